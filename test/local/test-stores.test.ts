@@ -1,0 +1,24 @@
+import { Redis } from "ioredis";
+import pg from "pg";
+import { expect, onTestFinished, test } from "vitest";
+import { createStores } from "../support/servers.js";
+
+async function query(connectionString: string, sql: string) {
+  const client = new pg.Client({ connectionString });
+  await client.connect();
+  return (await client.query(sql).finally(() => client.end())).rows;
+}
+
+test("each test's stores are its own, and dropping them leaves the others alone", async () => {
+  const [mine, other] = await Promise.all([createStores(), createStores()]);
+  const redis = new Redis(mine.redisUrl);
+  onTestFinished(() => redis.disconnect());
+  await query(mine.databaseUrl, "CREATE TABLE beds (id int)");
+  await redis.mset(`${mine.redisPrefix}bed`, "1", `${other.redisPrefix}bed`, "2");
+  expect(await query(other.databaseUrl, "SELECT to_regclass('beds') AS beds")).toEqual([{ beds: null }]);
+
+  await mine.drop();
+  await expect(query(mine.databaseUrl, "SELECT 1")).rejects.toThrow(/does not exist/);
+  expect(await redis.mget(`${mine.redisPrefix}bed`, `${other.redisPrefix}bed`)).toEqual([null, "2"]);
+  await other.drop();
+});

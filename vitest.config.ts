@@ -1,0 +1,29 @@
+import { defineConfig } from "vitest/config";
+
+const PURE = "test/{clinical,policy,encounter,formats}/**/*.test.ts";
+const BROWSER = "test/browser/**/*.test.ts";
+const DRILL = "test/drill/**/*.test.ts";
+
+// These only end a test that hangs, so they leave room for a busy machine.
+const limits = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 60_000 } } };
+// Vitest runs a project's set-up only if one of that project's files is to run.
+const servers = { ...limits, globalSetup: "test/support/global-setup.ts" };
+
+export default defineConfig({
+  test: {
+    teardownTimeout: 120_000,
+    projects: [
+      { test: { ...limits, name: "pure", include: [PURE] } },
+      {
+        test: {
+          ...servers,
+          name: "service",
+          include: ["test/**/*.test.ts"],
+          exclude: [PURE, BROWSER, DRILL],
+        },
+      },
+      { test: { ...servers, name: "browser", include: [BROWSER] } },
+      { test: { ...servers, name: "drill", include: [DRILL], testTimeout: 600_000 } },
+    ],
+  },
+});
