@@ -39,7 +39,7 @@ export type IngestRequest = Message<"wardwatch.v1.IngestRequest"> & {
   series: SampleSeries[];
 
   /**
-   * Leaves `scores` and `alerts` out of the reply, which makes it much smaller.
+   * Leaves `scores` out of the reply, which makes it much smaller.
    *
    * @generated from field: bool omit_scores = 3;
    */

@@ -1,0 +1,233 @@
+import type { Unit } from "./units.js";
+
+/** The value of a GCS part that could not be tested. */
+export const NOT_TESTABLE = 0;
+
+/** ACVPU's letters, in the order of their stored values. */
+export const ACVPU_LETTERS = ["A", "C", "V", "P", "U"] as const;
+
+export interface CodeDefinition {
+  /** As it reads in the middle of a sentence. */
+  readonly label: string;
+  /** A state holds until it is changed. A lab result can alert for longer than a vital sign. */
+  readonly kind: "vital" | "lab" | "state" | "other";
+  readonly unit: Unit;
+  /** Other accepted units, each with its conversion to the usual one. */
+  readonly otherUnits?: Readonly<Partial<Record<Unit, (value: number) => number>>>;
+  /** Its units give different numbers, and the range cannot tell them apart. */
+  readonly unitRequired?: boolean;
+  /** Inclusive, in the usual unit. */
+  readonly range: readonly [min: number, max: number];
+  readonly whole?: boolean;
+  /** The smallest difference that a chart shows, where that is coarser than a thousandth. */
+  readonly precision?: number;
+  /** Accepted words, in lower case. */
+  readonly texts?: Readonly<Record<string, number>>;
+  readonly loinc?: readonly string[];
+  /** A monitor can send it as samples. */
+  readonly continuous?: boolean;
+}
+
+const same = (value: number): number => value;
+const YES_NO = { no: 0, yes: 1, false: 0, true: 1, n: 0, y: 1 };
+const UNTESTED = { nt: NOT_TESTABLE, "not testable": NOT_TESTABLE };
+
+function monitored(label: string, unit: Unit, min: number, max: number, ...loinc: string[]): CodeDefinition {
+  return { label, kind: "vital", unit, range: [min, max], precision: 1, loinc, continuous: true };
+}
+
+function gcsPart(label: string, best: number, loinc: string): CodeDefinition {
+  return { label, kind: "vital", unit: "", range: [1, best], whole: true, texts: UNTESTED, loinc: [loinc] };
+}
+
+/** A rate in µg/min is kept as it is, and divided by the weight when it is scored. */
+function drug(label: string): CodeDefinition {
+  return {
+    label,
+    kind: "state",
+    unit: "ug/kg/min",
+    otherUnits: { "ug/min": same },
+    unitRequired: true,
+    range: [0, 100],
+  };
+}
+
+function flag(label: string): CodeDefinition {
+  return { label, kind: "state", unit: "", range: [0, 1], whole: true, texts: YES_NO };
+}
+
+const DEFINITIONS = {
+  HEART_RATE: monitored("pulse", "/min", 0, 350, "8867-4"),
+  RESP_RATE: monitored("breathing rate", "/min", 0, 120, "9279-1"),
+  SYSTOLIC_BP: monitored("systolic pressure", "mm[Hg]", 0, 350, "8480-6"),
+  DIASTOLIC_BP: monitored("diastolic pressure", "mm[Hg]", 0, 300, "8462-4"),
+  MAP: monitored("mean arterial pressure", "mm[Hg]", 0, 300, "8478-0"),
+  SPO2: monitored("SpO2", "%", 10, 100, "59408-5", "2708-6"),
+  TEMPERATURE: {
+    ...monitored("temperature", "Cel", 12, 46, "8310-5"),
+    otherUnits: { "[degF]": (degrees) => ((degrees - 32) * 5) / 9 },
+    precision: 0.1,
+  },
+  ACVPU: {
+    label: "consciousness",
+    kind: "vital",
+    unit: "",
+    range: [0, 4],
+    whole: true,
+    texts: {
+      a: 0,
+      c: 1,
+      v: 2,
+      p: 3,
+      u: 4,
+      alert: 0,
+      confusion: 1,
+      confused: 1,
+      "new confusion": 1,
+      voice: 2,
+      verbal: 2,
+      pain: 3,
+      unresponsive: 4,
+    },
+  },
+  SUPPLEMENTAL_O2: {
+    label: "air or oxygen",
+    kind: "vital",
+    unit: "",
+    range: [0, 1],
+    whole: true,
+    texts: { air: 0, oxygen: 1, "room air": 0, ra: 0, o2: 1, ...YES_NO },
+  },
+  O2_FLOW: { label: "oxygen flow", kind: "vital", unit: "L/min", range: [0, 100], loinc: ["3151-8"] },
+  FIO2: {
+    label: "FiO2",
+    kind: "vital",
+    unit: "%",
+    otherUnits: { "1": (fraction) => fraction * 100 },
+    range: [20, 100],
+    loinc: ["3150-0"],
+  },
+  GCS_EYE: gcsPart("GCS eye", 4, "9267-6"),
+  GCS_VERBAL: gcsPart("GCS verbal", 5, "9270-0"),
+  GCS_MOTOR: gcsPart("GCS motor", 6, "9268-4"),
+  GCS_TOTAL: { label: "GCS", kind: "vital", unit: "", range: [3, 15], whole: true, loinc: ["9269-2"] },
+  PAO2: {
+    label: "PaO2",
+    kind: "lab",
+    unit: "mm[Hg]",
+    otherUnits: { kPa: (pressure) => pressure * 7.50062 },
+    unitRequired: true,
+    range: [10, 800],
+    loinc: ["2703-7"],
+  },
+  PLATELETS: {
+    label: "platelets",
+    kind: "lab",
+    unit: "10*3/uL",
+    otherUnits: { "10*9/L": same },
+    range: [0, 3000],
+    loinc: ["777-3", "26515-7"],
+  },
+  BILIRUBIN: {
+    label: "bilirubin",
+    kind: "lab",
+    unit: "mg/dL",
+    otherUnits: { "umol/L": (molar) => molar / 17.1 },
+    unitRequired: true,
+    range: [0, 100],
+    loinc: ["1975-2", "14631-6"],
+  },
+  CREATININE: {
+    label: "creatinine",
+    kind: "lab",
+    unit: "mg/dL",
+    otherUnits: { "umol/L": (molar) => molar / 88.4 },
+    unitRequired: true,
+    range: [0, 50],
+    loinc: ["2160-0", "14682-9"],
+  },
+  LACTATE: {
+    label: "lactate",
+    kind: "lab",
+    unit: "mmol/L",
+    otherUnits: { "mg/dL": (mass) => mass / 9.008 },
+    unitRequired: true,
+    range: [0, 50],
+    loinc: ["32693-4"],
+  },
+  POTASSIUM: {
+    label: "potassium",
+    kind: "lab",
+    unit: "mmol/L",
+    otherUnits: { "meq/L": same },
+    range: [0.5, 15],
+    loinc: ["2823-3"],
+  },
+  URINE_OUTPUT: { label: "urine output", kind: "other", unit: "mL", range: [0, 10_000], loinc: ["9187-6"] },
+  WEIGHT: {
+    label: "weight",
+    kind: "other",
+    unit: "kg",
+    otherUnits: { "[lb_av]": (pounds) => pounds * 0.45359237 },
+    unitRequired: true,
+    range: [0.2, 700],
+    loinc: ["29463-7"],
+  },
+  NOREPINEPHRINE: drug("norepinephrine"),
+  EPINEPHRINE: drug("epinephrine"),
+  DOPAMINE: drug("dopamine"),
+  DOBUTAMINE: drug("dobutamine"),
+  VENTILATED: flag("ventilated"),
+  SEDATED: flag("sedated"),
+  SPO2_SCALE: { label: "SpO2 scale", kind: "state", unit: "", range: [1, 2], whole: true },
+  SOFA_BASELINE: { label: "SOFA baseline", kind: "state", unit: "", range: [0, 24], whole: true },
+} satisfies Record<string, CodeDefinition>;
+
+export type Code = keyof typeof DEFINITIONS;
+
+export const CODES: Readonly<Record<Code, CodeDefinition>> = DEFINITIONS;
+export const CODE_NAMES = Object.keys(CODES) as Code[];
+
+/** They change how a patient is scored, so only a clinician may set them. */
+export const CLINICIAN_CODES: readonly Code[] = ["SPO2_SCALE", "SOFA_BASELINE"];
+
+/** What a sender's name for a code means. */
+export interface CodeMeaning {
+  readonly code: Code;
+  /** The unit that the name implies. */
+  readonly unit?: Unit;
+  /** The letters that the numbers 0, 1, 2… stand for under this name. */
+  readonly letters?: readonly string[];
+}
+
+export const ALIASES: Readonly<Record<string, CodeMeaning>> = {
+  TEMP_C: { code: "TEMPERATURE", unit: "Cel" },
+  PLATELET_K_UL: { code: "PLATELETS", unit: "10*3/uL" },
+  BILIRUBIN_MG_DL: { code: "BILIRUBIN", unit: "mg/dL" },
+  CREATININE_MG_DL: { code: "CREATININE", unit: "mg/dL" },
+  AVPU: { code: "ACVPU", letters: ["A", "V", "P", "U"] },
+};
+
+const BY_NAME = new Map<string, CodeMeaning>(Object.entries(ALIASES));
+for (const code of CODE_NAMES) {
+  for (const name of [code, ...(CODES[code].loinc ?? [])]) BY_NAME.set(name, { code });
+}
+
+/** A hospital's own spellings. Keys are in upper case. */
+export interface Vocabulary {
+  readonly codes: ReadonlyMap<string, CodeMeaning>;
+  readonly units: ReadonlyMap<string, Unit>;
+}
+
+export const NO_VOCABULARY: Vocabulary = { codes: new Map(), units: new Map() };
+
+export function findCode(name: string, vocabulary: Vocabulary = NO_VOCABULARY): CodeMeaning | undefined {
+  const exact = BY_NAME.get(name);
+  if (exact) return exact;
+  const key = name.trim().toUpperCase();
+  return BY_NAME.get(key) ?? vocabulary.codes.get(key);
+}
+
+export function unitsOf(code: Code): Unit[] {
+  return [CODES[code].unit, ...(Object.keys(CODES[code].otherUnits ?? {}) as Unit[])];
+}

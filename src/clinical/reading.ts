@@ -1,0 +1,56 @@
+import { ACVPU_LETTERS, CODES, type Code, NOT_TESTABLE } from "./codes.js";
+import type { AbsentReason } from "./input.js";
+import { asDecimal, showUnit, type Unit } from "./units.js";
+
+/** A checked result. */
+export interface Result {
+  /** In `unit`, as it was sent. A coded result has its number here. Undefined for an absence. */
+  readonly value: number | undefined;
+  readonly unit: Unit;
+  /** The text that was sent in place of a number, or "". */
+  readonly text: string;
+  readonly absent: AbsentReason | undefined;
+}
+
+/** An observation as scores and alerts use it. */
+export interface Reading {
+  readonly code: Code;
+  readonly at: number;
+  /** In the code's usual unit, except for a drug rate in µg/min. */
+  readonly value: number;
+  /** Its number among the encounter's observations, or 0 if it is not one of them. */
+  readonly ordinal: number;
+  /** Set where it was reported in another unit. */
+  readonly reported?: { readonly value: number; readonly unit: Unit } | undefined;
+  /** Shown in place of the value: "<5", "unobtainable". */
+  readonly text?: string | undefined;
+  /** It comes from a monitor's samples. */
+  readonly monitor?: true | undefined;
+}
+
+export function inUsualUnit(code: Code, value: number, unit: Unit): number {
+  const definition = CODES[code];
+  const convert = unit === definition.unit ? undefined : definition.otherUnits?.[unit];
+  return convert ? asDecimal(convert(asDecimal(value))) : asDecimal(value);
+}
+
+export function showValue(code: Code, value: number, unit: Unit = CODES[code].unit): string {
+  const shown = showUnit(unit);
+  const number = Number.isInteger(value) ? value : Number(value.toPrecision(4));
+  return shown === "" || shown === "%" || shown === "/min" ? `${number}${shown}` : `${number} ${shown}`;
+}
+
+/** The result for a person: "135/min", "oxygen", "NT". */
+export function showReading({ code, value, reported, text }: Reading): string {
+  if (text === "unobtainable") return text;
+  if (text !== undefined) return `${text} ${showUnit(reported?.unit ?? CODES[code].unit)}`.trim();
+  if (code === "ACVPU") return ACVPU_LETTERS[value] ?? "";
+  if (code === "SUPPLEMENTAL_O2") return value === 0 ? "air" : "oxygen";
+  if (code === "VENTILATED" || code === "SEDATED") return value === 0 ? "no" : "yes";
+  if (isUntested(code, value)) return "NT";
+  return showValue(code, reported?.value ?? value, reported?.unit);
+}
+
+export function isUntested(code: Code, value: number): boolean {
+  return value === NOT_TESTABLE && code.startsWith("GCS_");
+}

@@ -1,0 +1,85 @@
+/** Each unit in UCUM, with the way a chart prints it and the other spellings in use. */
+const UNITS = {
+  "/min": {
+    shown: "/min",
+    spellings: [
+      "bpm",
+      "1/min",
+      "min-1",
+      "permin",
+      "perminute",
+      "/minute",
+      "rpm",
+      "brpm",
+      "beats/min",
+      "beat/min",
+      "beats/minute",
+      "beatsperminute",
+      "breaths/min",
+      "breath/min",
+      "breaths/minute",
+      "breathsperminute",
+      "br/min",
+      "insp/min",
+      "resp/min",
+    ],
+  },
+  "mm[Hg]": { shown: "mmHg", spellings: ["mmhg", "torr"] },
+  kPa: { shown: "kPa", spellings: [] },
+  "%": { shown: "%", spellings: ["percent", "pct"] },
+  "1": { shown: "", spellings: ["fraction", "ratio"] },
+  Cel: {
+    shown: "°C",
+    spellings: ["c", "°c", "degc", "celsius", "degreesc", "degreescelsius", "degreecelsius"],
+  },
+  "[degF]": { shown: "°F", spellings: ["f", "°f", "degf", "fahrenheit", "degreesf", "degreesfahrenheit"] },
+  "L/min": { shown: "L/min", spellings: ["lpm", "liters/min", "litres/min", "l/minute"] },
+  "10*3/uL": { shown: "×10³/µL", spellings: ["k/ul", "thou/ul", "10*3/mm3", "k/mm3", "103/ul"] },
+  "10*9/L": { shown: "×10⁹/L", spellings: ["/nl", "109/l"] },
+  "mg/dL": { shown: "mg/dL", spellings: [] },
+  "umol/L": { shown: "µmol/L", spellings: ["micromol/l", "mcmol/l"] },
+  "mmol/L": { shown: "mmol/L", spellings: [] },
+  "meq/L": { shown: "mEq/L", spellings: [] },
+  mL: { shown: "mL", spellings: ["cc"] },
+  kg: { shown: "kg", spellings: ["kgs", "kilogram", "kilograms"] },
+  "[lb_av]": { shown: "lb", spellings: ["lb", "lbs", "pound", "pounds"] },
+  "ug/kg/min": { shown: "µg/kg/min", spellings: ["mcg/kg/min", "ug/(kg.min)"] },
+  "ug/min": { shown: "µg/min", spellings: ["mcg/min"] },
+  "": { shown: "", spellings: ["points", "score"] },
+} as const;
+
+export type Unit = keyof typeof UNITS;
+
+/** Drops what does not change a unit's meaning: case, spaces, UCUM annotations and typography. */
+function plainSpelling(spelling: string): string {
+  return spelling
+    .replace("º", "°")
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\{[^{}]*\}|\s/g, "")
+    .replace("μ", "u")
+    .replace(/^[x×*]?10(?:[\^*e]|\*\*)(?=\d)/, "10*")
+    .replace(/^[x×](?=10)/, "");
+}
+
+const BY_SPELLING = new Map<string, Unit>();
+for (const unit of Object.keys(UNITS) as Unit[]) {
+  for (const spelling of [unit, plainSpelling(unit), ...UNITS[unit].spellings])
+    BY_SPELLING.set(spelling, unit);
+}
+
+export function findUnit(spelling: string): Unit | undefined {
+  return BY_SPELLING.get(spelling) ?? BY_SPELLING.get(plainSpelling(spelling));
+}
+
+export function showUnit(unit: Unit): string {
+  return UNITS[unit].shown;
+}
+
+/**
+ * The decimal that a float stands for. Division leaves noise in the last digit (84 / 0.28 is
+ * 299.99999999999994) and 32-bit sources leave it in the eighth, and neither may move a band.
+ */
+export function asDecimal(value: number): number {
+  return Math.round(value * 100) / 100 === value ? value : Number(value.toPrecision(7));
+}
