@@ -1,13 +1,7 @@
 import { Redis } from "ioredis";
-import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { createStores } from "../support/servers.js";
-
-async function query(connectionString: string, sql: string) {
-  const client = new pg.Client({ connectionString });
-  await client.connect();
-  return (await client.query(sql).finally(() => client.end())).rows;
-}
+import { query } from "./fixtures.js";
 
 test("each test's stores are its own, and dropping them leaves the others alone", async () => {
   const [mine, other] = await Promise.all([createStores(), createStores()]);
