@@ -1,0 +1,28 @@
+export type RefusalKind =
+  | "invalid"
+  | "not-found"
+  /** The request is sound, but not in the present state. */
+  | "precondition"
+  | "forbidden"
+  /** Someone else changed it first. */
+  | "aborted"
+  | "exhausted"
+  /** Try again; the first attempt may or may not have taken effect. */
+  | "unavailable"
+  /** A cursor that the log cannot honour. */
+  | "out-of-range";
+
+/** An expected "no", with a message for the caller. Any other error is a bug. */
+export class Refusal extends Error {
+  constructor(
+    readonly kind: RefusalKind,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export function isRefusal(error: unknown, kind: RefusalKind): error is Refusal {
+  return error instanceof Refusal && error.kind === kind;
+}

@@ -1,0 +1,95 @@
+import pg from "pg";
+import type { Logger } from "pino";
+import { Refusal } from "../encounter/refusal.js";
+
+const CONNECT_TIMEOUT_MS = 2000;
+const DEFAULT_QUERY_TIMEOUT_MS = 3500;
+const IDLE_TIMEOUT_MS = 60_000;
+
+// Sent with SET because PgBouncer refuses them as start-up parameters. Every statement here has an
+// index to use, and a prepared plan that was made while a table was small must not go on scanning it.
+const SESSION_SETTINGS = `
+  SET statement_timeout = '60s';
+  SET lock_timeout = '3s';
+  SET idle_in_transaction_session_timeout = '10s';
+  SET enable_seqscan = off;
+  SET jit = off;
+  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
+
+/** SQLSTATEs for a server that is away, read-only, out of resources, blocked or shutting us out. */
+const OUTAGE_STATES = /^(08|28|3D|40|53|55|57|58|25006)/;
+
+export interface Statement {
+  readonly text: string;
+  /** Named statements are prepared once on each connection. */
+  readonly name?: string;
+  readonly timeoutMs?: number;
+}
+
+const types = new pg.TypeOverrides();
+// Sequence numbers, counts and stamps all stay under 2^53.
+types.setTypeParser(pg.types.builtins.INT8, Number);
+
+/** A pool on which each statement is its own transaction, and an outage is a Refusal. */
+export class Database {
+  readonly #pool: pg.Pool;
+
+  constructor(url: string, log: Logger, maxConnections = 8) {
+    this.#pool = new pg.Pool({
+      connectionString: url,
+      max: maxConnections,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      idleTimeoutMillis: IDLE_TIMEOUT_MS,
+      query_timeout: DEFAULT_QUERY_TIMEOUT_MS,
+      keepAlive: true,
+      application_name: "wardwatch",
+      types,
+      onConnect: (client) => client.query(SESSION_SETTINGS),
+    });
+    this.#pool.on("error", (error) =>
+      log.debug({ cause: error.message }, "an idle PostgreSQL connection closed"),
+    );
+  }
+
+  /** The pool destroys a connection whose query fails or times out, so none is reused in an unknown state. */
+  async query<Row extends object>(
+    statement: string | Statement,
+    values: readonly unknown[] = [],
+  ): Promise<Row[]> {
+    const { text, name, timeoutMs }: Statement =
+      typeof statement === "string" ? { text: statement } : statement;
+    const config = { text, name, values: values as unknown[], query_timeout: timeoutMs };
+    try {
+      return (await this.#pool.query<Row>(config)).rows;
+    } catch (error) {
+      if (error instanceof pg.DatabaseError && !OUTAGE_STATES.test(error.code ?? ""))
+        throw withoutValues(error);
+      throw new Refusal("unavailable", "PostgreSQL is unavailable; keep your data and try again", {
+        cause: error,
+      });
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#pool.end();
+  }
+}
+
+export class StatementError extends Error {
+  constructor(
+    readonly sqlState: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** PostgreSQL quotes rows and values in its errors, and patient data must not reach the log. */
+function withoutValues(error: pg.DatabaseError): StatementError {
+  const code = error.code ?? "";
+  const quotesValues = code.startsWith("22");
+  return new StatementError(
+    code,
+    `PostgreSQL error ${code}: ${quotesValues ? error.routine : error.message}`,
+  );
+}
