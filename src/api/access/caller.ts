@@ -1,0 +1,65 @@
+import { Refusal } from "../../encounter/refusal.js";
+
+export const ROLES = ["ingest", "read", "clinician", "admin"] as const;
+export type Role = (typeof ROLES)[number];
+
+const INCLUDES: Record<Role, readonly Role[]> = {
+  ingest: ["ingest"],
+  read: ["read"],
+  clinician: ["clinician", "read", "ingest"],
+  admin: ROLES,
+};
+
+export interface Caller {
+  /** The actor in the audit trail: a key's name, a JWT's subject, or "local". */
+  readonly name: string;
+  /** With those that they include: a clinician's holds "read" and "ingest" too. */
+  readonly roles: ReadonlySet<Role>;
+  /** Undefined: all. */
+  readonly wards: readonly string[] | undefined;
+}
+
+export interface Requirement {
+  /** A role, any one of a list of roles, or "any" signed-in caller. */
+  readonly role: Role | readonly Role[] | "any";
+  /** Also refuses a caller who is limited to wards. */
+  readonly allWards?: boolean;
+}
+
+/** Names that are not roles grant nothing. */
+export function callerWith(name: string, granted: readonly string[], wards?: readonly string[]): Caller {
+  const roles = ROLES.filter((role) => granted.includes(role)).flatMap((role) => INCLUDES[role]);
+  return { name, roles: new Set(roles), wards };
+}
+
+export function authorize(caller: Caller, { role, allWards }: Requirement): void {
+  if (role !== "any") requireRole(caller, role);
+  if (allWards) requireAllWards(caller);
+}
+
+export function requireRole(caller: Caller, role: Role | readonly Role[]): void {
+  if (typeof role === "string" ? caller.roles.has(role) : role.some((one) => caller.roles.has(one))) return;
+  const needed = [role].flat().join(" or ");
+  throw new Refusal("forbidden", needed ? `this needs the role ${needed}` : "no role may call this");
+}
+
+export function requireAllWards(caller: Caller): void {
+  if (caller.wards) throw new Refusal("forbidden", "this needs a credential that is not limited to wards");
+}
+
+export function maySeeWard(caller: Caller, wardId: string): boolean {
+  return caller.wards === undefined || caller.wards.includes(wardId);
+}
+
+/** The message does not name the ward, which would tell where a patient is. */
+export function requireWard(caller: Caller, wardId: string): void {
+  if (!maySeeWard(caller, wardId)) throw new Refusal("forbidden", "your credential does not cover that ward");
+}
+
+/** The wards that a request's `ward_ids` stand for. Undefined: all. An empty list means none. */
+export function narrowWards(caller: Caller, wardIds: readonly string[]): readonly string[] | undefined {
+  if (wardIds.length === 0) return caller.wards;
+  const foreign = wardIds.find((wardId) => !maySeeWard(caller, wardId));
+  if (foreign === undefined) return wardIds;
+  throw new Refusal("forbidden", `ward_ids: your credential does not cover ${JSON.stringify(foreign)}`);
+}

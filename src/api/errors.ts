@@ -1,0 +1,44 @@
+import { create, toBinary } from "@bufbuild/protobuf";
+import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
+import { AnySchema, anyPack } from "@bufbuild/protobuf/wkt";
+import { Code, ConnectError } from "@connectrpc/connect";
+import type { Logger } from "pino";
+import { Refusal, type RefusalKind } from "../encounter/refusal.js";
+
+const CODES: Record<RefusalKind, Code> = {
+  invalid: Code.InvalidArgument,
+  "not-found": Code.NotFound,
+  precondition: Code.FailedPrecondition,
+  forbidden: Code.PermissionDenied,
+  aborted: Code.Aborted,
+  exhausted: Code.ResourceExhausted,
+  unavailable: Code.Unavailable,
+  "out-of-range": Code.OutOfRange,
+};
+
+/** What the caller is told. A bug is logged, and its message is kept from the caller. */
+export function toStatus(error: unknown, method: string, log: Logger): ConnectError {
+  if (error instanceof ConnectError) return error;
+  if (error instanceof Refusal) return new ConnectError(error.message, CODES[error.kind]);
+  // Only the stack: an error's other properties may hold the values that it was working on.
+  log.error({ method, stack: error instanceof Error ? error.stack : typeof error }, "a call failed");
+  return new ConnectError("internal error; the service's log has the cause", Code.Internal);
+}
+
+/** A google.rpc.Status (code = 1, message = 2, details = 3), which Connect does not export. */
+export function encodeStatusDetails(error: ConnectError, maxBytes: number): Uint8Array {
+  const writer = new BinaryWriter().tag(1, WireType.Varint).int32(error.code);
+  writer.tag(2, WireType.LengthDelimited).string(error.rawMessage);
+  let size = Buffer.byteLength(error.rawMessage);
+  for (const detail of error.details) {
+    const packed =
+      "desc" in detail
+        ? anyPack(detail.desc, create(detail.desc, detail.value))
+        : create(AnySchema, { typeUrl: `type.googleapis.com/${detail.type}`, value: detail.value });
+    const bytes = toBinary(AnySchema, packed);
+    size += bytes.length;
+    if (size > maxBytes) break;
+    writer.tag(3, WireType.LengthDelimited).bytes(bytes);
+  }
+  return writer.finish();
+}

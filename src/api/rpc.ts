@@ -1,0 +1,68 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { DescMethod, DescService, Message, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import type { Caller, Requirement } from "./access/caller.js";
+
+export interface Call {
+  readonly caller: Caller;
+  /**
+   * On streams and HTTP routes: aborted on cancel, stall, revocation and shutdown, and at the end.
+   * Release things here, since a generator that is waiting cannot be made to run its `finally`.
+   * On unary calls it is never aborted, so add no listener to it there.
+   */
+  readonly signal: AbortSignal;
+  /** Audits a read of one encounter (a string), of wards (a list), or of every ward (undefined). */
+  noteRead(subject: string | readonly string[] | undefined): void;
+}
+
+type Input<M extends DescMethod> = MessageShape<M["input"]>;
+type Output<M extends DescMethod> = MessageInitShape<M["output"]>;
+
+type Handle<M extends DescMethod> = {
+  unary: (request: Input<M>, call: Call) => Promise<Output<M>>;
+  server_streaming: (request: Input<M>, call: Call) => AsyncIterable<Output<M>>;
+  bidi_streaming: (requests: AsyncIterable<Input<M>>, call: Call) => AsyncIterable<Output<M>>;
+  client_streaming: never;
+}[M["methodKind"]];
+
+/** The gRPC port serialises a streamed object once, however many streams yield it: never change one. */
+export interface MethodHandler<M extends DescMethod> extends Requirement {
+  readonly handle: Handle<M>;
+  /** Stands in for `fromBinary` on the gRPC port. A throw is INVALID_ARGUMENT. */
+  readonly decode?: (bytes: Buffer) => Input<M>;
+  /** Stands in for `toBinary` on the gRPC port. */
+  readonly encode?: (response: Output<M>) => Uint8Array;
+}
+
+export type Handlers<S extends DescService> = {
+  readonly [Name in keyof S["method"]]?: MethodHandler<S["method"][Name]>;
+};
+
+/** A method with its handler, as the transports see it. `method.methodKind` says which shape `handle` has. */
+export interface Rpc extends Requirement {
+  readonly method: DescMethod;
+  readonly handle: (input: Message | AsyncIterable<Message>, call: Call) => unknown;
+  readonly decode?: (bytes: Buffer) => Message;
+  readonly encode?: (response: object) => Uint8Array;
+}
+
+/** Implements some of a service's methods. One that no file implements is denied to everyone. */
+export function implement<S extends DescService>(service: S, handlers: Handlers<S>): Rpc[] {
+  return service.methods.flatMap((method) => {
+    const handler = (handlers as Record<string, Omit<Rpc, "method"> | undefined>)[method.localName];
+    return handler ? [{ ...handler, method }] : [];
+  });
+}
+
+/** A plain HTTP route. A Refusal thrown before the reply starts becomes a JSON error with its status. */
+export interface Route {
+  /** GET also answers HEAD. */
+  readonly method: "GET" | "POST" | "PUT" | "DELETE";
+  /** Exact, or a prefix if it ends in `*`. An exact path wins, then the longest prefix. */
+  readonly path: string;
+  /** On a public route the caller has no role and no ward. */
+  readonly role: Requirement["role"] | "public";
+  readonly allWards?: boolean;
+  /** Answers under any Host, for probes that call a replica by its address. Only if it shows no patient data. */
+  readonly anyHost?: boolean;
+  handle(request: IncomingMessage, response: ServerResponse, call: Call): void | Promise<void>;
+}

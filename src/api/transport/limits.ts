@@ -1,0 +1,8 @@
+/** Of a request, as sent and after decompression. */
+export const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
+export const MAX_TEXT_CHARS = 2000;
+/** For fields named `yaml` or `settings`. */
+export const MAX_DOCUMENT_BYTES = 256 * 1024;
+export const MAX_LISTED_TEXTS = 1000;
+export const DEFAULT_STALL_MS = 30_000;
+export const DEFAULT_GRACE_MS = 10_000;

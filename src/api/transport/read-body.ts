@@ -1,0 +1,22 @@
+import type { IncomingMessage } from "node:http";
+import { Refusal } from "../../encounter/refusal.js";
+import { MAX_MESSAGE_BYTES } from "./limits.js";
+
+/** The body of a plain HTTP request, refused as soon as it is known to be past the limit. */
+export async function readBody(request: IncomingMessage, maxBytes = MAX_MESSAGE_BYTES): Promise<Buffer> {
+  const tooLarge = (): Refusal => new Refusal("exhausted", `the body is larger than ${maxBytes} bytes`);
+  if ((request.headers["content-encoding"] ?? "identity") !== "identity")
+    throw new Refusal("invalid", "Content-Encoding: send the body uncompressed");
+  if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge();
+  const chunks: Buffer[] = [];
+  let size = 0;
+  // Destroying the request would close the connection before the refusal is sent.
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (size > maxBytes) break;
+    chunks.push(chunk);
+  }
+  if (size <= maxBytes) return Buffer.concat(chunks);
+  request.resume();
+  throw tooLarge();
+}
