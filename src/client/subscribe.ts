@@ -1,0 +1,106 @@
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { type Client, Code, ConnectError } from "@connectrpc/connect";
+import type { Alert, AlertEvent } from "../../gen/ts/wardwatch/v1/alert_pb.js";
+import type { EncounterMove, Heartbeat } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import type { Scores } from "../../gen/ts/wardwatch/v1/scores_pb.js";
+import {
+  type ScoringService,
+  SubscribeAlertsRequestSchema,
+  type SubscribeAlertsResponse,
+} from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
+import { type Attempt, type ConnectionUpdate, follow, type StreamOptions } from "./follow.js";
+
+export type SubscribeInput = MessageInitShape<typeof SubscribeAlertsRequestSchema>;
+
+/** `cursor` is where to resume once this update has been handled. It is empty until there is one. */
+export type AlertUpdate =
+  | ConnectionUpdate
+  /** Every open alert. It replaces whatever you hold. */
+  | { type: "snapshot"; alerts: Alert[]; cursor: string }
+  | { type: "event"; event: AlertEvent; cursor: string }
+  | { type: "scores"; scores: Scores; cursor: string }
+  | { type: "move"; move: EncounterMove; cursor: string }
+  | { type: "heartbeat"; heartbeat: Heartbeat; cursor: string }
+  /** The cursor is no longer valid, so events may have been missed. A snapshot follows. */
+  | { type: "restart"; error: ConnectError };
+
+export async function* subscribe(
+  scoring: Client<typeof ScoringService>,
+  closed: AbortSignal,
+  input: SubscribeInput,
+  options: StreamOptions,
+): AsyncGenerator<AlertUpdate, void> {
+  const request = create(SubscribeAlertsRequestSchema, input);
+  const { name } = request;
+  let { cursor } = request;
+  let unconfirmed = false;
+  let expired = false;
+
+  async function confirm(signal: AbortSignal): Promise<void> {
+    if (unconfirmed) await scoring.confirmEvents({ name, cursor }, { signal });
+    unconfirmed = false;
+  }
+
+  async function* responses(signal: AbortSignal): AsyncGenerator<SubscribeAlertsResponse, void> {
+    if (expired && name) await scoring.deleteSubscription({ name }, { signal }).catch(ignoreNotFound);
+    expired = false;
+    // A confirmation that was lost with the connection would have its event delivered again.
+    await confirm(signal);
+    yield* scoring.subscribeAlerts(name ? request : { ...request, cursor }, { signal });
+  }
+
+  function open(signal: AbortSignal): Attempt<SubscribeAlertsResponse, AlertUpdate> {
+    const snapshot: Alert[] = [];
+    return {
+      responses: responses(signal),
+      async *read(response) {
+        const update = toUpdate(response, response.cursor || cursor, snapshot);
+        if (update) yield update;
+        if (!response.cursor) return;
+        cursor = response.cursor;
+        unconfirmed = name !== "";
+        await confirm(signal);
+      },
+    };
+  }
+
+  for (;;) {
+    try {
+      return yield* follow(open, closed, options);
+    } catch (reason) {
+      const error = ConnectError.from(reason);
+      if (error.code !== Code.OutOfRange || !(cursor || name)) throw error;
+      cursor = "";
+      unconfirmed = false;
+      expired = true;
+      yield { type: "restart", error };
+    }
+  }
+}
+
+/** Parts of a snapshot gather in `snapshot` until the last one. */
+function toUpdate(
+  { message }: SubscribeAlertsResponse,
+  cursor: string,
+  snapshot: Alert[],
+): AlertUpdate | undefined {
+  switch (message.case) {
+    case "snapshot":
+      snapshot.push(...message.value.alerts);
+      return message.value.more ? undefined : { type: "snapshot", alerts: snapshot.splice(0), cursor };
+    case "event":
+      return { type: "event", event: message.value, cursor };
+    case "scores":
+      return { type: "scores", scores: message.value, cursor };
+    case "move":
+      return { type: "move", move: message.value, cursor };
+    case "heartbeat":
+      return { type: "heartbeat", heartbeat: message.value, cursor };
+    case undefined:
+      return undefined;
+  }
+}
+
+function ignoreNotFound(reason: unknown): void {
+  if (ConnectError.from(reason).code !== Code.NotFound) throw reason;
+}
