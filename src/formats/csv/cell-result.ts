@@ -1,0 +1,83 @@
+import type { Vocabulary } from "../../clinical/codes.js";
+import { type AbsentReason, type ObservationInput, Problem, quote } from "../../clinical/input.js";
+import { BLOOD_PRESSURE, isUnit, OXYGEN, plainName } from "./measures.js";
+import type { Numbers } from "./numbers.js";
+
+export type CellResult = Pick<ObservationInput, "code" | "value" | "text" | "absentReason" | "unit">;
+
+const MAX_CELL_LENGTH = 200;
+const NOTHING = /^(?:n\.?\/?a\.?|#n\/a|<na>|nan|null|none|\\n|[-–—.?]|--+|)$/i;
+const PRESSURES = /^([^/]+)\/([^/(]*?)\s*(?:\(([^/()]+)\))?\s*(mm ?hg)?$/i;
+const AMOUNT = /^(<=|>=|[<>≤≥])?\s*([+-]?[.,]?\d(?:[\d.,]*\d)?)\s*(.*)$/;
+
+const ABSENT_REASONS = new Map<string, AbsentReason>([
+  ["refused", "refused"],
+  ["declined", "refused"],
+  ["noequipment", "no-equipment"],
+  ["unknown", "unknown"],
+  ["unobtainable", "unobtainable"],
+  ["unrecordable", "unobtainable"],
+]);
+
+/** An empty cell, or one of the ways in which people and programs write one. */
+export function isNothing(cell: string): boolean {
+  return NOTHING.test(cell);
+}
+
+export function findAbsentReason(cell: string): AbsentReason | undefined {
+  return ABSENT_REASONS.get(plainName(cell).replace(/^absentreason/, ""));
+}
+
+/** Reads result cells: "72", "37,5", "98%", "<5", "V", "refused", "120/80". */
+export class CellReader {
+  constructor(
+    private readonly numbers: Numbers,
+    private readonly vocabulary: Vocabulary,
+  ) {}
+
+  read(code: string, cell: string, unit: string | undefined): (CellResult | Problem)[] {
+    if (cell.length > MAX_CELL_LENGTH) {
+      return [new Problem("value", "invalid", `${quote(cell)} is too long to be a result`)];
+    }
+    if (code === BLOOD_PRESSURE) return this.#readPressures(cell, unit);
+    const result = this.#readOne(code, cell, unit);
+    return [code === OXYGEN && !(result instanceof Problem) ? asOxygen(result, cell) : result];
+  }
+
+  #readPressures(cell: string, columnUnit: string | undefined): (CellResult | Problem)[] {
+    const [, systolic = cell, diastolic = "", mean = "", unit = columnUnit] = PRESSURES.exec(cell) ?? [];
+    return Object.entries({ SYSTOLIC_BP: systolic, DIASTOLIC_BP: diastolic, MAP: mean })
+      .filter(([, part]) => !isNothing(part.trim()))
+      .map(([code, part]) => this.#readOne(code, part.trim(), unit));
+  }
+
+  #readOne(code: string, cell: string, unit: string | undefined): CellResult | Problem {
+    const value = this.numbers.read(cell);
+    if (value !== undefined) return value instanceof Problem ? value : { code, value, unit };
+    const absentReason = findAbsentReason(cell);
+    if (absentReason) return { code, absentReason };
+
+    const [, comparator, digits, suffix] = AMOUNT.exec(cell) ?? [];
+    const isAmount = digits !== undefined && (!suffix || isUnit(suffix, this.vocabulary));
+    const amount = isAmount ? this.numbers.read(digits) : undefined;
+    if (amount === undefined) return { code, text: cell, unit };
+    if (amount instanceof Problem) return amount;
+    // The unit beside the number is the more particular statement.
+    const stated = suffix || unit;
+    return comparator
+      ? { code, text: `${comparator}${amount}`, unit: stated }
+      : { code, value: amount, unit: stated };
+  }
+}
+
+function asOxygen(result: CellResult, cell: string): CellResult | Problem {
+  if (result.value === undefined) return { ...result, code: "SUPPLEMENTAL_O2", unit: undefined };
+  if (result.unit && /^l/i.test(result.unit)) return { ...result, code: "O2_FLOW" };
+  if (!result.unit && (result.value === 0 || result.value === 1))
+    return { ...result, code: "SUPPLEMENTAL_O2" };
+  return new Problem(
+    "value",
+    "invalid",
+    `oxygen ${quote(cell)} could be a flow, an FiO2 or a saturation; name it o2_flow, fio2 or spo2`,
+  );
+}

@@ -1,0 +1,142 @@
+import { parse } from "csv-parse/sync";
+import type { Vocabulary } from "../../clinical/codes.js";
+import { quote } from "../../clinical/input.js";
+import { UnreadableFile } from "../observation-file.js";
+import { findMeasure, type Measure, plainName } from "./measures.js";
+
+export const MAX_COLUMNS = 2000;
+const MAX_TITLE_LINES = 50;
+const MAX_HEADER_LENGTH = 100_000;
+const DELIMITERS = [",", ";", "\t", "|"];
+
+/** Where a file has two names for one role, the earlier in its list is taken. */
+const ROLE_NAMES = {
+  encounter:
+    "encounterid encounter encounterno encounternumber visitid visitnumber visitno visit stayid icustayid stay " +
+    "admissionid admission hadmid csn episodeid spellid caseid",
+  patient: "patientid patient patientno patientnumber subjectid subject mrn nhsnumber hospitalnumber pid",
+  ward: "wardid ward wardname",
+  bed: "bed bedid bedno bednumber",
+  time:
+    "observedat observationtime observationdatetime obstime obsdatetime effectivedatetime measuredat takenat " +
+    "charttime datetime dateandtime timestamp time recordedat recordedtime recorded observed when at timeofday",
+  date: "date observationdate obsdate chartdate",
+  code: "code loinc loinccode observationcode parameter measurement measure vital vitalsign observation variable test item label type name",
+  value: "value valuenum numericvalue result resultvalue reading val",
+  text: "text valuetext textvalue",
+  unit: "unit units uom valueuom unitofmeasure",
+  source: "source device",
+  id: "id observationid",
+  absentReason: "absentreason dataabsentreason",
+  correction: "correction",
+};
+
+export type Role = keyof typeof ROLE_NAMES;
+const LONG_ONLY: readonly Role[] = ["code", "value", "text", "unit", "absentReason"];
+
+export interface Header {
+  readonly delimiter: string;
+  readonly names: readonly string[];
+  readonly line: number;
+  /** Where the header's line starts in the text. */
+  readonly offset: number;
+  readonly columns: Readonly<Partial<Record<Role, number>>>;
+  /** A column for each vital sign. Empty in the long form. */
+  readonly measures: readonly (Measure & { readonly column: number; readonly unitColumn?: number })[];
+  /** The time column's heading says "UTC". */
+  readonly inUtc: boolean;
+}
+
+type Layout = Pick<Header, "columns" | "measures" | "inUtc">;
+
+/** The header is the first line that, under some delimiter, says whose, when and what. */
+export function findHeader(text: string, vocabulary: Vocabulary): Header {
+  let nearest: { line: number; lacking: string[]; names: string[] } | undefined;
+  let line = 0;
+  for (const { 1: content = "", index: offset } of text.matchAll(/([^\r\n]*)(?:\r\n|\r|\n|$)/g)) {
+    if (++line > MAX_TITLE_LINES) break;
+    if (content.length > MAX_HEADER_LENGTH) continue;
+    for (const delimiter of DELIMITERS) {
+      const names = splitLine(content, delimiter);
+      if (names.length > MAX_COLUMNS)
+        throw new UnreadableFile(`line ${line} has more than ${MAX_COLUMNS} columns`);
+      const layout = layoutOf(names, vocabulary);
+      const lacking = lackingFrom(layout);
+      if (lacking.length === 0) return refuseRepeats({ ...layout, delimiter, names, line, offset });
+      if (lacking.length < (nearest?.lacking.length ?? 3)) nearest = { line, lacking, names };
+    }
+  }
+  if (nearest) {
+    throw new UnreadableFile(
+      `the header on line ${nearest.line} has no column for ${nearest.lacking.join(", or for ")}`,
+    );
+  }
+  throw new UnreadableFile(
+    `the file is not FHIR JSON or HL7 v2, and its first ${MAX_TITLE_LINES} lines hold no CSV header such as ` +
+      "encounter_id,observed_at,code,value,unit",
+  );
+}
+
+function splitLine(content: string, delimiter: string): string[] {
+  const options = { delimiter, relax_quotes: true, ltrim: true, skip_records_with_error: true };
+  return (parse(content, options)[0] ?? []).map(cleanCell);
+}
+
+/** A quote after a space is no quote to a CSV parser, though it is to the person who typed it. */
+export function cleanCell(cell: string | undefined): string {
+  const text = cell?.trim() ?? "";
+  if (!text.endsWith('"')) return text;
+  return /^=?"(.*)"$/.exec(text)?.[1]?.trim() ?? text;
+}
+
+function layoutOf(names: readonly string[], vocabulary: Vocabulary): Layout {
+  const plain = names.map(plainName);
+  const bare = plain.map((name) => name.replace(/(?:utc|gmt|local)$/, ""));
+  const columns: Partial<Record<Role, number>> = {};
+  for (const role of Object.keys(ROLE_NAMES) as Role[]) {
+    const name = ROLE_NAMES[role].split(" ").find((candidate) => bare.includes(candidate));
+    if (name !== undefined) columns[role] = bare.indexOf(name);
+  }
+  if ((columns.encounter ?? columns.patient ?? columns.bed) === undefined) {
+    columns.encounter = columns.id;
+    columns.id = undefined;
+  }
+  const inUtc = /(?:utc|gmt)$/.test(plain[columns.time ?? columns.date ?? -1] ?? "");
+  if (columns.code !== undefined && (columns.value ?? columns.text) !== undefined) {
+    return { columns, measures: [], inUtc };
+  }
+  for (const role of LONG_ONLY) columns[role] = undefined;
+  const measures = names.flatMap((name, column) => {
+    const measure = findMeasure(name, vocabulary);
+    const unitColumn = plain.findIndex((other, index) => /units?$/.test(other) && isUnitOf(column, index));
+    return measure ? [{ ...measure, column, unitColumn: unitColumn < 0 ? undefined : unitColumn }] : [];
+  });
+  return { columns, measures, inUtc };
+
+  function isUnitOf(column: number, unitColumn: number): boolean {
+    return plain[unitColumn]?.replace(/units?$/, "") === plain[column];
+  }
+}
+
+function lackingFrom({ columns, measures }: Layout): string[] {
+  const hasBed = columns.ward !== undefined && columns.bed !== undefined;
+  const lacking: string[] = [];
+  if ((columns.encounter ?? columns.patient) === undefined && !hasBed)
+    lacking.push("encounter_id (or patient_id)");
+  if ((columns.time ?? columns.date) === undefined) lacking.push("observed_at");
+  if (columns.code === undefined && measures.length === 0)
+    lacking.push("code and value (or a vital sign, such as hr)");
+  return lacking;
+}
+
+function refuseRepeats(header: Header): Header {
+  const plain = header.names.map(plainName);
+  for (const column of Object.values(header.columns)) {
+    if (column !== undefined && plain.lastIndexOf(plain[column] ?? "") !== column) {
+      throw new UnreadableFile(
+        `the header on line ${header.line} has two columns named ${quote(header.names[column] ?? "")}; remove one`,
+      );
+    }
+  }
+  return header;
+}

@@ -1,0 +1,94 @@
+import { type Code, findCode, type Vocabulary } from "../../clinical/codes.js";
+import { findUnit } from "../../clinical/units.js";
+
+/** Systolic and diastolic in one cell, as 120/80. */
+export const BLOOD_PRESSURE = "BLOOD_PRESSURE";
+/** A column headed "O2" holds either air or oxygen, or litres a minute; only its cells can tell. */
+export const OXYGEN = "OXYGEN";
+
+/** What a column's heading, or a cell of the code column, says was measured. */
+export interface Measure {
+  /** A name that `findCode` knows, or one of the two above. */
+  readonly code: string;
+  readonly unit?: string;
+}
+
+const CHART_NAMES: Partial<Record<Code | typeof BLOOD_PRESSURE | typeof OXYGEN, string>> = {
+  HEART_RATE: "hr heartrate pulse pulserate",
+  RESP_RATE: "rr resp resps resprate respiration respirations respirationrate respiratoryrate breathingrate",
+  BLOOD_PRESSURE: "bp bloodpressure nibp nbp abp",
+  SYSTOLIC_BP:
+    "sbp sys systolic sysbp bpsys systolicbp bpsystolic systolicpressure systolicbloodpressure " +
+    "bloodpressuresystolic nibpsys nibpsystolic",
+  DIASTOLIC_BP:
+    "dbp dia diastolic diabp diasbp bpdia diastolicbp bpdiastolic diastolicpressure diastolicbloodpressure " +
+    "bloodpressurediastolic nibpdia nibpdiastolic",
+  MAP: "mbp meanbp bpmean meanarterialpressure nibpmean",
+  SPO2: "spo2 sp02 sao2 sat sats o2sat o2sats o2saturation oxygensat oxygensats oxygensaturation saturation pulseox",
+  TEMPERATURE: "temp temperature bodytemp bodytemperature",
+  ACVPU: "consciousness levelofconsciousness consciouslevel loc",
+  OXYGEN: "o2 oxygen",
+  SUPPLEMENTAL_O2: "supplementalo2 supplementaloxygen airoroxygen airoxygen airo2 onoxygen ono2",
+  O2_FLOW: "o2flow o2flowrate oxygenflow oxygenflowrate",
+  FIO2: "fio2 fi02",
+  GCS_EYE: "gcse gcseye gcseyes eyeopening",
+  GCS_VERBAL: "gcsv gcsverbal verbalresponse",
+  GCS_MOTOR: "gcsm gcsmotor motorresponse",
+  GCS_TOTAL: "gcs gcstotal gcsscore glasgowcomascale glasgowcomascore",
+  PLATELETS: "plt plts platelet plateletcount",
+  BILIRUBIN: "bili tbili totalbilirubin bilirubintotal",
+  CREATININE: "creat serumcreatinine",
+  URINE_OUTPUT: "urine urineoutput",
+  WEIGHT: "wt bodyweight",
+  NOREPINEPHRINE: "noradrenaline",
+  EPINEPHRINE: "adrenaline",
+  SPO2_SCALE: "spo2scale",
+  SOFA_BASELINE: "sofabaseline",
+};
+
+const BY_CHART_NAME = new Map(
+  Object.entries(CHART_NAMES).flatMap(([code, names]) => names.split(" ").map((name) => [name, code])),
+);
+const MAX_MEASURE_LENGTH = 200;
+
+/** Drops case, spaces and punctuation. */
+export function plainName(name: string): string {
+  return name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+/** Reads "hr", "Temp (F)", "SpO2 %" and "creatinine_umol_l". */
+export function findMeasure(name: string, vocabulary: Vocabulary): Measure | undefined {
+  if (name.length > MAX_MEASURE_LENGTH) return undefined;
+  if (findCode(name, vocabulary)) return { code: name };
+
+  // What stands in brackets is kept even if it is no known unit, so that the check refuses it by name.
+  const [, outside, inside] = /^([^([]+)[([](.+)[)\]]$/.exec(name) ?? [];
+  const bracketed = outside === undefined ? undefined : findNamed(outside, vocabulary);
+  if (bracketed && inside && isUnit(inside, vocabulary)) return { code: bracketed, unit: inside.trim() };
+
+  for (const { index } of name.matchAll(/[\s_,]+|(?=[%°/])|(?<=[a-z])(?=[CF]$)/g)) {
+    const code = findNamed(name.slice(0, index), vocabulary);
+    const unit = name
+      .slice(index)
+      .replace(/^[\s_,]+/, "")
+      .replace(/_per_|_/gi, "/");
+    if (code && unit && isUnit(unit, vocabulary)) return { code, unit };
+  }
+  const code = findNamed(name, vocabulary);
+  if (code) return { code };
+  if (!bracketed || !inside) return undefined;
+  const isRestatement = findNamed(inside, vocabulary) === bracketed || /^\d+ ?[-–] ?\d+$/.test(inside);
+  return isRestatement ? { code: bracketed } : { code: bracketed, unit: inside.trim() };
+}
+
+export function isUnit(spelling: string, vocabulary: Vocabulary): boolean {
+  return findUnit(spelling) !== undefined || vocabulary.units.has(spelling.trim().toUpperCase());
+}
+
+function findNamed(name: string, vocabulary: Vocabulary): string | undefined {
+  const spellings = [name.trim(), name.trim().replace(/[\s-]+/g, "_")];
+  return spellings.find((spelling) => findCode(spelling, vocabulary)) ?? BY_CHART_NAME.get(plainName(name));
+}

@@ -1,0 +1,50 @@
+import {
+  type DateOrder,
+  type ObservationFile,
+  type ReadOptions,
+  UnreadableFile,
+} from "../observation-file.js";
+import { WallClock } from "../wall-clock.js";
+import { CellReader } from "./cell-result.js";
+import { findHeader } from "./header.js";
+import { type DecimalMark, Numbers } from "./numbers.js";
+import { forEachRecord } from "./records.js";
+import { RowReader } from "./row-reader.js";
+import { TimeColumn } from "./time-column.js";
+
+/** The last row may be what settles "01/02/2024" or "1,234" on the first. Such a file is read twice. */
+export async function readCsv(text: string, options: ReadOptions): Promise<ObservationFile> {
+  const header = findHeader(text, options.vocabulary);
+  const clock = new WallClock(header.inUtc ? "UTC" : options.timezone);
+
+  async function read(
+    order: DateOrder | undefined,
+    mark: DecimalMark | undefined,
+  ): Promise<ObservationFile | Settled> {
+    const times = new TimeColumn(clock, order);
+    const numbers = new Numbers(mark, header.delimiter !== ";");
+    const rows = new RowReader(
+      header,
+      times,
+      new CellReader(numbers, options.vocabulary),
+      options.vocabulary,
+    );
+    await forEachRecord(text, header, (cells, line) => rows.read(cells, line));
+    const settled = { order: order ?? times.orderLearned, mark: mark ?? numbers.markLearned };
+    if (settled.order !== order || settled.mark !== mark) return settled;
+    const file = rows.finish();
+    const need = times.unmetNeed;
+    if (need === undefined) return file;
+    const line = file.unreadable.find(({ problem }) => problem === need)?.line;
+    throw new UnreadableFile(`line ${line}: ${need.message}`);
+  }
+
+  let outcome = await read(options.dateOrder, undefined);
+  while (!("rows" in outcome)) outcome = await read(outcome.order, outcome.mark);
+  return outcome;
+}
+
+interface Settled {
+  readonly order: DateOrder | undefined;
+  readonly mark: DecimalMark | undefined;
+}

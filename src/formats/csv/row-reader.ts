@@ -1,0 +1,179 @@
+import type { Vocabulary } from "../../clinical/codes.js";
+import { type Correction, Problem, quote } from "../../clinical/input.js";
+import { ObservationFile } from "../observation-file.js";
+import { type CellReader, type CellResult, findAbsentReason, isNothing } from "./cell-result.js";
+import { cleanCell, type Header } from "./header.js";
+import { findMeasure, type Measure } from "./measures.js";
+import type { TimeColumn } from "./time-column.js";
+
+const MAX_REMEMBERED_CODES = 10_000;
+const MAX_REMEMBERED_NAMES = 100_000;
+const STARTS_WITH_TIME_OF_DAY = /^(?:\d\d?[:h]\d\d|\d\d?\.\d\d(?![./]\d{2,4} )|\d{4}$|\d\d? ?[ap]\.?m)/i;
+
+/** Turns the rows under one header into observations. */
+export class RowReader {
+  readonly file: ObservationFile;
+  readonly #measures = new Map<string, Measure>();
+  /** Ids and units repeat on most rows; keeping one copy of each halves the memory of a long file. */
+  readonly #names = new Map<string, string | undefined>();
+  readonly #unread: { column: number; filled: number }[];
+  /** The width of the first row, if it only adds empty cells: some programs end each row with a delimiter. */
+  #paddedWidth: number | undefined;
+
+  constructor(
+    private readonly header: Header,
+    private readonly times: TimeColumn,
+    private readonly results: CellReader,
+    private readonly vocabulary: Vocabulary,
+  ) {
+    this.file = new ObservationFile(header.measures.length > 0 ? "csv-wide" : "csv-long");
+    const read = new Set([
+      ...Object.values(header.columns),
+      ...header.measures.flatMap(({ column, unitColumn }) => [column, unitColumn]),
+    ]);
+    this.#unread = header.names.flatMap((_, column) => (read.has(column) ? [] : [{ column, filled: 0 }]));
+  }
+
+  read(cells: readonly string[], line: number): void {
+    if (this.#isFurniture(cells)) return;
+    const at = this.#checkWidth(cells) ?? this.times.read(this.#timeOf(cells));
+    if (at instanceof Problem) {
+      this.file.add(line, at);
+      return;
+    }
+    for (const unread of this.#unread) if (cleanCell(cells[unread.column]) !== "") unread.filled++;
+    const correction = this.#correctionOf(cells);
+    if (correction instanceof Problem) {
+      this.file.add(line, correction);
+      return;
+    }
+    const { columns } = this.header;
+    const isWide = this.file.format === "csv-wide";
+    const id = this.#name(cells, columns.id);
+    for (const result of isWide ? this.#wideResults(cells) : this.#longResults(cells, correction)) {
+      if (result instanceof Problem) {
+        this.file.add(line, result);
+        continue;
+      }
+      this.file.add(line, {
+        encounterId: this.#name(cells, columns.encounter),
+        patientId: this.#name(cells, columns.patient),
+        wardId: this.#name(cells, columns.ward),
+        bed: this.#name(cells, columns.bed),
+        code: result.code,
+        value: result.value,
+        text: result.text,
+        absentReason: result.absentReason,
+        unit: result.unit,
+        observedAt: at,
+        id: id && (isWide || result.code !== this.#measureOf(cells).code) ? `${id}/${result.code}` : id,
+        source: this.#name(cells, columns.source),
+        correction,
+      });
+    }
+  }
+
+  finish(): ObservationFile {
+    for (const { column, filled } of this.#unread) {
+      const name = this.header.names[column];
+      if (name || filled > 0) this.file.passOver(`column ${name ? quote(name) : column + 1}`, filled);
+    }
+    return this.file;
+  }
+
+  /** An empty row, a comment, or the header, which joined files repeat. */
+  #isFurniture(cells: readonly string[]): boolean {
+    const first = cleanCell(cells[0]);
+    if (first === "" && cells.every((cell) => cleanCell(cell) === "")) return true;
+    if (first.startsWith("#") && cells.length < this.header.names.length) return true;
+    const { names } = this.header;
+    return first === names[0] && names.every((name, column) => cleanCell(cells[column]) === name);
+  }
+
+  /** A cell too many has moved every later value under the wrong heading. */
+  #checkWidth(cells: readonly string[]): Problem | undefined {
+    const width = this.header.names.length;
+    const isPadded = cells.length > width && cells.slice(width).every((cell) => cell.trim() === "");
+    this.#paddedWidth ??= isPadded ? cells.length : width;
+    if (cells.length <= width) return undefined;
+    if (isPadded && (cells.length === this.#paddedWidth || cleanCell(cells[width - 1]) !== "")) {
+      if (cells.length === this.#paddedWidth || this.file.format === "csv-long") return undefined;
+    }
+    return new Problem(
+      "value",
+      "invalid",
+      `the row has ${cells.length} cells and the header ${width}; a cell that holds ${quote(this.header.delimiter)} needs quotes`,
+    );
+  }
+
+  #timeOf(cells: readonly string[]): string {
+    const { date, time } = this.header.columns;
+    const shown = cleanCell(cells[time ?? date ?? -1]);
+    if (date === undefined || time === undefined) return shown;
+    if (shown !== "" && !STARTS_WITH_TIME_OF_DAY.test(shown)) return shown;
+    // A spreadsheet's date cell often carries a midnight of its own.
+    return `${cleanCell(cells[date]).replace(/[ T]0?0:00(?::00)?$/, "")} ${shown}`.trim();
+  }
+
+  #correctionOf(cells: readonly string[]): Correction | Problem | undefined {
+    const stated = this.#name(cells, this.header.columns.correction);
+    if (stated === undefined) return undefined;
+    const word = stated.toLowerCase();
+    if (word === "amended" || word === "retracted") return word;
+    return new Problem("correction", "invalid", `correction is amended or retracted, not ${quote(stated)}`);
+  }
+
+  #wideResults(cells: readonly string[]): (CellResult | Problem)[] {
+    const results: (CellResult | Problem)[] = [];
+    for (const { code, unit, column, unitColumn } of this.header.measures) {
+      const cell = cleanCell(cells[column]);
+      if (!isNothing(cell))
+        results.push(...this.results.read(code, cell, this.#name(cells, unitColumn) ?? unit));
+    }
+    return results;
+  }
+
+  #longResults(cells: readonly string[], correction: Correction | undefined): (CellResult | Problem)[] {
+    const { columns } = this.header;
+    const { code, unit } = this.#measureOf(cells);
+    const value = columns.value === undefined ? "" : cleanCell(cells[columns.value]);
+    const cell = isNothing(value) ? this.#name(cells, columns.text) : value;
+    if (cell !== undefined) return this.results.read(code, cell, this.#name(cells, columns.unit) ?? unit);
+
+    const reason = this.#name(cells, columns.absentReason);
+    if (reason !== undefined) {
+      const absentReason = findAbsentReason(reason);
+      if (absentReason) return this.results.read(code, absentReason, undefined);
+      const message = `absent_reason is refused, no-equipment, unknown or unobtainable, not ${quote(reason)}`;
+      return [new Problem("absent_reason", "invalid", message)];
+    }
+    if (correction === "retracted") return this.results.read(code, "unknown", undefined);
+    this.file.passOver("rows with no value");
+    return [];
+  }
+
+  /** An unknown code goes on as it is, so that a slip of the keyboard is refused with its line. */
+  #measureOf(cells: readonly string[]): Measure {
+    const cell = cells[this.header.columns.code ?? -1] ?? "";
+    let measure = this.#measures.get(cell);
+    if (measure === undefined) {
+      const name = cleanCell(cell);
+      measure = findMeasure(name, this.vocabulary) ?? { code: name };
+      if (this.#measures.size < MAX_REMEMBERED_CODES) this.#measures.set(cell, measure);
+    }
+    return measure;
+  }
+
+  #name(cells: readonly string[], column: number | undefined): string | undefined {
+    const cell = column === undefined ? undefined : cells[column];
+    if (!cell) return undefined;
+    let name = this.#names.get(cell);
+    if (name === undefined) {
+      name = cleanCell(cell);
+      if (isNothing(name)) return undefined;
+      if (this.#names.size >= MAX_REMEMBERED_NAMES) this.#names.clear();
+      this.#names.set(cell, name);
+    }
+    return name;
+  }
+}

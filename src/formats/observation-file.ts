@@ -1,0 +1,51 @@
+import type { Vocabulary } from "../clinical/codes.js";
+import { type ObservationInput, Problem } from "../clinical/input.js";
+import type { Movement } from "./movement.js";
+
+/** Observations, movements and unreadable rows together. It bounds memory where cells are tiny. */
+export const MAX_FILE_ITEMS = 5_000_000;
+const MAX_PASSED_OVER_NAMES = 1000;
+const MAX_PASSED_OVER_NAME_LENGTH = 100;
+
+export type FileFormat = "csv-long" | "csv-wide" | "fhir" | "hl7";
+export type DateOrder = "dmy" | "mdy";
+
+export interface ReadOptions {
+  /** The zone of times that have no offset: an IANA name or "UTC". Without it they are refused. */
+  readonly timezone?: string;
+  readonly dateOrder?: DateOrder;
+  readonly vocabulary: Vocabulary;
+}
+
+/** The file as a whole cannot be read. The message names the cause. */
+export class UnreadableFile extends Error {
+  override readonly name = "UnreadableFile";
+}
+
+/** What a file holds, in the file's order. Lines count from 1. */
+export class ObservationFile {
+  readonly rows: { line: number; input: ObservationInput }[] = [];
+  readonly unreadable: { line: number; problem: Problem }[] = [];
+  /** Columns, codes and resources that are not scored, each with a count. Names are safe to print. */
+  readonly passedOver = new Map<string, number>();
+  readonly movements: { line: number; movement: Movement }[] = [];
+
+  constructor(readonly format: FileFormat) {}
+
+  add(line: number, item: ObservationInput | Movement | Problem): void {
+    if (item instanceof Problem) this.unreadable.push({ line, problem: item });
+    else if ("kind" in item) this.movements.push({ line, movement: item });
+    else this.rows.push({ line, input: item });
+    if (this.rows.length + this.unreadable.length + this.movements.length > MAX_FILE_ITEMS) {
+      throw new UnreadableFile(
+        `the file has more than ${MAX_FILE_ITEMS} observations; split it by encounter`,
+      );
+    }
+  }
+
+  passOver(name: string, count = 1): void {
+    let key = name.slice(0, MAX_PASSED_OVER_NAME_LENGTH).replace(/[\p{Cc}\p{Cs}]/gu, " ");
+    if (this.passedOver.size >= MAX_PASSED_OVER_NAMES && !this.passedOver.has(key)) key = "others";
+    this.passedOver.set(key, (this.passedOver.get(key) ?? 0) + count);
+  }
+}

@@ -1,0 +1,74 @@
+import { createReadStream } from "node:fs";
+import { promisify } from "node:util";
+import { gunzip } from "node:zlib";
+import { quote } from "../clinical/input.js";
+import { readCsv } from "./csv/read-csv.js";
+import { type ObservationFile, type ReadOptions, UnreadableFile } from "./observation-file.js";
+import { isTimezone } from "./wall-clock.js";
+
+export type { Movement } from "./movement.js";
+export { type ObservationFile, type ReadOptions, UnreadableFile } from "./observation-file.js";
+
+/** After decompression. */
+export const MAX_FILE_BYTES = 256 * 1024 * 1024;
+const TOO_LARGE = "the file holds more than 256 MiB; split it by encounter";
+const READ_CHUNK_BYTES = 1024 * 1024;
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOENT: "there is no such file",
+  EISDIR: "it is a folder",
+  EACCES: "permission is denied",
+};
+
+/** Reads CSV, FHIR or HL7 v2, gzipped or not, telling them apart by content. "-" is standard input. */
+export async function readObservationFile(path: string, options: ReadOptions): Promise<ObservationFile> {
+  return readObservationBytes(await readBytes(path), options);
+}
+
+export async function readObservationBytes(bytes: Buffer, options: ReadOptions): Promise<ObservationFile> {
+  if (options.timezone !== undefined && !isTimezone(options.timezone)) {
+    throw new UnreadableFile(
+      `${quote(options.timezone)} is not a time zone; use a name such as Europe/London or UTC`,
+    );
+  }
+  const text = decode(bytes[0] === 0x1f && bytes[1] === 0x8b ? await decompress(bytes) : bytes);
+  if (!/\S/.test(text)) throw new UnreadableFile("the file is empty");
+  return readCsv(text, options);
+}
+
+async function readBytes(path: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    const stream = path === "-" ? process.stdin : createReadStream(path, { highWaterMark: READ_CHUNK_BYTES });
+    for await (const chunk of stream as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > MAX_FILE_BYTES) break;
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    const { code = "", message } = error as NodeJS.ErrnoException;
+    throw new UnreadableFile(`cannot read ${path}: ${CAUSES[code] ?? message}`);
+  }
+  if (size > MAX_FILE_BYTES) throw new UnreadableFile(TOO_LARGE);
+  return Buffer.concat(chunks);
+}
+
+async function decompress(bytes: Buffer): Promise<Buffer> {
+  try {
+    return await promisify(gunzip)(bytes, { maxOutputLength: MAX_FILE_BYTES, chunkSize: READ_CHUNK_BYTES });
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new UnreadableFile(
+      code === "ERR_BUFFER_TOO_LARGE" ? TOO_LARGE : `the gzip data is damaged: ${message}`,
+    );
+  }
+}
+
+function decode(bytes: Buffer): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new UnreadableFile('the file is not UTF-8 text; from a spreadsheet, save it as "CSV UTF-8"');
+  }
+}

@@ -1,0 +1,22 @@
+import { stringify } from "csv-stringify/sync";
+
+/** Undefined is an empty cell. */
+export type CsvCell = string | number | boolean | undefined;
+
+/** What a spreadsheet would run as a formula (OWASP, "CSV Injection"), with the full-width forms. */
+const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
+const NUMBER = /^-?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i;
+
+/** Rows as CSV text, each ending in a newline, so that the output of several calls can be joined. */
+export function writeCsv(rows: readonly (readonly CsvCell[])[]): string {
+  // Where the list separator is a semicolon or a tab, an unquoted one would start a new cell.
+  return stringify(
+    rows.map((row) => row.map(asText)),
+    { quoted_match: /[;\t\r]/ },
+  );
+}
+
+function asText(cell: CsvCell): string {
+  if (typeof cell !== "string") return cell === undefined ? "" : String(cell);
+  return FORMULA.test(cell) && !NUMBER.test(cell) ? `'${cell}` : cell;
+}
