@@ -1,0 +1,137 @@
+import { CODE_NAMES, type Code } from "./codes.js";
+import { gcsTracker } from "./gcs.js";
+import { type ByCode, type Newest, withReading } from "./newest.js";
+import { NEWS2_POINTS } from "./news2.js";
+import type { Reading } from "./reading.js";
+import type { Windows } from "./score.js";
+import { drugTracker } from "./sofa-drugs.js";
+import {
+  bilirubinTracker,
+  brainTracker,
+  creatinineTracker,
+  plateletTracker,
+  pressureTracker,
+  respirationTracker,
+  URINE_WINDOW_MS,
+  urineTracker,
+} from "./sofa-organs.js";
+import { advance, type Track, type Tracker } from "./track.js";
+import { type TrendWindow, withTrendReading } from "./trend-window.js";
+
+const TRACKERS = {
+  gcs: gcsTracker,
+  respiration: respirationTracker,
+  platelets: plateletTracker,
+  bilirubin: bilirubinTracker,
+  pressure: pressureTracker,
+  drugs: drugTracker,
+  brain: brainTracker,
+  creatinine: creatinineTracker,
+  urine: urineTracker,
+};
+
+type TrackName = keyof typeof TRACKERS;
+type Tracks = { [Name in TrackName]?: Track<(typeof TRACKERS)[Name]["empty"]> };
+
+const TRACKS_OF_CODE = new Map<Code, TrackName[]>(
+  CODE_NAMES.map((code) => [
+    code,
+    (Object.keys(TRACKERS) as TrackName[]).filter((name) => TRACKERS[name].codes.includes(code)),
+  ]),
+);
+
+/**
+ * All that scores and rules need of an encounter's observations, in a size that does not grow with
+ * the stay. It is the same for the same observations, however they were split or repeated.
+ */
+export interface Chart extends Newest {
+  readonly windows: Windows;
+  /** The newest attempt to measure each code that failed. */
+  readonly unobtainable: ByCode<Reading>;
+  readonly trends: ByCode<TrendWindow>;
+  /** Time and volume, in turn, for each instant of the last 30 hours. */
+  urine: readonly number[];
+  readonly tracks: Tracks;
+}
+
+export const UNOBTAINABLE = "unobtainable";
+
+export function emptyChart(windows: Windows): Chart {
+  return { windows, charted: {}, monitored: {}, unobtainable: {}, trends: {}, urine: [], tracks: {} };
+}
+
+/** A chart that `addSet` can change without touching the original. What lies deeper is never changed. */
+export function copyChart(chart: Chart): Chart {
+  return {
+    windows: chart.windows,
+    charted: { ...chart.charted },
+    monitored: { ...chart.monitored },
+    unobtainable: { ...chart.unobtainable },
+    trends: { ...chart.trends },
+    urine: chart.urine,
+    tracks: { ...chart.tracks },
+  };
+}
+
+/** Whether the chart has moved past this reading, so that taking it in means building the chart again. */
+export function isLate(chart: Chart, { code, at, monitor, text }: Reading): boolean {
+  if (at < ((monitor ? chart.monitored : chart.charted)[code]?.[0].at ?? at)) return true;
+  if (text === UNOBTAINABLE) return at < (chart.unobtainable[code]?.at ?? at);
+  for (const name of TRACKS_OF_CODE.get(code) ?? []) if (at < (chart.tracks[name]?.at ?? at)) return true;
+  return false;
+}
+
+/** Adds the readings of one instant, none of which is late. */
+export function addSet(chart: Chart, set: readonly Reading[], at: number): void {
+  const touched: TrackName[] = [];
+  for (const reading of set) {
+    if (reading.text === UNOBTAINABLE) {
+      if (at !== chart.unobtainable[reading.code]?.at) chart.unobtainable[reading.code] = reading;
+      continue;
+    }
+    addReading(chart, reading);
+    for (const name of TRACKS_OF_CODE.get(reading.code) ?? [])
+      if (!touched.includes(name)) touched.push(name);
+  }
+  if (touched.length === 0) return;
+  const instant = {
+    at,
+    charted: chart.charted,
+    monitored: chart.monitored,
+    urine: chart.urine,
+    windows: chart.windows,
+  };
+  const tracks: Partial<Record<TrackName, Track<unknown>>> = chart.tracks;
+  for (const name of touched)
+    tracks[name] = advance<unknown>(TRACKERS[name] as Tracker<unknown>, tracks[name], instant);
+}
+
+function addReading(chart: Chart, reading: Reading): void {
+  const { code } = reading;
+  const newest = reading.monitor ? chart.monitored : chart.charted;
+  newest[code] = withReading(newest[code], reading);
+  const points = NEWS2_POINTS[code];
+  if (points)
+    chart.trends[code] = withTrendReading(chart.trends[code] ?? [], reading, points, chart.windows.trendMs);
+  if (code === "URINE_OUTPUT") chart.urine = withVolume(chart.urine, reading);
+}
+
+function withVolume(urine: readonly number[], { at, value }: Reading): readonly number[] {
+  if (urine.at(-2) === at) return urine.with(-1, (urine.at(-1) ?? 0) + value);
+  let first = 0;
+  while (at - (urine[first] ?? at) > URINE_WINDOW_MS) first += 2;
+  return [...urine.slice(first), at, value];
+}
+
+/** Splits readings that are in time order into those of each instant. */
+export function* setsOf<Timed extends { readonly at: number }>(
+  items: readonly Timed[],
+): Generator<[at: number, set: Timed[]]> {
+  let start = 0;
+  for (let end = 1; end <= items.length; end++) {
+    const at = (items[start] as Timed).at;
+    if (items[end]?.at === at) continue;
+    yield [at, items.slice(start, end)];
+    start = end;
+  }
+}
