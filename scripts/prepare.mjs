@@ -1,7 +1,8 @@
 // Makes a checkout ready to run: npm packages, the build and, if asked, PostgreSQL and Redis.
 // It imports only Node's own modules, since it runs before anything is installed.
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, unlinkSync } from "node:fs";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { isBuildCurrent } from "./build-stamp.mjs";
 
@@ -14,6 +15,21 @@ const say = (text) => console.error(`wardwatch: ${text}`);
 const run = (command, ...args) => spawnSync(command, args, { stdio: ["inherit", 2, 2] }).status === 0;
 const has = (command) => spawnSync("sh", ["-c", 'command -v "$0"', command]).status === 0;
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
+
+/**
+ * For `npm install -g git+…`, npm runs a second npm in a temporary clone to fetch the build tools. That one
+ * inherits --global, so instead it replaces the folder being installed with a link to the clone, which is
+ * about to be deleted. This puts the folder back. package.json bundles one small dependency for the same
+ * reason: npm unpacks a package that has a bundle before its dependencies, and not at the same time.
+ */
+function undoGlobalLinkToClone() {
+  const { _PACOTE_NO_PREPARE_: inGitClone, npm_config_global_prefix: prefix } = process.env;
+  if (!inGitClone || !prefix) return;
+  const installed = join(prefix, "lib/node_modules/wardwatch");
+  if (!existsSync(installed) || realpathSync(installed) !== process.cwd()) return;
+  unlinkSync(installed);
+  mkdirSync(installed);
+}
 
 function packagesMatchLock() {
   return Object.entries(readJson("package-lock.json").packages).every(([path, { version, optional }]) => {
@@ -58,6 +74,7 @@ async function installServers() {
 const { values } = parseArgs({
   options: { servers: { type: "boolean" }, "servers-unless-configured": { type: "boolean" } },
 });
+undoGlobalLinkToClone();
 installPackages();
 build();
 if (values.servers || (values["servers-unless-configured"] && !process.env.DATABASE_URL))
