@@ -1,6 +1,4 @@
 # Wardwatch with its PostgreSQL and Redis. docs/install.md shows how to make the three secrets.
-name: wardwatch
-
 services:
   wardwatch:
     build: .
