@@ -1,0 +1,78 @@
+/** The first revision of every database, and the value of whatever a later revision leaves out. */
+export const DEFAULT_POLICY_YAML = `# Wardwatch policy. A ward's settings are laid over the hospital's, and a patient's over the ward's.
+hospital:
+  # Every rule is on unless it is named here, such as "news2: false" or "trend:SPO2: false".
+  alerts: {}
+
+  # A reading strictly beyond a limit alerts. null removes a limit. A monitor's samples beyond an
+  # extreme limit wait for signals.extreme in place of signals.critical.
+  limits:
+    HEART_RATE: { critical_low: 40, warning_low: 50, warning_high: 120, critical_high: 150, extreme_low: 20, extreme_high: 220 }
+    RESP_RATE: { critical_low: 8, warning_low: 10, warning_high: 24, critical_high: 30 }
+    SYSTOLIC_BP: { critical_low: 80, warning_low: 90, warning_high: 180, critical_high: 220 }
+    MAP: { critical_low: 55, warning_low: 65 }
+    SPO2: { critical_low: 85, warning_low: 90, extreme_low: 70 }
+    SPO2_ON_SCALE_2: { critical_low: 83, warning_low: 88, extreme_low: 70 }
+    TEMPERATURE: { critical_low: 34, warning_low: 35, warning_high: 39, critical_high: 40.5 }
+    LACTATE: { warning_high: 2, critical_high: 4 }
+    POTASSIUM: { critical_low: 2.5, warning_low: 3, warning_high: 5.5, critical_high: 6 }
+    PLATELETS: { critical_low: 20, warning_low: 50 }
+
+  # A trend needs the rate and the change, and must end farther from away_from than it began, or be
+  # a fall that ends at or under falling_to.
+  trends:
+    HEART_RATE: { per_minute: 0.5, change: 10, away_from: 70 }
+    RESP_RATE: { per_minute: 0.3, change: 4, away_from: 16 }
+    SYSTOLIC_BP: { per_minute: 1, change: 20, away_from: 120, falling_to: 110 }
+    TEMPERATURE: { per_minute: 0.05, change: 0.8, away_from: 37 }
+    SPO2: { per_minute: 0.2, change: 3, falling_to: 100 }
+
+  windows:
+    news2: 4h # how long an input counts
+    qsofa: 30m
+    fio2: 4h # how long an FiO2 can be paired with a later PaO2
+    gcs_parts: 10m # parts this close together are one assessment
+    charted_hold: 15m # how long a charted reading outranks a better one from a monitor
+    vital_alert: 4h # an older reading is recorded, but does not alert
+    lab_alert: 24h
+    trend_shortest: 5m # a trend compares readings this far apart
+    trend_longest: 30m
+
+  # For monitor samples only. A charted reading is never delayed.
+  signals:
+    warning: 30s # how long a limit must be passed
+    critical: 10s
+    extreme: 3s
+    share: 0.8 # of the samples in that time
+    flapping: 2m # half of this time beyond a limit also alerts
+    recovery: 30s
+    lost: 60s
+    reminders: [5m, 10m, 20m, 30m] # for an acknowledged critical alert; the last repeats
+
+  suppression:
+    usual: 30m # after a warning is acknowledged
+    longest: 4h
+    reopen: 5m # a warning that comes back this soon, no worse, does not notify
+
+  # How long an alert waits for acknowledgement at each level.
+  escalation:
+    critical: 5m
+    warning: 30m
+
+  # When the next set of observations is due, by NEWS2.
+  schedule:
+    first_set: 1h
+    zero: 12h
+    low: 6h
+    low_medium: 1h
+    medium: 1h
+    high: 30m
+
+# Such as: icu: { alerts: { news2: false } }
+wards: {}
+
+# The hospital's own spellings, such as "PULS: HEART_RATE", "TF: { code: TEMPERATURE, unit: degF }"
+# and "slag/min: /min".
+codes: {}
+units: {}
+`;

@@ -1,0 +1,50 @@
+import { parse } from "yaml";
+import { DEFAULT_POLICY_YAML } from "./default-policy.js";
+import { type Layer, policySchema, SCALE_2_LIMITS } from "./schema.js";
+
+type Filled<Section> = Required<NonNullable<Section>>;
+
+/** Layers merged over the defaults, so that every duration is present. */
+export type Merged = { [Key in "alerts" | "limits" | "trends"]: NonNullable<Layer[Key]> } & {
+  [Key in "windows" | "signals" | "suppression" | "escalation" | "schedule"]: Filled<Layer[Key]>;
+};
+
+const DEFAULTS = policySchema.parse(parse(DEFAULT_POLICY_YAML)).hospital as Merged;
+
+function isSection(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function overlay(base: unknown, layer: unknown): unknown {
+  if (layer === undefined) return base;
+  if (!isSection(base) || !isSection(layer)) return layer;
+  const merged = { ...base };
+  for (const [key, value] of Object.entries(layer)) merged[key] = overlay(base[key], value);
+  return merged;
+}
+
+export function mergeLayers(layers: readonly (Layer | undefined)[], base: Merged = DEFAULTS): Merged {
+  return layers.reduce<unknown>(overlay, base) as Merged;
+}
+
+/** A limit on SpO2 that was chosen for one patient holds on either scale, unless they have both. */
+export function asPatientLayer(layer: Layer): Layer {
+  return layer.limits?.SPO2
+    ? { ...layer, limits: { [SCALE_2_LIMITS]: layer.limits.SPO2, ...layer.limits } }
+    : layer;
+}
+
+/** The hospital's settings less those that assume an adult's pulse, breathing and pressure. */
+export function withoutAdultLimits(hospital: Merged): Merged {
+  const { HEART_RATE, RESP_RATE, SYSTOLIC_BP, DIASTOLIC_BP, MAP, ...limits } = hospital.limits;
+  const { TEMPERATURE, SPO2 } = hospital.trends;
+  return {
+    ...hospital,
+    limits: {
+      ...limits,
+      HEART_RATE: { critical_low: HEART_RATE?.critical_low, extreme_low: HEART_RATE?.extreme_low },
+      RESP_RATE: { critical_low: RESP_RATE?.critical_low, extreme_low: RESP_RATE?.extreme_low },
+    },
+    trends: { TEMPERATURE, SPO2 },
+  };
+}

@@ -1,0 +1,115 @@
+/** The shape of the policy file. The published JSON Schema is made from it. */
+import { z } from "zod";
+import { CODES, type Code } from "../clinical/codes.js";
+import { DURATION, parseDuration } from "./duration.js";
+import { LIMIT_CODES, RULE_PATTERNS, TREND_CODES } from "./rules.js";
+
+function duration(least: string, most: string): z.ZodString {
+  const message = `must be a duration from ${least} to ${most}`;
+  return z
+    .string(message)
+    .regex(DURATION, { message, abort: true })
+    .refine(
+      (text) => parseDuration(text) >= parseDuration(least) && parseDuration(text) <= parseDuration(most),
+      message,
+    )
+    .describe(`A duration from ${least} to ${most}`);
+}
+
+/** An object whose keys are all optional, and which has no others. */
+function section<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): ReturnType<z.ZodObject<Shape, z.core.$strict>["partial"]> {
+  return z.strictObject(shape).partial();
+}
+
+function keyed<Key extends string, Value>(
+  keys: readonly Key[],
+  value: (key: Key) => Value,
+): Record<Key, Value> {
+  return Object.fromEntries(keys.map((key) => [key, value(key)])) as Record<Key, Value>;
+}
+
+function inRangeOf(code: Code): z.ZodNullable<z.ZodNumber> {
+  const { range, unit } = CODES[code];
+  const message = `must be a number from ${range[0]} to ${range[1]} ${unit}, or null`;
+  return z.number(message).min(range[0], message).max(range[1], message).nullable();
+}
+
+export const SCALE_2_LIMITS = "SPO2_ON_SCALE_2";
+export type LimitsName = Code | typeof SCALE_2_LIMITS;
+export const ORDERED_LIMITS = ["critical_low", "warning_low", "warning_high", "critical_high"] as const;
+
+const limits = keyed<LimitsName, z.ZodType<LimitsLayer>>([...LIMIT_CODES, SCALE_2_LIMITS], (name) =>
+  section(
+    keyed([...ORDERED_LIMITS, "extreme_low", "extreme_high"], () =>
+      inRangeOf(name === SCALE_2_LIMITS ? "SPO2" : name),
+    ),
+  ),
+);
+export type LimitsLayer = Partial<
+  Record<(typeof ORDERED_LIMITS)[number] | "extreme_low" | "extreme_high", number | null>
+>;
+
+const trends = keyed(TREND_CODES, (code) =>
+  section({
+    per_minute: z.number().nonnegative(),
+    change: z.number().positive(),
+    away_from: inRangeOf(code),
+    falling_to: inRangeOf(code),
+  }),
+);
+
+/** The settings of the hospital, of a ward or of a patient. */
+export const layerSchema = section({
+  alerts: section(keyed(RULE_PATTERNS, () => z.boolean())),
+  limits: section(limits),
+  trends: section(trends),
+  windows: section({
+    news2: duration("5m", "24h"),
+    qsofa: duration("1m", "24h"),
+    fio2: duration("5m", "24h"),
+    gcs_parts: duration("1s", "4h"),
+    charted_hold: duration("0s", "4h"),
+    vital_alert: duration("5m", "24h"),
+    lab_alert: duration("5m", "7d"),
+    trend_shortest: duration("1m", "4h"),
+    trend_longest: duration("2m", "4h"),
+  }),
+  signals: section({
+    warning: duration("1s", "5m"),
+    critical: duration("1s", "5m"),
+    extreme: duration("1s", "5m"),
+    share: z.number().min(0.5).max(1),
+    flapping: duration("10s", "5m"),
+    recovery: duration("1s", "5m"),
+    lost: duration("2s", "1h"),
+    reminders: z.array(duration("1s", "4h")).min(1).max(10),
+  }),
+  suppression: section({
+    usual: duration("0s", "12h"),
+    longest: duration("0s", "12h"),
+    reopen: duration("0s", "1h"),
+  }),
+  escalation: section({ critical: duration("1s", "1h"), warning: duration("1s", "12h") }),
+  schedule: section(
+    keyed(["first_set", "zero", "low", "low_medium", "medium", "high"], () => duration("1s", "24h")),
+  ),
+}).meta({ id: "settings" });
+
+export const policySchema = section({
+  hospital: layerSchema,
+  wards: z.record(z.string().min(1), layerSchema),
+  codes: z.record(
+    z.string().min(1),
+    z.union([z.string(), z.strictObject({ code: z.string(), unit: z.string() })]),
+  ),
+  units: z.record(z.string().min(1), z.string()),
+}).meta({ title: "Wardwatch policy" });
+
+export type Layer = z.infer<typeof layerSchema>;
+export type PolicyDocument = z.infer<typeof policySchema>;
+
+export function policyJsonSchema(): object {
+  return z.toJSONSchema(policySchema);
+}
