@@ -1,10 +1,17 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Client, createClient } from "@connectrpc/connect";
 import { EncounterService } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
 import { PolicyService } from "../../gen/ts/wardwatch/v1/policy_service_pb.js";
-import { type IngestResponse, ScoringService } from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
+import {
+  type AcknowledgeAlertRequestSchema,
+  type AcknowledgeAlertResponse,
+  type IngestResponse,
+  ScoringService,
+} from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
 import { type ConnectOptions, openChannel } from "./channel.js";
 import type { StreamOptions } from "./follow.js";
-import { type IngestInput, type IngestOptions, ingest } from "./ingest.js";
+import { type IngestInput, ingest } from "./ingest.js";
+import { type RetryOptions, retrying } from "./retry.js";
 import { type AlertUpdate, type SubscribeInput, subscribe } from "./subscribe.js";
 import { type BoardUpdate, type WatchBoardInput, watchBoard } from "./watch-board.js";
 
@@ -19,7 +26,8 @@ export * from "../../gen/ts/wardwatch/v1/scores_pb.js";
 export * from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
 export type { ConnectOptions, TlsOptions } from "./channel.js";
 export type { ConnectionUpdate, StreamOptions } from "./follow.js";
-export type { IngestInput, IngestOptions } from "./ingest.js";
+export type { IngestInput } from "./ingest.js";
+export type { RetryOptions } from "./retry.js";
 export type { AlertUpdate, SubscribeInput } from "./subscribe.js";
 export type { BoardUpdate, WatchBoardInput } from "./watch-board.js";
 
@@ -33,7 +41,12 @@ export interface WardwatchClient {
    * An observation with no time gets the time of this call. Bad items come back as `rejections`, indexed
    * into the arrays given, even if all are bad.
    */
-  ingest(request: IngestInput, options?: IngestOptions): Promise<IngestResponse>;
+  ingest(request: IngestInput, options?: RetryOptions): Promise<IngestResponse>;
+  /** AcknowledgeAlert, retried in the same way. */
+  acknowledge(
+    request: MessageInitShape<typeof AcknowledgeAlertRequestSchema>,
+    options?: RetryOptions,
+  ): Promise<AcknowledgeAlertResponse>;
   /**
    * Follows alerts across dropped connections, and throws only what trying again cannot fix. With a `name`,
    * each update is confirmed when the loop asks for the next, so one that the loop left by `break` or by
@@ -56,6 +69,8 @@ export function connect(options: ConnectOptions = {}): WardwatchClient {
     encounters,
     policy: createClient(PolicyService, channel),
     ingest: (request, call = {}) => ingest(scoring, channel.closed, request, call),
+    acknowledge: (request, call = {}) =>
+      retrying(() => scoring.acknowledgeAlert(request, { signal: call.signal }), channel.closed, call),
     subscribe: (request = {}, call = {}) => subscribe(scoring, channel.closed, request, call),
     watchBoard: (request = {}, call = {}) => watchBoard(encounters, channel.closed, request, call),
     close: channel.close,

@@ -15,28 +15,19 @@ import {
   type ScoringService,
 } from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
 import { type Item, isSeries, MAX_REQUEST_BYTES, MAX_REQUEST_ITEMS, toBatches, toItem } from "./batches.js";
-import { backOff, isTransient } from "./faults.js";
+import { type RetryOptions, retrying } from "./retry.js";
 
-const RETRY_FOR_MS = 60_000;
 const ATTEMPT_TIMEOUT_MS = 30_000;
 
 type Scoring = Client<typeof ScoringService>;
 
 export type IngestInput = MessageInitShape<typeof IngestRequestSchema>;
 
-export interface IngestOptions {
-  signal?: AbortSignal;
-  /** How long to go on retrying one request before throwing its last error. Default: 60 s. */
-  retryForMs?: number;
-  /** Called before each retry. */
-  onRetry?: (error: ConnectError) => void;
-}
-
 export async function ingest(
   scoring: Scoring,
   closed: AbortSignal,
   input: IngestInput,
-  options: IngestOptions,
+  options: RetryOptions,
 ): Promise<IngestResponse> {
   const { observations, series, omitScores } = create(IngestRequestSchema, input);
   const now = timestampNow();
@@ -50,24 +41,6 @@ export async function ingest(
     responses.push(await retrying(() => send(scoring, batch, omitScores, options.signal), closed, options));
   }
   return merge(responses);
-}
-
-async function retrying<Result>(
-  attempt: () => Promise<Result>,
-  closed: AbortSignal,
-  { signal, retryForMs = RETRY_FOR_MS, onRetry }: IngestOptions,
-): Promise<Result> {
-  const giveUpAt = performance.now() + retryForMs;
-  for (let failures = 0; ; failures++) {
-    try {
-      return await attempt();
-    } catch (reason) {
-      const error = ConnectError.from(reason);
-      if (!isTransient(error) || performance.now() >= giveUpAt) throw error;
-      onRetry?.(error);
-      await backOff(failures, AbortSignal.any(signal ? [closed, signal] : [closed]));
-    }
-  }
 }
 
 async function send(

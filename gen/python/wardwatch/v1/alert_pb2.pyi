@@ -1,0 +1,121 @@
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from wardwatch.v1 import observation_pb2 as _observation_pb2
+from wardwatch.v1 import scores_pb2 as _scores_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+ALERT_EVENT_KIND_ACKNOWLEDGED: AlertEventKind
+ALERT_EVENT_KIND_CLOSED: AlertEventKind
+ALERT_EVENT_KIND_ESCALATED: AlertEventKind
+ALERT_EVENT_KIND_RAISED: AlertEventKind
+ALERT_EVENT_KIND_RECOVERED: AlertEventKind
+ALERT_EVENT_KIND_REMINDED: AlertEventKind
+ALERT_EVENT_KIND_REOPENED: AlertEventKind
+ALERT_EVENT_KIND_TRANSFERRED: AlertEventKind
+ALERT_EVENT_KIND_UNSPECIFIED: AlertEventKind
+ALERT_EVENT_KIND_UPDATED: AlertEventKind
+ALERT_EVENT_KIND_WITHDRAWN: AlertEventKind
+ALERT_EVENT_KIND_WORSENED: AlertEventKind
+DESCRIPTOR: _descriptor.FileDescriptor
+ESCALATION_DOCTOR: Escalation
+ESCALATION_NURSE: Escalation
+ESCALATION_NURSE_IN_CHARGE: Escalation
+ESCALATION_RAPID_RESPONSE: Escalation
+ESCALATION_UNSPECIFIED: Escalation
+SEVERITY_CRITICAL: Severity
+SEVERITY_UNSPECIFIED: Severity
+SEVERITY_WARNING: Severity
+
+class Alert(_message.Message):
+    __slots__ = ["acknowledged", "bed", "closed", "encounter_id", "escalation", "evidence", "id", "late", "message", "open", "patient_id", "provisional", "raised_at", "recovered", "rule", "severity", "suppressed_until", "updated_at", "version", "ward_id"]
+    ACKNOWLEDGED_FIELD_NUMBER: _ClassVar[int]
+    BED_FIELD_NUMBER: _ClassVar[int]
+    CLOSED_FIELD_NUMBER: _ClassVar[int]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    ESCALATION_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    LATE_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    OPEN_FIELD_NUMBER: _ClassVar[int]
+    PATIENT_ID_FIELD_NUMBER: _ClassVar[int]
+    PROVISIONAL_FIELD_NUMBER: _ClassVar[int]
+    RAISED_AT_FIELD_NUMBER: _ClassVar[int]
+    RECOVERED_FIELD_NUMBER: _ClassVar[int]
+    RULE_FIELD_NUMBER: _ClassVar[int]
+    SEVERITY_FIELD_NUMBER: _ClassVar[int]
+    SUPPRESSED_UNTIL_FIELD_NUMBER: _ClassVar[int]
+    UPDATED_AT_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    WARD_ID_FIELD_NUMBER: _ClassVar[int]
+    acknowledged: _observation_pb2.Attribution
+    bed: str
+    closed: _observation_pb2.Attribution
+    encounter_id: str
+    escalation: Escalation
+    evidence: Evidence
+    id: str
+    late: bool
+    message: str
+    open: bool
+    patient_id: str
+    provisional: bool
+    raised_at: _timestamp_pb2.Timestamp
+    recovered: bool
+    rule: str
+    severity: Severity
+    suppressed_until: _timestamp_pb2.Timestamp
+    updated_at: _timestamp_pb2.Timestamp
+    version: int
+    ward_id: str
+    def __init__(self, id: _Optional[str] = ..., version: _Optional[int] = ..., encounter_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., rule: _Optional[str] = ..., severity: _Optional[_Union[Severity, str]] = ..., provisional: bool = ..., message: _Optional[str] = ..., evidence: _Optional[_Union[Evidence, _Mapping]] = ..., open: bool = ..., recovered: bool = ..., late: bool = ..., bed: _Optional[str] = ..., patient_id: _Optional[str] = ..., raised_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., updated_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., acknowledged: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., suppressed_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., escalation: _Optional[_Union[Escalation, str]] = ..., closed: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ...) -> None: ...
+
+class AlertEvent(_message.Message):
+    __slots__ = ["alert", "at", "companions", "kind", "notify", "previous_ward_id"]
+    ALERT_FIELD_NUMBER: _ClassVar[int]
+    AT_FIELD_NUMBER: _ClassVar[int]
+    COMPANIONS_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    NOTIFY_FIELD_NUMBER: _ClassVar[int]
+    PREVIOUS_WARD_ID_FIELD_NUMBER: _ClassVar[int]
+    alert: Alert
+    at: _timestamp_pb2.Timestamp
+    companions: _containers.RepeatedCompositeFieldContainer[AlertRef]
+    kind: AlertEventKind
+    notify: bool
+    previous_ward_id: str
+    def __init__(self, kind: _Optional[_Union[AlertEventKind, str]] = ..., notify: bool = ..., alert: _Optional[_Union[Alert, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[AlertRef, _Mapping]]] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., previous_ward_id: _Optional[str] = ...) -> None: ...
+
+class AlertRef(_message.Message):
+    __slots__ = ["alert_id", "rule", "version"]
+    ALERT_ID_FIELD_NUMBER: _ClassVar[int]
+    RULE_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    alert_id: str
+    rule: str
+    version: int
+    def __init__(self, alert_id: _Optional[str] = ..., version: _Optional[int] = ..., rule: _Optional[str] = ...) -> None: ...
+
+class Evidence(_message.Message):
+    __slots__ = ["limit", "policy_revision", "readings", "score"]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    POLICY_REVISION_FIELD_NUMBER: _ClassVar[int]
+    READINGS_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    limit: float
+    policy_revision: int
+    readings: _containers.RepeatedCompositeFieldContainer[_observation_pb2.Reading]
+    score: _scores_pb2.Score
+    def __init__(self, readings: _Optional[_Iterable[_Union[_observation_pb2.Reading, _Mapping]]] = ..., score: _Optional[_Union[_scores_pb2.Score, _Mapping]] = ..., limit: _Optional[float] = ..., policy_revision: _Optional[int] = ...) -> None: ...
+
+class Severity(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []
+
+class Escalation(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []
+
+class AlertEventKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []

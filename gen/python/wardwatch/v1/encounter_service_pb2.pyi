@@ -1,0 +1,392 @@
+from google.protobuf import duration_pb2 as _duration_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from wardwatch.v1 import alert_pb2 as _alert_pb2
+from wardwatch.v1 import encounter_pb2 as _encounter_pb2
+from wardwatch.v1 import observation_pb2 as _observation_pb2
+from wardwatch.v1 import scores_pb2 as _scores_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+BOARD_ORDER_NEWS2: BoardOrder
+BOARD_ORDER_NEXT_DUE: BoardOrder
+BOARD_ORDER_RISK: BoardOrder
+BOARD_ORDER_SOFA: BoardOrder
+BOARD_ORDER_UNACKNOWLEDGED: BoardOrder
+BOARD_ORDER_UNSPECIFIED: BoardOrder
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Action(_message.Message):
+    __slots__ = ["by", "detail", "kind"]
+    BY_FIELD_NUMBER: _ClassVar[int]
+    DETAIL_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    by: _observation_pb2.Attribution
+    detail: str
+    kind: str
+    def __init__(self, kind: _Optional[str] = ..., by: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., detail: _Optional[str] = ...) -> None: ...
+
+class AdmitEncounterRequest(_message.Message):
+    __slots__ = ["at", "bed", "birth_date", "encounter_id", "patient_id", "pregnant", "reason", "ward_id"]
+    AT_FIELD_NUMBER: _ClassVar[int]
+    BED_FIELD_NUMBER: _ClassVar[int]
+    BIRTH_DATE_FIELD_NUMBER: _ClassVar[int]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    PATIENT_ID_FIELD_NUMBER: _ClassVar[int]
+    PREGNANT_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    WARD_ID_FIELD_NUMBER: _ClassVar[int]
+    at: _timestamp_pb2.Timestamp
+    bed: str
+    birth_date: str
+    encounter_id: str
+    patient_id: str
+    pregnant: bool
+    reason: str
+    ward_id: str
+    def __init__(self, encounter_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., bed: _Optional[str] = ..., patient_id: _Optional[str] = ..., birth_date: _Optional[str] = ..., pregnant: bool = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class AdmitEncounterResponse(_message.Message):
+    __slots__ = ["encounter"]
+    ENCOUNTER_FIELD_NUMBER: _ClassVar[int]
+    encounter: _encounter_pb2.Encounter
+    def __init__(self, encounter: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ...) -> None: ...
+
+class AmendObservationRequest(_message.Message):
+    __slots__ = ["absent_reason", "observation_id", "observed_at", "reason", "text", "unit", "value"]
+    ABSENT_REASON_FIELD_NUMBER: _ClassVar[int]
+    OBSERVATION_ID_FIELD_NUMBER: _ClassVar[int]
+    OBSERVED_AT_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    UNIT_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    absent_reason: _observation_pb2.AbsentReason
+    observation_id: str
+    observed_at: _timestamp_pb2.Timestamp
+    reason: str
+    text: str
+    unit: str
+    value: float
+    def __init__(self, observation_id: _Optional[str] = ..., value: _Optional[float] = ..., text: _Optional[str] = ..., absent_reason: _Optional[_Union[_observation_pb2.AbsentReason, str]] = ..., unit: _Optional[str] = ..., observed_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class AmendObservationResponse(_message.Message):
+    __slots__ = ["observation_id", "scores"]
+    OBSERVATION_ID_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    observation_id: str
+    scores: _scores_pb2.Scores
+    def __init__(self, observation_id: _Optional[str] = ..., scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ...) -> None: ...
+
+class BoardChange(_message.Message):
+    __slots__ = ["entries", "more", "removed_encounter_ids", "reset", "unassigned"]
+    ENTRIES_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    REMOVED_ENCOUNTER_IDS_FIELD_NUMBER: _ClassVar[int]
+    RESET_FIELD_NUMBER: _ClassVar[int]
+    UNASSIGNED_FIELD_NUMBER: _ClassVar[int]
+    entries: _containers.RepeatedCompositeFieldContainer[_encounter_pb2.BoardEntry]
+    more: bool
+    removed_encounter_ids: _containers.RepeatedScalarFieldContainer[str]
+    reset: bool
+    unassigned: int
+    def __init__(self, reset: bool = ..., entries: _Optional[_Iterable[_Union[_encounter_pb2.BoardEntry, _Mapping]]] = ..., removed_encounter_ids: _Optional[_Iterable[str]] = ..., more: bool = ..., unassigned: _Optional[int] = ...) -> None: ...
+
+class Delivery(_message.Message):
+    __slots__ = ["alert", "subscription"]
+    ALERT_FIELD_NUMBER: _ClassVar[int]
+    SUBSCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    alert: _alert_pb2.AlertRef
+    subscription: str
+    def __init__(self, subscription: _Optional[str] = ..., alert: _Optional[_Union[_alert_pb2.AlertRef, _Mapping]] = ...) -> None: ...
+
+class DischargeEncounterRequest(_message.Message):
+    __slots__ = ["at", "encounter_id", "reason"]
+    AT_FIELD_NUMBER: _ClassVar[int]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    at: _timestamp_pb2.Timestamp
+    encounter_id: str
+    reason: str
+    def __init__(self, encounter_id: _Optional[str] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class DischargeEncounterResponse(_message.Message):
+    __slots__ = ["encounter"]
+    ENCOUNTER_FIELD_NUMBER: _ClassVar[int]
+    encounter: _encounter_pb2.Encounter
+    def __init__(self, encounter: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ...) -> None: ...
+
+class EndMonitoringRequest(_message.Message):
+    __slots__ = ["codes", "encounter_id", "reason"]
+    CODES_FIELD_NUMBER: _ClassVar[int]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    codes: _containers.RepeatedScalarFieldContainer[str]
+    encounter_id: str
+    reason: str
+    def __init__(self, encounter_id: _Optional[str] = ..., codes: _Optional[_Iterable[str]] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class EndMonitoringResponse(_message.Message):
+    __slots__ = ["encounter"]
+    ENCOUNTER_FIELD_NUMBER: _ClassVar[int]
+    encounter: _encounter_pb2.Encounter
+    def __init__(self, encounter: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ...) -> None: ...
+
+class GetEncounterRequest(_message.Message):
+    __slots__ = ["encounter_id"]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    encounter_id: str
+    def __init__(self, encounter_id: _Optional[str] = ...) -> None: ...
+
+class GetEncounterResponse(_message.Message):
+    __slots__ = ["entry"]
+    ENTRY_FIELD_NUMBER: _ClassVar[int]
+    entry: _encounter_pb2.BoardEntry
+    def __init__(self, entry: _Optional[_Union[_encounter_pb2.BoardEntry, _Mapping]] = ...) -> None: ...
+
+class GetTimelineRequest(_message.Message):
+    __slots__ = ["encounter_id", "page_size", "page_token", "since", "until"]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SINCE_FIELD_NUMBER: _ClassVar[int]
+    UNTIL_FIELD_NUMBER: _ClassVar[int]
+    encounter_id: str
+    page_size: int
+    page_token: str
+    since: _timestamp_pb2.Timestamp
+    until: _timestamp_pb2.Timestamp
+    def __init__(self, encounter_id: _Optional[str] = ..., since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class GetTimelineResponse(_message.Message):
+    __slots__ = ["entries", "next_page_token"]
+    ENTRIES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    entries: _containers.RepeatedCompositeFieldContainer[TimelineEntry]
+    next_page_token: str
+    def __init__(self, entries: _Optional[_Iterable[_Union[TimelineEntry, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class ListBoardRequest(_message.Message):
+    __slots__ = ["max", "min", "order", "page_size", "page_token", "ward_ids"]
+    MAX_FIELD_NUMBER: _ClassVar[int]
+    MIN_FIELD_NUMBER: _ClassVar[int]
+    ORDER_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    WARD_IDS_FIELD_NUMBER: _ClassVar[int]
+    max: float
+    min: float
+    order: BoardOrder
+    page_size: int
+    page_token: str
+    ward_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, ward_ids: _Optional[_Iterable[str]] = ..., order: _Optional[_Union[BoardOrder, str]] = ..., min: _Optional[float] = ..., max: _Optional[float] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListBoardResponse(_message.Message):
+    __slots__ = ["count", "entries", "next_page_token", "unassigned"]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    ENTRIES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    UNASSIGNED_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    entries: _containers.RepeatedCompositeFieldContainer[_encounter_pb2.BoardEntry]
+    next_page_token: str
+    unassigned: int
+    def __init__(self, entries: _Optional[_Iterable[_Union[_encounter_pb2.BoardEntry, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., count: _Optional[int] = ..., unassigned: _Optional[int] = ...) -> None: ...
+
+class ListObservationsRequest(_message.Message):
+    __slots__ = ["codes", "encounter_id", "omit_retracted", "page_size", "page_token", "since", "until"]
+    CODES_FIELD_NUMBER: _ClassVar[int]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    OMIT_RETRACTED_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SINCE_FIELD_NUMBER: _ClassVar[int]
+    UNTIL_FIELD_NUMBER: _ClassVar[int]
+    codes: _containers.RepeatedScalarFieldContainer[str]
+    encounter_id: str
+    omit_retracted: bool
+    page_size: int
+    page_token: str
+    since: _timestamp_pb2.Timestamp
+    until: _timestamp_pb2.Timestamp
+    def __init__(self, encounter_id: _Optional[str] = ..., codes: _Optional[_Iterable[str]] = ..., since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., omit_retracted: bool = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListObservationsResponse(_message.Message):
+    __slots__ = ["next_page_token", "observations"]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    OBSERVATIONS_FIELD_NUMBER: _ClassVar[int]
+    next_page_token: str
+    observations: _containers.RepeatedCompositeFieldContainer[_observation_pb2.StoredObservation]
+    def __init__(self, observations: _Optional[_Iterable[_Union[_observation_pb2.StoredObservation, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class MoveObservationRequest(_message.Message):
+    __slots__ = ["observation_id", "reason", "to_encounter_id"]
+    OBSERVATION_ID_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    TO_ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    observation_id: str
+    reason: str
+    to_encounter_id: str
+    def __init__(self, observation_id: _Optional[str] = ..., to_encounter_id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class MoveObservationResponse(_message.Message):
+    __slots__ = ["from_scores", "to_scores"]
+    FROM_SCORES_FIELD_NUMBER: _ClassVar[int]
+    TO_SCORES_FIELD_NUMBER: _ClassVar[int]
+    from_scores: _scores_pb2.Scores
+    to_scores: _scores_pb2.Scores
+    def __init__(self, from_scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ..., to_scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ...) -> None: ...
+
+class PauseMonitoringRequest(_message.Message):
+    __slots__ = ["duration", "encounter_id", "reason"]
+    DURATION_FIELD_NUMBER: _ClassVar[int]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    duration: _duration_pb2.Duration
+    encounter_id: str
+    reason: str
+    def __init__(self, encounter_id: _Optional[str] = ..., duration: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class PauseMonitoringResponse(_message.Message):
+    __slots__ = ["encounter"]
+    ENCOUNTER_FIELD_NUMBER: _ClassVar[int]
+    encounter: _encounter_pb2.Encounter
+    def __init__(self, encounter: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ...) -> None: ...
+
+class ResumeMonitoringRequest(_message.Message):
+    __slots__ = ["encounter_id", "reason"]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    encounter_id: str
+    reason: str
+    def __init__(self, encounter_id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class ResumeMonitoringResponse(_message.Message):
+    __slots__ = ["encounter"]
+    ENCOUNTER_FIELD_NUMBER: _ClassVar[int]
+    encounter: _encounter_pb2.Encounter
+    def __init__(self, encounter: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ...) -> None: ...
+
+class RetractObservationRequest(_message.Message):
+    __slots__ = ["observation_id", "reason"]
+    OBSERVATION_ID_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    observation_id: str
+    reason: str
+    def __init__(self, observation_id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class RetractObservationResponse(_message.Message):
+    __slots__ = ["scores"]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    scores: _scores_pb2.Scores
+    def __init__(self, scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ...) -> None: ...
+
+class SetComfortCareRequest(_message.Message):
+    __slots__ = ["encounter_id", "muted_rules", "reason", "review_at"]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    MUTED_RULES_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    REVIEW_AT_FIELD_NUMBER: _ClassVar[int]
+    encounter_id: str
+    muted_rules: _containers.RepeatedScalarFieldContainer[str]
+    reason: str
+    review_at: _timestamp_pb2.Timestamp
+    def __init__(self, encounter_id: _Optional[str] = ..., muted_rules: _Optional[_Iterable[str]] = ..., review_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class SetComfortCareResponse(_message.Message):
+    __slots__ = ["encounter"]
+    ENCOUNTER_FIELD_NUMBER: _ClassVar[int]
+    encounter: _encounter_pb2.Encounter
+    def __init__(self, encounter: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ...) -> None: ...
+
+class TimelineEntry(_message.Message):
+    __slots__ = ["action", "alert_event", "at", "delivery", "move", "observation", "scores"]
+    ACTION_FIELD_NUMBER: _ClassVar[int]
+    ALERT_EVENT_FIELD_NUMBER: _ClassVar[int]
+    AT_FIELD_NUMBER: _ClassVar[int]
+    DELIVERY_FIELD_NUMBER: _ClassVar[int]
+    MOVE_FIELD_NUMBER: _ClassVar[int]
+    OBSERVATION_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    action: Action
+    alert_event: _alert_pb2.AlertEvent
+    at: _timestamp_pb2.Timestamp
+    delivery: Delivery
+    move: _encounter_pb2.EncounterMove
+    observation: _observation_pb2.StoredObservation
+    scores: _scores_pb2.Scores
+    def __init__(self, at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., observation: _Optional[_Union[_observation_pb2.StoredObservation, _Mapping]] = ..., scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ..., alert_event: _Optional[_Union[_alert_pb2.AlertEvent, _Mapping]] = ..., move: _Optional[_Union[_encounter_pb2.EncounterMove, _Mapping]] = ..., action: _Optional[_Union[Action, _Mapping]] = ..., delivery: _Optional[_Union[Delivery, _Mapping]] = ...) -> None: ...
+
+class TransferEncounterRequest(_message.Message):
+    __slots__ = ["at", "bed", "encounter_id", "reason", "ward_id"]
+    AT_FIELD_NUMBER: _ClassVar[int]
+    BED_FIELD_NUMBER: _ClassVar[int]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    WARD_ID_FIELD_NUMBER: _ClassVar[int]
+    at: _timestamp_pb2.Timestamp
+    bed: str
+    encounter_id: str
+    reason: str
+    ward_id: str
+    def __init__(self, encounter_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., bed: _Optional[str] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class TransferEncounterResponse(_message.Message):
+    __slots__ = ["encounter"]
+    ENCOUNTER_FIELD_NUMBER: _ClassVar[int]
+    encounter: _encounter_pb2.Encounter
+    def __init__(self, encounter: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ...) -> None: ...
+
+class UndoDischargeRequest(_message.Message):
+    __slots__ = ["encounter_id", "reason"]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    encounter_id: str
+    reason: str
+    def __init__(self, encounter_id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class UndoDischargeResponse(_message.Message):
+    __slots__ = ["encounter"]
+    ENCOUNTER_FIELD_NUMBER: _ClassVar[int]
+    encounter: _encounter_pb2.Encounter
+    def __init__(self, encounter: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ...) -> None: ...
+
+class UpdateEncounterRequest(_message.Message):
+    __slots__ = ["birth_date", "encounter_id", "patient_id", "pregnant", "reason"]
+    BIRTH_DATE_FIELD_NUMBER: _ClassVar[int]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    PATIENT_ID_FIELD_NUMBER: _ClassVar[int]
+    PREGNANT_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    birth_date: str
+    encounter_id: str
+    patient_id: str
+    pregnant: bool
+    reason: str
+    def __init__(self, encounter_id: _Optional[str] = ..., patient_id: _Optional[str] = ..., birth_date: _Optional[str] = ..., pregnant: bool = ..., reason: _Optional[str] = ...) -> None: ...
+
+class UpdateEncounterResponse(_message.Message):
+    __slots__ = ["encounter"]
+    ENCOUNTER_FIELD_NUMBER: _ClassVar[int]
+    encounter: _encounter_pb2.Encounter
+    def __init__(self, encounter: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ...) -> None: ...
+
+class WatchBoardRequest(_message.Message):
+    __slots__ = ["ward_ids"]
+    WARD_IDS_FIELD_NUMBER: _ClassVar[int]
+    ward_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, ward_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class WatchBoardResponse(_message.Message):
+    __slots__ = ["change", "heartbeat"]
+    CHANGE_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
+    change: BoardChange
+    heartbeat: _encounter_pb2.Heartbeat
+    def __init__(self, change: _Optional[_Union[BoardChange, _Mapping]] = ..., heartbeat: _Optional[_Union[_encounter_pb2.Heartbeat, _Mapping]] = ...) -> None: ...
+
+class BoardOrder(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []

@@ -1,0 +1,150 @@
+from google.protobuf import duration_pb2 as _duration_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+ABSENT_REASON_NO_EQUIPMENT: AbsentReason
+ABSENT_REASON_REFUSED: AbsentReason
+ABSENT_REASON_UNKNOWN: AbsentReason
+ABSENT_REASON_UNOBTAINABLE: AbsentReason
+ABSENT_REASON_UNSPECIFIED: AbsentReason
+CORRECTION_AMENDED: Correction
+CORRECTION_RETRACTED: Correction
+CORRECTION_UNSPECIFIED: Correction
+DESCRIPTOR: _descriptor.FileDescriptor
+REJECTION_REASON_CONFLICT: RejectionReason
+REJECTION_REASON_FORBIDDEN: RejectionReason
+REJECTION_REASON_INVALID: RejectionReason
+REJECTION_REASON_IN_FUTURE: RejectionReason
+REJECTION_REASON_MISSING: RejectionReason
+REJECTION_REASON_OUT_OF_RANGE: RejectionReason
+REJECTION_REASON_UNKNOWN_CODE: RejectionReason
+REJECTION_REASON_UNMATCHED: RejectionReason
+REJECTION_REASON_UNSPECIFIED: RejectionReason
+REJECTION_REASON_WRONG_UNIT: RejectionReason
+
+class Attribution(_message.Message):
+    __slots__ = ["actor", "at", "reason"]
+    ACTOR_FIELD_NUMBER: _ClassVar[int]
+    AT_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    actor: str
+    at: _timestamp_pb2.Timestamp
+    reason: str
+    def __init__(self, actor: _Optional[str] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class Observation(_message.Message):
+    __slots__ = ["absent_reason", "bed", "code", "correction", "encounter_id", "id", "observed_at", "patient_id", "source", "text", "unit", "value", "ward_id"]
+    ABSENT_REASON_FIELD_NUMBER: _ClassVar[int]
+    BED_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    CORRECTION_FIELD_NUMBER: _ClassVar[int]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OBSERVED_AT_FIELD_NUMBER: _ClassVar[int]
+    PATIENT_ID_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    UNIT_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    WARD_ID_FIELD_NUMBER: _ClassVar[int]
+    absent_reason: AbsentReason
+    bed: str
+    code: str
+    correction: Correction
+    encounter_id: str
+    id: str
+    observed_at: _timestamp_pb2.Timestamp
+    patient_id: str
+    source: str
+    text: str
+    unit: str
+    value: float
+    ward_id: str
+    def __init__(self, encounter_id: _Optional[str] = ..., code: _Optional[str] = ..., value: _Optional[float] = ..., text: _Optional[str] = ..., absent_reason: _Optional[_Union[AbsentReason, str]] = ..., unit: _Optional[str] = ..., observed_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., id: _Optional[str] = ..., source: _Optional[str] = ..., patient_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., bed: _Optional[str] = ..., correction: _Optional[_Union[Correction, str]] = ...) -> None: ...
+
+class Reading(_message.Message):
+    __slots__ = ["code", "display", "from_monitor", "observation_id", "observed_at", "unit", "value"]
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    DISPLAY_FIELD_NUMBER: _ClassVar[int]
+    FROM_MONITOR_FIELD_NUMBER: _ClassVar[int]
+    OBSERVATION_ID_FIELD_NUMBER: _ClassVar[int]
+    OBSERVED_AT_FIELD_NUMBER: _ClassVar[int]
+    UNIT_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    display: str
+    from_monitor: bool
+    observation_id: str
+    observed_at: _timestamp_pb2.Timestamp
+    unit: str
+    value: float
+    def __init__(self, observation_id: _Optional[str] = ..., code: _Optional[str] = ..., value: _Optional[float] = ..., unit: _Optional[str] = ..., display: _Optional[str] = ..., observed_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., from_monitor: bool = ...) -> None: ...
+
+class Rejection(_message.Message):
+    __slots__ = ["field", "in_series", "index", "message", "reason"]
+    FIELD_FIELD_NUMBER: _ClassVar[int]
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    IN_SERIES_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    field: str
+    in_series: bool
+    index: int
+    message: str
+    reason: RejectionReason
+    def __init__(self, index: _Optional[int] = ..., field: _Optional[str] = ..., reason: _Optional[_Union[RejectionReason, str]] = ..., message: _Optional[str] = ..., in_series: bool = ...) -> None: ...
+
+class SampleSeries(_message.Message):
+    __slots__ = ["bed", "code", "encounter_id", "patient_id", "period", "source", "start", "unit", "unusable", "values", "ward_id"]
+    BED_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    PATIENT_ID_FIELD_NUMBER: _ClassVar[int]
+    PERIOD_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    UNIT_FIELD_NUMBER: _ClassVar[int]
+    UNUSABLE_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    WARD_ID_FIELD_NUMBER: _ClassVar[int]
+    bed: str
+    code: str
+    encounter_id: str
+    patient_id: str
+    period: _duration_pb2.Duration
+    source: str
+    start: _timestamp_pb2.Timestamp
+    unit: str
+    unusable: _containers.RepeatedScalarFieldContainer[int]
+    values: _containers.RepeatedScalarFieldContainer[float]
+    ward_id: str
+    def __init__(self, encounter_id: _Optional[str] = ..., code: _Optional[str] = ..., unit: _Optional[str] = ..., source: _Optional[str] = ..., start: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., period: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., values: _Optional[_Iterable[float]] = ..., unusable: _Optional[_Iterable[int]] = ..., patient_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., bed: _Optional[str] = ...) -> None: ...
+
+class StoredObservation(_message.Message):
+    __slots__ = ["from_monitor", "observation", "observation_id", "received_at", "replaces_observation_id", "retracted"]
+    FROM_MONITOR_FIELD_NUMBER: _ClassVar[int]
+    OBSERVATION_FIELD_NUMBER: _ClassVar[int]
+    OBSERVATION_ID_FIELD_NUMBER: _ClassVar[int]
+    RECEIVED_AT_FIELD_NUMBER: _ClassVar[int]
+    REPLACES_OBSERVATION_ID_FIELD_NUMBER: _ClassVar[int]
+    RETRACTED_FIELD_NUMBER: _ClassVar[int]
+    from_monitor: bool
+    observation: Observation
+    observation_id: str
+    received_at: _timestamp_pb2.Timestamp
+    replaces_observation_id: str
+    retracted: Attribution
+    def __init__(self, observation_id: _Optional[str] = ..., observation: _Optional[_Union[Observation, _Mapping]] = ..., received_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., from_monitor: bool = ..., retracted: _Optional[_Union[Attribution, _Mapping]] = ..., replaces_observation_id: _Optional[str] = ...) -> None: ...
+
+class AbsentReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []
+
+class Correction(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []
+
+class RejectionReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []

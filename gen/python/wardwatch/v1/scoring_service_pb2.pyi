@@ -1,0 +1,386 @@
+from google.protobuf import duration_pb2 as _duration_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from wardwatch.v1 import alert_pb2 as _alert_pb2
+from wardwatch.v1 import encounter_pb2 as _encounter_pb2
+from wardwatch.v1 import observation_pb2 as _observation_pb2
+from wardwatch.v1 import scores_pb2 as _scores_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class AcknowledgeAlertRequest(_message.Message):
+    __slots__ = ["alert_id", "companions", "note", "suppress_for", "version"]
+    ALERT_ID_FIELD_NUMBER: _ClassVar[int]
+    COMPANIONS_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    SUPPRESS_FOR_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    alert_id: str
+    companions: _containers.RepeatedCompositeFieldContainer[_alert_pb2.AlertRef]
+    note: str
+    suppress_for: _duration_pb2.Duration
+    version: int
+    def __init__(self, alert_id: _Optional[str] = ..., version: _Optional[int] = ..., note: _Optional[str] = ..., suppress_for: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ...) -> None: ...
+
+class AcknowledgeAlertResponse(_message.Message):
+    __slots__ = ["alert", "companions"]
+    ALERT_FIELD_NUMBER: _ClassVar[int]
+    COMPANIONS_FIELD_NUMBER: _ClassVar[int]
+    alert: _alert_pb2.Alert
+    companions: _containers.RepeatedCompositeFieldContainer[_alert_pb2.Alert]
+    def __init__(self, alert: _Optional[_Union[_alert_pb2.Alert, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.Alert, _Mapping]]] = ...) -> None: ...
+
+class AlertSnapshot(_message.Message):
+    __slots__ = ["alerts", "more"]
+    ALERTS_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    alerts: _containers.RepeatedCompositeFieldContainer[_alert_pb2.Alert]
+    more: bool
+    def __init__(self, alerts: _Optional[_Iterable[_Union[_alert_pb2.Alert, _Mapping]]] = ..., more: bool = ...) -> None: ...
+
+class CalculateRequest(_message.Message):
+    __slots__ = ["observations"]
+    OBSERVATIONS_FIELD_NUMBER: _ClassVar[int]
+    observations: _containers.RepeatedCompositeFieldContainer[_observation_pb2.Observation]
+    def __init__(self, observations: _Optional[_Iterable[_Union[_observation_pb2.Observation, _Mapping]]] = ...) -> None: ...
+
+class CalculateResponse(_message.Message):
+    __slots__ = ["scores"]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    scores: _scores_pb2.Scores
+    def __init__(self, scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ...) -> None: ...
+
+class CloseAlertRequest(_message.Message):
+    __slots__ = ["alert_id", "reason", "version"]
+    ALERT_ID_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    alert_id: str
+    reason: str
+    version: int
+    def __init__(self, alert_id: _Optional[str] = ..., reason: _Optional[str] = ..., version: _Optional[int] = ...) -> None: ...
+
+class CloseAlertResponse(_message.Message):
+    __slots__ = ["alert"]
+    ALERT_FIELD_NUMBER: _ClassVar[int]
+    alert: _alert_pb2.Alert
+    def __init__(self, alert: _Optional[_Union[_alert_pb2.Alert, _Mapping]] = ...) -> None: ...
+
+class CodeInfo(_message.Message):
+    __slots__ = ["aliases", "code", "continuous", "label", "loinc", "max", "min", "state", "texts", "unit_required", "units"]
+    ALIASES_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    CONTINUOUS_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    LOINC_FIELD_NUMBER: _ClassVar[int]
+    MAX_FIELD_NUMBER: _ClassVar[int]
+    MIN_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    UNITS_FIELD_NUMBER: _ClassVar[int]
+    UNIT_REQUIRED_FIELD_NUMBER: _ClassVar[int]
+    aliases: _containers.RepeatedScalarFieldContainer[str]
+    code: str
+    continuous: bool
+    label: str
+    loinc: _containers.RepeatedScalarFieldContainer[str]
+    max: float
+    min: float
+    state: bool
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    unit_required: bool
+    units: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, code: _Optional[str] = ..., label: _Optional[str] = ..., units: _Optional[_Iterable[str]] = ..., unit_required: bool = ..., min: _Optional[float] = ..., max: _Optional[float] = ..., texts: _Optional[_Iterable[str]] = ..., loinc: _Optional[_Iterable[str]] = ..., aliases: _Optional[_Iterable[str]] = ..., state: bool = ..., continuous: bool = ...) -> None: ...
+
+class ConfirmEventsRequest(_message.Message):
+    __slots__ = ["cursor", "name"]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    cursor: str
+    name: str
+    def __init__(self, name: _Optional[str] = ..., cursor: _Optional[str] = ...) -> None: ...
+
+class ConfirmEventsResponse(_message.Message):
+    __slots__ = []
+    def __init__(self) -> None: ...
+
+class DeleteSubscriptionRequest(_message.Message):
+    __slots__ = ["name"]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    def __init__(self, name: _Optional[str] = ...) -> None: ...
+
+class DeleteSubscriptionResponse(_message.Message):
+    __slots__ = []
+    def __init__(self) -> None: ...
+
+class GetScoresRequest(_message.Message):
+    __slots__ = ["encounter_id", "known_at"]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    KNOWN_AT_FIELD_NUMBER: _ClassVar[int]
+    encounter_id: str
+    known_at: _timestamp_pb2.Timestamp
+    def __init__(self, encounter_id: _Optional[str] = ..., known_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class GetScoresResponse(_message.Message):
+    __slots__ = ["scores"]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    scores: _scores_pb2.Scores
+    def __init__(self, scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ...) -> None: ...
+
+class IngestRequest(_message.Message):
+    __slots__ = ["observations", "omit_scores", "series"]
+    OBSERVATIONS_FIELD_NUMBER: _ClassVar[int]
+    OMIT_SCORES_FIELD_NUMBER: _ClassVar[int]
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    observations: _containers.RepeatedCompositeFieldContainer[_observation_pb2.Observation]
+    omit_scores: bool
+    series: _containers.RepeatedCompositeFieldContainer[_observation_pb2.SampleSeries]
+    def __init__(self, observations: _Optional[_Iterable[_Union[_observation_pb2.Observation, _Mapping]]] = ..., series: _Optional[_Iterable[_Union[_observation_pb2.SampleSeries, _Mapping]]] = ..., omit_scores: bool = ...) -> None: ...
+
+class IngestResponse(_message.Message):
+    __slots__ = ["accepted", "alerts", "duplicates", "rejections", "scores"]
+    ACCEPTED_FIELD_NUMBER: _ClassVar[int]
+    ALERTS_FIELD_NUMBER: _ClassVar[int]
+    DUPLICATES_FIELD_NUMBER: _ClassVar[int]
+    REJECTIONS_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    accepted: int
+    alerts: _containers.RepeatedCompositeFieldContainer[_alert_pb2.Alert]
+    duplicates: int
+    rejections: _containers.RepeatedCompositeFieldContainer[_observation_pb2.Rejection]
+    scores: _containers.RepeatedCompositeFieldContainer[_scores_pb2.Scores]
+    def __init__(self, accepted: _Optional[int] = ..., duplicates: _Optional[int] = ..., rejections: _Optional[_Iterable[_Union[_observation_pb2.Rejection, _Mapping]]] = ..., scores: _Optional[_Iterable[_Union[_scores_pb2.Scores, _Mapping]]] = ..., alerts: _Optional[_Iterable[_Union[_alert_pb2.Alert, _Mapping]]] = ...) -> None: ...
+
+class IngestStreamRequest(_message.Message):
+    __slots__ = ["observations", "sequence", "series"]
+    OBSERVATIONS_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    observations: _containers.RepeatedCompositeFieldContainer[_observation_pb2.Observation]
+    sequence: int
+    series: _containers.RepeatedCompositeFieldContainer[_observation_pb2.SampleSeries]
+    def __init__(self, sequence: _Optional[int] = ..., observations: _Optional[_Iterable[_Union[_observation_pb2.Observation, _Mapping]]] = ..., series: _Optional[_Iterable[_Union[_observation_pb2.SampleSeries, _Mapping]]] = ...) -> None: ...
+
+class IngestStreamResponse(_message.Message):
+    __slots__ = ["accepted", "duplicates", "rejections", "sequence"]
+    ACCEPTED_FIELD_NUMBER: _ClassVar[int]
+    DUPLICATES_FIELD_NUMBER: _ClassVar[int]
+    REJECTIONS_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    accepted: int
+    duplicates: int
+    rejections: _containers.RepeatedCompositeFieldContainer[_observation_pb2.Rejection]
+    sequence: int
+    def __init__(self, sequence: _Optional[int] = ..., accepted: _Optional[int] = ..., duplicates: _Optional[int] = ..., rejections: _Optional[_Iterable[_Union[_observation_pb2.Rejection, _Mapping]]] = ...) -> None: ...
+
+class LiftSuppressionRequest(_message.Message):
+    __slots__ = ["alert_id", "reason"]
+    ALERT_ID_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    alert_id: str
+    reason: str
+    def __init__(self, alert_id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class LiftSuppressionResponse(_message.Message):
+    __slots__ = ["alert"]
+    ALERT_FIELD_NUMBER: _ClassVar[int]
+    alert: _alert_pb2.Alert
+    def __init__(self, alert: _Optional[_Union[_alert_pb2.Alert, _Mapping]] = ...) -> None: ...
+
+class ListAlertsRequest(_message.Message):
+    __slots__ = ["encounter_id", "include_closed", "page_size", "page_token", "ward_ids"]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_CLOSED_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    WARD_IDS_FIELD_NUMBER: _ClassVar[int]
+    encounter_id: str
+    include_closed: bool
+    page_size: int
+    page_token: str
+    ward_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, encounter_id: _Optional[str] = ..., ward_ids: _Optional[_Iterable[str]] = ..., include_closed: bool = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListAlertsResponse(_message.Message):
+    __slots__ = ["alerts", "next_page_token"]
+    ALERTS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    alerts: _containers.RepeatedCompositeFieldContainer[_alert_pb2.Alert]
+    next_page_token: str
+    def __init__(self, alerts: _Optional[_Iterable[_Union[_alert_pb2.Alert, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class ListCodesRequest(_message.Message):
+    __slots__ = []
+    def __init__(self) -> None: ...
+
+class ListCodesResponse(_message.Message):
+    __slots__ = ["codes"]
+    CODES_FIELD_NUMBER: _ClassVar[int]
+    codes: _containers.RepeatedCompositeFieldContainer[CodeInfo]
+    def __init__(self, codes: _Optional[_Iterable[_Union[CodeInfo, _Mapping]]] = ...) -> None: ...
+
+class ListRejectionsRequest(_message.Message):
+    __slots__ = ["page_size", "page_token", "source"]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    source: str
+    def __init__(self, source: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListRejectionsResponse(_message.Message):
+    __slots__ = ["items", "next_page_token"]
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    items: _containers.RepeatedCompositeFieldContainer[RejectedItem]
+    next_page_token: str
+    def __init__(self, items: _Optional[_Iterable[_Union[RejectedItem, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class ListSamplesRequest(_message.Message):
+    __slots__ = ["bucket", "code", "encounter_id", "since", "until"]
+    BUCKET_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    SINCE_FIELD_NUMBER: _ClassVar[int]
+    UNTIL_FIELD_NUMBER: _ClassVar[int]
+    bucket: _duration_pb2.Duration
+    code: str
+    encounter_id: str
+    since: _timestamp_pb2.Timestamp
+    until: _timestamp_pb2.Timestamp
+    def __init__(self, encounter_id: _Optional[str] = ..., code: _Optional[str] = ..., since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., bucket: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+
+class ListSamplesResponse(_message.Message):
+    __slots__ = ["buckets", "series"]
+    BUCKETS_FIELD_NUMBER: _ClassVar[int]
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    buckets: _containers.RepeatedCompositeFieldContainer[SampleBucket]
+    series: _containers.RepeatedCompositeFieldContainer[_observation_pb2.SampleSeries]
+    def __init__(self, series: _Optional[_Iterable[_Union[_observation_pb2.SampleSeries, _Mapping]]] = ..., buckets: _Optional[_Iterable[_Union[SampleBucket, _Mapping]]] = ...) -> None: ...
+
+class ListScoresRequest(_message.Message):
+    __slots__ = ["encounter_id", "omit_parts", "page_size", "page_token", "since", "until"]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    OMIT_PARTS_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SINCE_FIELD_NUMBER: _ClassVar[int]
+    UNTIL_FIELD_NUMBER: _ClassVar[int]
+    encounter_id: str
+    omit_parts: bool
+    page_size: int
+    page_token: str
+    since: _timestamp_pb2.Timestamp
+    until: _timestamp_pb2.Timestamp
+    def __init__(self, encounter_id: _Optional[str] = ..., since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., omit_parts: bool = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListScoresResponse(_message.Message):
+    __slots__ = ["next_page_token", "scores"]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    next_page_token: str
+    scores: _containers.RepeatedCompositeFieldContainer[_scores_pb2.Scores]
+    def __init__(self, scores: _Optional[_Iterable[_Union[_scores_pb2.Scores, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class ListSubscriptionsRequest(_message.Message):
+    __slots__ = []
+    def __init__(self) -> None: ...
+
+class ListSubscriptionsResponse(_message.Message):
+    __slots__ = ["subscriptions"]
+    SUBSCRIPTIONS_FIELD_NUMBER: _ClassVar[int]
+    subscriptions: _containers.RepeatedCompositeFieldContainer[Subscription]
+    def __init__(self, subscriptions: _Optional[_Iterable[_Union[Subscription, _Mapping]]] = ...) -> None: ...
+
+class RaiseConcernRequest(_message.Message):
+    __slots__ = ["encounter_id", "reason"]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    encounter_id: str
+    reason: str
+    def __init__(self, encounter_id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class RaiseConcernResponse(_message.Message):
+    __slots__ = ["alert"]
+    ALERT_FIELD_NUMBER: _ClassVar[int]
+    alert: _alert_pb2.Alert
+    def __init__(self, alert: _Optional[_Union[_alert_pb2.Alert, _Mapping]] = ...) -> None: ...
+
+class RejectedItem(_message.Message):
+    __slots__ = ["item", "received_at", "rejection", "source"]
+    ITEM_FIELD_NUMBER: _ClassVar[int]
+    RECEIVED_AT_FIELD_NUMBER: _ClassVar[int]
+    REJECTION_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    item: str
+    received_at: _timestamp_pb2.Timestamp
+    rejection: _observation_pb2.Rejection
+    source: str
+    def __init__(self, rejection: _Optional[_Union[_observation_pb2.Rejection, _Mapping]] = ..., source: _Optional[str] = ..., received_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., item: _Optional[str] = ...) -> None: ...
+
+class SampleBucket(_message.Message):
+    __slots__ = ["count", "max", "median", "min", "start"]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    MAX_FIELD_NUMBER: _ClassVar[int]
+    MEDIAN_FIELD_NUMBER: _ClassVar[int]
+    MIN_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    max: float
+    median: float
+    min: float
+    start: _timestamp_pb2.Timestamp
+    def __init__(self, start: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., min: _Optional[float] = ..., median: _Optional[float] = ..., max: _Optional[float] = ..., count: _Optional[int] = ...) -> None: ...
+
+class SubscribeAlertsRequest(_message.Message):
+    __slots__ = ["cursor", "encounter_ids", "include_moves", "include_scores", "min_severity", "name", "ward_ids"]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    ENCOUNTER_IDS_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_MOVES_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_SCORES_FIELD_NUMBER: _ClassVar[int]
+    MIN_SEVERITY_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    WARD_IDS_FIELD_NUMBER: _ClassVar[int]
+    cursor: str
+    encounter_ids: _containers.RepeatedScalarFieldContainer[str]
+    include_moves: bool
+    include_scores: bool
+    min_severity: _alert_pb2.Severity
+    name: str
+    ward_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, ward_ids: _Optional[_Iterable[str]] = ..., encounter_ids: _Optional[_Iterable[str]] = ..., min_severity: _Optional[_Union[_alert_pb2.Severity, str]] = ..., include_scores: bool = ..., cursor: _Optional[str] = ..., name: _Optional[str] = ..., include_moves: bool = ...) -> None: ...
+
+class SubscribeAlertsResponse(_message.Message):
+    __slots__ = ["cursor", "event", "heartbeat", "move", "scores", "snapshot"]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    EVENT_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
+    MOVE_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
+    cursor: str
+    event: _alert_pb2.AlertEvent
+    heartbeat: _encounter_pb2.Heartbeat
+    move: _encounter_pb2.EncounterMove
+    scores: _scores_pb2.Scores
+    snapshot: AlertSnapshot
+    def __init__(self, cursor: _Optional[str] = ..., snapshot: _Optional[_Union[AlertSnapshot, _Mapping]] = ..., event: _Optional[_Union[_alert_pb2.AlertEvent, _Mapping]] = ..., scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ..., heartbeat: _Optional[_Union[_encounter_pb2.Heartbeat, _Mapping]] = ..., move: _Optional[_Union[_encounter_pb2.EncounterMove, _Mapping]] = ...) -> None: ...
+
+class Subscription(_message.Message):
+    __slots__ = ["behind", "confirmed_at", "connected", "name", "ward_ids"]
+    BEHIND_FIELD_NUMBER: _ClassVar[int]
+    CONFIRMED_AT_FIELD_NUMBER: _ClassVar[int]
+    CONNECTED_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    WARD_IDS_FIELD_NUMBER: _ClassVar[int]
+    behind: int
+    confirmed_at: _timestamp_pb2.Timestamp
+    connected: bool
+    name: str
+    ward_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., ward_ids: _Optional[_Iterable[str]] = ..., connected: bool = ..., confirmed_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., behind: _Optional[int] = ...) -> None: ...
