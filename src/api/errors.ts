@@ -25,11 +25,11 @@ export function toStatus(error: unknown, method: string, log: Logger): ConnectEr
   return new ConnectError("internal error; the service's log has the cause", Code.Internal);
 }
 
-/** A google.rpc.Status (code = 1, message = 2, details = 3), which Connect does not export. */
-export function encodeStatusDetails(error: ConnectError, maxBytes: number): Uint8Array {
+/** A google.rpc.Status (code = 1, message = 2, details = 3), which Connect does not export, with the details that fit. */
+export function encodeStatusDetails(error: ConnectError, message: string, maxBytes: number): Uint8Array {
   const writer = new BinaryWriter().tag(1, WireType.Varint).int32(error.code);
-  writer.tag(2, WireType.LengthDelimited).string(error.rawMessage);
-  let size = Buffer.byteLength(error.rawMessage);
+  writer.tag(2, WireType.LengthDelimited).string(message);
+  let size = Buffer.byteLength(message);
   for (const detail of error.details) {
     const packed =
       "desc" in detail

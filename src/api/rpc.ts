@@ -1,9 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { DescMethod, DescService, Message, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import type { Caller, Requirement } from "./access/caller.js";
+import type { Credential } from "./access/credential.js";
 
 export interface Call {
   readonly caller: Caller;
+  readonly credential: Credential;
   /**
    * On streams and HTTP routes: aborted on cancel, stall, revocation and shutdown, and at the end.
    * Release things here, since a generator that is waiting cannot be made to run its `finally`.

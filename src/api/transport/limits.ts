@@ -6,3 +6,6 @@ export const MAX_DOCUMENT_BYTES = 256 * 1024;
 export const MAX_LISTED_TEXTS = 1000;
 export const DEFAULT_STALL_MS = 30_000;
 export const DEFAULT_GRACE_MS = 10_000;
+/** For each credential, on each replica. */
+export const DEFAULT_CALLS_PER_SECOND = 50_000;
+export const DEFAULT_STREAMS = 10_000;

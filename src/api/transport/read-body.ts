@@ -2,12 +2,18 @@ import type { IncomingMessage } from "node:http";
 import { Refusal } from "../../encounter/refusal.js";
 import { MAX_MESSAGE_BYTES } from "./limits.js";
 
+/** HTTP has a status of its own for this one. */
+export class BodyTooLarge extends Refusal {
+  constructor(maxBytes: number) {
+    super("exhausted", `the body is larger than ${maxBytes} bytes`);
+  }
+}
+
 /** The body of a plain HTTP request, refused as soon as it is known to be past the limit. */
 export async function readBody(request: IncomingMessage, maxBytes = MAX_MESSAGE_BYTES): Promise<Buffer> {
-  const tooLarge = (): Refusal => new Refusal("exhausted", `the body is larger than ${maxBytes} bytes`);
   if ((request.headers["content-encoding"] ?? "identity") !== "identity")
     throw new Refusal("invalid", "Content-Encoding: send the body uncompressed");
-  if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge();
+  if (Number(request.headers["content-length"]) > maxBytes) throw new BodyTooLarge(maxBytes);
   const chunks: Buffer[] = [];
   let size = 0;
   // Destroying the request would close the connection before the refusal is sent.
@@ -17,6 +23,5 @@ export async function readBody(request: IncomingMessage, maxBytes = MAX_MESSAGE_
     chunks.push(chunk);
   }
   if (size <= maxBytes) return Buffer.concat(chunks);
-  request.resume();
-  throw tooLarge();
+  throw new BodyTooLarge(maxBytes);
 }

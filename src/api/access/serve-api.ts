@@ -1,0 +1,61 @@
+import type { AccessLogStore, KeyStore } from "../../engine/access-store.js";
+import { type Listener, type ListenOptions, listen } from "../transport/listen.js";
+import { authenticator, hasCredentials } from "./authenticator.js";
+import { accessRpcs } from "./handlers.js";
+import { type JwtSettings, JwtVerifier } from "./jwt.js";
+import { KeyRing } from "./key-ring.js";
+import { isLoopback } from "./loopback.js";
+import { ReadAudit } from "./read-audit.js";
+
+export interface ApiOptions extends Omit<ListenOptions, "authenticate" | "onRead"> {
+  readonly keys: KeyStore;
+  readonly accessLog: AccessLogStore;
+  readonly adminKey?: string | undefined;
+  readonly jwt?: JwtSettings | undefined;
+  /** A proxy in front provides TLS. Default: false. */
+  readonly behindTlsProxy?: boolean | undefined;
+}
+
+/** Serves the RPCs and routes, and AccessService, on both ports. Close it before the database. */
+export async function serveApi(options: ApiOptions): Promise<Listener> {
+  const { log } = options;
+  const jwts = JwtVerifier.from(options.jwt, log);
+  const keys = new KeyRing(options.keys, options.adminKey || undefined, log);
+  const audit = new ReadAudit(options.accessLog, log);
+  await keys.start();
+  try {
+    checkExposure(options, hasCredentials(keys, jwts));
+    const listener = await listen({
+      ...options,
+      rpcs: [...options.rpcs, ...accessRpcs(keys, audit)],
+      authenticate: authenticator(keys, jwts),
+      onRead: (reader, method, subject) => audit.note(reader, method, subject),
+    });
+    jwts?.start();
+    audit.start();
+    return {
+      ...listener,
+      async close() {
+        await listener.close();
+        jwts?.stop();
+        await Promise.all([keys.stop(), audit.stop()]);
+      },
+    };
+  } catch (error) {
+    await keys.stop();
+    throw error;
+  }
+}
+
+function checkExposure({ host, tls, behindTlsProxy }: ApiOptions, credentials: boolean): void {
+  if (isLoopback(host) && !behindTlsProxy) return;
+  const where = isLoopback(host) ? "behind a proxy" : `on ${host}`;
+  if (!credentials)
+    throw new Error(
+      `refusing to serve ${where} without credentials: set WARDWATCH_ADMIN_KEY or WARDWATCH_JWKS_URL`,
+    );
+  if (!tls?.certFile && !behindTlsProxy)
+    throw new Error(
+      `refusing to serve ${where} without TLS: set WARDWATCH_TLS_CERT and WARDWATCH_TLS_KEY, or WARDWATCH_BEHIND_TLS_PROXY if a proxy provides it`,
+    );
+}

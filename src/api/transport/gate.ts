@@ -1,0 +1,148 @@
+import { setMaxListeners } from "node:events";
+import { Code, ConnectError } from "@connectrpc/connect";
+import { codeToString } from "@connectrpc/connect/protocol-connect";
+import type { Logger } from "pino";
+import { authorize, callerWith, type Requirement } from "../access/caller.js";
+import { type Authenticate, type Credential, lapse, type Peer } from "../access/credential.js";
+import { toStatus } from "../errors.js";
+import type { Call } from "../rpc.js";
+import { DEFAULT_CALLS_PER_SECOND, DEFAULT_STALL_MS, DEFAULT_STREAMS } from "./limits.js";
+import { Quotas } from "./quotas.js";
+
+const SWEEP_EVERY_MS = 250;
+const LOG_DENIALS_EVERY_MS = 10_000;
+const NEVER_ABORTED = new AbortController().signal;
+setMaxListeners(0, NEVER_ABORTED);
+
+export interface GateOptions {
+  readonly authenticate: Authenticate;
+  readonly log: Logger;
+  readonly onRead?: (reader: Credential, method: string, subject: Parameters<Call["noteRead"]>[0]) => void;
+  /** Once a call or stream has ended: ("ScoringService/Ingest", "ok", 0.002), ("GET /fhir/*", "not_found", 0.001). */
+  readonly onCall?: ((method: string, code: string, seconds: number) => void) | undefined;
+  /** How long a client may leave a stream unread. Default: 30 s. */
+  readonly stallMs?: number | undefined;
+  /** For each credential. Default: 50,000. */
+  readonly maxCallsPerSecond?: number | undefined;
+  /** For each credential. Default: 10,000. */
+  readonly maxStreams?: number | undefined;
+}
+
+export interface OpenStream {
+  /** Its signal's reason is the ConnectError that the stream was ended with. */
+  readonly call: Call;
+  /** The port keeps this: since when, by `performance.now()`, output has waited with none taken. */
+  blockedSinceMs: number | undefined;
+  end(reason: ConnectError): void;
+  /** The connection has let go of it. Until then it holds memory, and counts against the limit. */
+  release(): void;
+}
+
+export function anonymous(id: string): Credential {
+  return { id, caller: callerWith("anonymous", [], []) };
+}
+
+/** What both ports do around a handler: who gets in, how much they may use, and how a call ends. */
+export class Gate {
+  readonly #quotas: Quotas;
+  readonly #streams = new Set<OpenStream>();
+  readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_EVERY_MS).unref();
+  #denials = 0;
+  #denialLoggedAtMs = Number.NEGATIVE_INFINITY;
+  #closing = false;
+
+  constructor(private readonly options: GateOptions) {
+    const { maxCallsPerSecond = DEFAULT_CALLS_PER_SECOND, maxStreams = DEFAULT_STREAMS } = options;
+    this.#quotas = new Quotas(maxCallsPerSecond, maxStreams);
+  }
+
+  /** Asked before the request's body is read. It throws, or rejects, to refuse. */
+  admit(peer: Peer, requirement: Requirement): Credential | Promise<Credential> {
+    if (this.#closing) throw stopping();
+    const found = this.options.authenticate(peer);
+    return found instanceof Promise
+      ? found.then((credential) => this.#permit(credential, requirement))
+      : this.#permit(found, requirement);
+  }
+
+  call(method: string, credential: Credential, signal = NEVER_ABORTED): Call {
+    const noteRead: Call["noteRead"] = (subject) => this.options.onRead?.(credential, method, subject);
+    return { caller: credential.caller, credential, signal, noteRead };
+  }
+
+  open(method: string, credential: Credential): OpenStream {
+    if (this.#closing) throw stopping();
+    this.#quotas.takeStream(credential.id);
+    const controller = new AbortController();
+    const stream: OpenStream = {
+      call: this.call(method, credential, controller.signal),
+      blockedSinceMs: undefined,
+      end: (reason) => controller.abort(reason),
+      release: () => {
+        if (!this.#streams.delete(stream)) return;
+        this.#quotas.returnStream(credential.id);
+        controller.abort(new ConnectError("the call has ended", Code.Canceled));
+      },
+    };
+    this.#streams.add(stream);
+    return stream;
+  }
+
+  /** The status for something thrown. A handler that gives up on its signal is no bug. */
+  status(error: unknown, method: string, signal?: AbortSignal): ConnectError {
+    if (signal?.aborted && error instanceof Error && error.name === "AbortError") return signal.reason;
+    const status = toStatus(error, method, this.options.log);
+    if (status.code === Code.Unauthenticated || status.code === Code.PermissionDenied)
+      this.#logDenial(method, status.code);
+    return status;
+  }
+
+  /** No code means success. */
+  ended(method: string, code: Code | undefined, startMs: number): void {
+    this.options.onCall?.(method, code ? codeToString(code) : "ok", (performance.now() - startMs) / 1000);
+  }
+
+  /** Refuses new calls and ends the streams. Unary calls under way are left to finish. */
+  close(): void {
+    this.#closing = true;
+    clearInterval(this.#sweeper);
+    for (const stream of this.#streams) stream.end(stopping());
+  }
+
+  #permit(credential: Credential, requirement: Requirement): Credential {
+    const lapsed = lapse(credential);
+    if (lapsed) throw lapsed;
+    this.#quotas.takeCall(credential.id);
+    authorize(credential.caller, requirement);
+    return credential;
+  }
+
+  #sweep(): void {
+    const { stallMs = DEFAULT_STALL_MS, log } = this.options;
+    const stalledBeforeMs = performance.now() - stallMs;
+    for (const stream of this.#streams) {
+      if (stream.call.signal.aborted) continue;
+      const lapsed = lapse(stream.call.credential);
+      if (lapsed) stream.end(lapsed);
+      else if (stream.blockedSinceMs !== undefined && stream.blockedSinceMs < stalledBeforeMs) {
+        log.warn({ credential: stream.call.credential.id }, "ended a stream whose client stopped reading");
+        const message = `the stream went unread for ${stallMs / 1000} s; reconnect and resume`;
+        stream.end(new ConnectError(message, Code.ResourceExhausted));
+      }
+    }
+    this.#quotas.forgetIdle();
+  }
+
+  /** A flood of refused calls must not become a flood of log lines. */
+  #logDenial(method: string, code: Code): void {
+    this.#denials++;
+    if (performance.now() - this.#denialLoggedAtMs < LOG_DENIALS_EVERY_MS) return;
+    this.options.log.warn({ calls: this.#denials, method, code: codeToString(code) }, "denied access");
+    this.#denialLoggedAtMs = performance.now();
+    this.#denials = 0;
+  }
+}
+
+function stopping(): ConnectError {
+  return new ConnectError("this replica is stopping; try again", Code.Unavailable);
+}

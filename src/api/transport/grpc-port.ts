@@ -1,0 +1,67 @@
+import { promisify } from "node:util";
+import { Server, ServerCredentials, ServerInterceptingCall, type ServerInterceptor } from "@grpc/grpc-js";
+import type { Endpoint } from "./endpoints.js";
+import type { Gate } from "./gate.js";
+import { addStandardServices, guardStandardCall } from "./grpc-standard-services.js";
+import { GrpcStreamCall } from "./grpc-stream.js";
+import { GrpcUnaryCall } from "./grpc-unary.js";
+import { MAX_MESSAGE_BYTES } from "./limits.js";
+import { cannotListen, hostAndPort, type Port } from "./port.js";
+import type { Tls } from "./tls.js";
+
+const PING_EVERY_MS = 20_000;
+const PING_TIMEOUT_MS = 20_000;
+const MAX_CALLS_PER_CONNECTION = 20_000;
+
+export interface GrpcPort extends Port {
+  setServing(serving: boolean): void;
+}
+
+export async function listenGrpc(
+  { host, port, tls }: { host: string; port: number; tls: Tls | undefined },
+  gate: Gate,
+  endpoints: readonly Endpoint[],
+): Promise<GrpcPort> {
+  const server = new Server({
+    interceptors: [dispatcher(gate, endpoints)],
+    "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
+    "grpc.max_concurrent_streams": MAX_CALLS_PER_CONNECTION,
+    "grpc.keepalive_time_ms": PING_EVERY_MS,
+    "grpc.keepalive_timeout_ms": PING_TIMEOUT_MS,
+    "grpc.enable_channelz": 0,
+  });
+  // Messages cross grpc-js as bytes: it would answer INTERNAL to one that it could not decode.
+  const asBytes = (bytes: Buffer): Buffer => bytes;
+  for (const { path } of endpoints) server.register(path, () => {}, asBytes, asBytes, "bidi");
+  const setServing = addStandardServices(server, [...new Set(endpoints.map(({ method }) => method.parent))]);
+  setServing(true);
+
+  const credentials = tls
+    ? ServerCredentials.createSsl(tls.ca ?? null, [{ cert_chain: tls.cert, private_key: tls.key }], !!tls.ca)
+    : ServerCredentials.createInsecure();
+  try {
+    return {
+      number: await promisify(server.bindAsync.bind(server))(hostAndPort(host, port), credentials),
+      setServing,
+      drain: () => new Promise((resolve) => server.tryShutdown(() => resolve())),
+      destroy: () => server.forceShutdown(),
+    };
+  } catch (error) {
+    server.forceShutdown();
+    throw cannotListen("WARDWATCH_GRPC_PORT", host, port, error);
+  }
+}
+
+/**
+ * Our methods are served from an interceptor, and never reach a grpc-js handler. Only here can a caller
+ * be refused before its request is read, and a stream be ended while its writes are blocked.
+ */
+function dispatcher(gate: Gate, endpoints: readonly Endpoint[]): ServerInterceptor {
+  const byPath = new Map(endpoints.map((endpoint) => [endpoint.path, endpoint]));
+  return (definition, wire) => {
+    const endpoint = byPath.get(definition.path);
+    if (!endpoint) return guardStandardCall(gate, definition, wire);
+    const Call = endpoint.method.methodKind === "unary" ? GrpcUnaryCall : GrpcStreamCall;
+    return new ServerInterceptingCall(wire, { start: () => wire.start(new Call(gate, endpoint, wire)) });
+  };
+}

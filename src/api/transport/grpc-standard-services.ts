@@ -1,0 +1,74 @@
+import { type DescFile, type DescService, toBinary } from "@bufbuild/protobuf";
+import { FileDescriptorProtoSchema } from "@bufbuild/protobuf/wkt";
+import { type Server, ServerInterceptingCall, type ServerMethodDefinition } from "@grpc/grpc-js";
+import { loadSync, type PackageDefinition } from "@grpc/proto-loader";
+import { ReflectionService } from "@grpc/reflection";
+import { HealthImplementation, protoPath } from "grpc-health-check";
+import type { Credential } from "../access/credential.js";
+import { anonymous, type Gate, type OpenStream } from "./gate.js";
+import { peerOf, toGrpcStatus, type Wire } from "./grpc-wire.js";
+
+const HEALTH_PATH = "/grpc.health.v1.Health/";
+const HEALTH_WATCHER = anonymous("health-watcher");
+
+/** Adds reflection and grpc.health.v1, and gives the function that sets the health. */
+export function addStandardServices(server: Server, services: DescService[]): (serving: boolean) => void {
+  const files = new Set(services.flatMap((service) => withImports(service.file)));
+  const fileDescriptorProtos = [...files].map((file) =>
+    Buffer.from(toBinary(FileDescriptorProtoSchema, file.proto)),
+  );
+  const ours = { format: "Protocol Buffer 3 DescriptorProto", type: {}, fileDescriptorProtos };
+  new ReflectionService({ ...loadSync(protoPath), ours } as PackageDefinition).addToServer(server);
+
+  const health = new HealthImplementation();
+  health.addToServer(server);
+  let current: boolean | undefined;
+  return (serving) => {
+    if (serving === current) return;
+    current = serving;
+    for (const name of ["", ...services.map((service) => service.typeName)])
+      health.setStatus(name, serving ? "SERVING" : "NOT_SERVING");
+  };
+}
+
+function withImports(file: DescFile): DescFile[] {
+  return [file, ...file.dependencies.flatMap(withImports)];
+}
+
+/** Health is open to all, and reflection to any caller. Their streams are counted and ended like ours. */
+export function guardStandardCall(
+  gate: Gate,
+  { path, responseStream }: ServerMethodDefinition<unknown, unknown>,
+  wire: Wire,
+): ServerInterceptingCall {
+  if (!responseStream) return new ServerInterceptingCall(wire);
+  let stream: OpenStream | undefined;
+  let gone = false;
+  const open = (credential: Credential): void => {
+    stream = gate.open(path, credential);
+    const { signal } = stream.call;
+    signal.addEventListener("abort", () => wire.sendStatus(toGrpcStatus(signal.reason)));
+  };
+  return new ServerInterceptingCall(wire, {
+    start: (next) =>
+      next({
+        async onReceiveMetadata(metadata, proceed) {
+          try {
+            const isHealth = path.startsWith(HEALTH_PATH);
+            const credential = isHealth
+              ? HEALTH_WATCHER
+              : await gate.admit(peerOf(wire, metadata), { role: "any" });
+            if (gone) return;
+            open(credential);
+            proceed(metadata);
+          } catch (error) {
+            wire.sendStatus(toGrpcStatus(gate.status(error, path)));
+          }
+        },
+        onCancel() {
+          gone = true;
+          stream?.release();
+        },
+      }),
+  });
+}

@@ -1,0 +1,49 @@
+import type { Credential } from "../access/credential.js";
+import type { Call } from "../rpc.js";
+import { GrpcCall, notOneRequest } from "./grpc-call.js";
+import { decodeRequest, encodeResponse } from "./grpc-wire.js";
+
+function ignore(): void {}
+
+/** The hot path: no timer, signal or log line, and no promise but the handler's. */
+export class GrpcUnaryCall extends GrpcCall {
+  #call: Call | undefined;
+  #request: Buffer | undefined;
+
+  protected begin(credential: Credential): void {
+    this.#call = this.gate.call(this.endpoint.name, credential);
+    this.wire.startRead();
+  }
+
+  onReceiveMessage(bytes: Buffer): void {
+    if (this.#request) {
+      this.fail(notOneRequest());
+      return;
+    }
+    this.#request = bytes;
+    this.wire.startRead();
+  }
+
+  onReceiveHalfClose(): void {
+    try {
+      if (!this.#request || !this.#call) throw notOneRequest();
+      const request = decodeRequest(this.endpoint, this.#request);
+      (this.endpoint.handle(request, this.#call) as Promise<object>).then(
+        (response) => this.#reply(response),
+        (error) => this.fail(error),
+      );
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  #reply(response: object): void {
+    if (this.ended) return;
+    try {
+      this.wire.sendMessage(encodeResponse(this.endpoint, response), ignore);
+      this.finish();
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import { X509Certificate } from "node:crypto";
+import type { IncomingMessage } from "node:http";
+import { Refusal } from "../../encounter/refusal.js";
+import { isLoopback } from "../access/loopback.js";
+import { hostAndPort } from "./port.js";
+import type { Tls } from "./tls.js";
+
+/** Keeps other sites' pages out: by Origin, and by Host for a name that has been rebound to this address. */
+export class HostCheck {
+  readonly #allowed: ReadonlySet<string>;
+  readonly #certificate: X509Certificate | undefined;
+
+  constructor(
+    private readonly boundHost: string,
+    allowedHosts: readonly string[],
+    tls: Tls | undefined,
+  ) {
+    this.#allowed = new Set(allowedHosts.filter((entry) => entry.trim() !== "").map(allowedName));
+    this.#certificate = tls && new X509Certificate(tls.cert);
+  }
+
+  requireOwnHost({ headers, socket }: IncomingMessage): void {
+    const name = hostName(headers.host);
+    if (name === undefined) throw new Refusal("invalid", "the Host header is missing or malformed");
+    if (isLoopback(name) || this.#allowed.has(name) || this.#certificate?.checkHost(name)) return;
+    const addresses = [this.boundHost, socket.localAddress?.replace("::ffff:", "") ?? ""];
+    if (addresses.some((address) => hostName(hostAndPort(address, 0)) === name)) return;
+    throw new Refusal("forbidden", `the host ${name} is not in WARDWATCH_ALLOWED_HOSTS`);
+  }
+
+  /** Another port of this machine is another site. */
+  requireOwnOrigin({ headers }: IncomingMessage): void {
+    if (headers.origin === undefined) return;
+    const origin = URL.parse(headers.origin);
+    if (origin && origin.host === URL.parse(`${origin.protocol}//${headers.host}`)?.host) return;
+    if (origin && this.#allowed.has(origin.hostname) && !isLoopback(origin.hostname)) return;
+    throw new Refusal("forbidden", "a page from another origin may not call this service");
+  }
+}
+
+function hostName(host: string | undefined): string | undefined {
+  return URL.parse(`http://${host ?? ""}`)?.hostname;
+}
+
+function allowedName(entry: string): string {
+  const name = entry.includes("://") ? URL.parse(entry)?.hostname : hostName(entry.trim());
+  if (name && !name.includes("*")) return name;
+  throw new Error(`WARDWATCH_ALLOWED_HOSTS: ${JSON.stringify(entry)} is not a host name`);
+}

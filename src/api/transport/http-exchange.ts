@@ -1,0 +1,39 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { Code, type ConnectError } from "@connectrpc/connect";
+import { codeToHttpStatus, codeToString } from "@connectrpc/connect/protocol-connect";
+import type { Peer } from "../access/credential.js";
+
+const CODES_BY_STATUS: Record<number, Code> = {
+  401: Code.Unauthenticated,
+  403: Code.PermissionDenied,
+  404: Code.NotFound,
+  413: Code.ResourceExhausted,
+  429: Code.ResourceExhausted,
+  503: Code.Unavailable,
+};
+
+export function httpPeer({ socket, headers }: IncomingMessage): Peer {
+  return { address: socket.remoteAddress, header: (name) => headers[name]?.toString() };
+}
+
+/** In the shape of Connect's errors, so that a client needs to know only one. */
+export function sendError(
+  response: ServerResponse,
+  error: ConnectError,
+  status = codeToHttpStatus(error.code),
+): void {
+  if (response.headersSent) {
+    response.destroy();
+    return;
+  }
+  if (status === 401) response.setHeader("www-authenticate", "Bearer");
+  response.writeHead(status, { "content-type": "application/json" });
+  response.end(JSON.stringify({ code: codeToString(error.code), message: error.rawMessage }));
+}
+
+/** For metrics, where all that is known is how the reply went. */
+export function codeOfReply({ statusCode, writableFinished }: ServerResponse): Code | undefined {
+  if (!writableFinished) return Code.Canceled;
+  if (statusCode < 400) return undefined;
+  return CODES_BY_STATUS[statusCode] ?? (statusCode < 500 ? Code.InvalidArgument : Code.Internal);
+}

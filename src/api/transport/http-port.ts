@@ -1,0 +1,90 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { createServer as createTlsServer } from "node:https";
+import type { AddressInfo, Socket } from "node:net";
+import { Code, ConnectError } from "@connectrpc/connect";
+import type { Route } from "../rpc.js";
+import type { Endpoint } from "./endpoints.js";
+import type { Gate } from "./gate.js";
+import { HostCheck } from "./host-check.js";
+import { sendError } from "./http-exchange.js";
+import { routesAt, serveRoute } from "./http-route.js";
+import { httpRpc, type ServeHttp } from "./http-rpc.js";
+import { cannotListen, type Port } from "./port.js";
+import type { Tls } from "./tls.js";
+
+const SERVER_OPTIONS = {
+  /** To receive a request; a reply may stream for ever. */
+  requestTimeout: 60_000,
+  /** Longer than a load balancer's usual 60 s, so that it never reuses a connection as we close it. */
+  keepAliveTimeout: 75_000,
+  keepAlive: true,
+  keepAliveInitialDelay: 20_000,
+};
+
+interface HttpSettings {
+  readonly host: string;
+  readonly port: number;
+  readonly tls: Tls | undefined;
+  readonly allowedHosts: readonly string[];
+  readonly routes: readonly Route[];
+}
+
+export async function listenHttp(
+  settings: HttpSettings,
+  gate: Gate,
+  endpoints: readonly Endpoint[],
+): Promise<Port> {
+  const { host, port, tls } = settings;
+  const serve = dispatcher(settings, gate, endpoints);
+  const server: Server = tls
+    ? createTlsServer({ ...SERVER_OPTIONS, ...tls, requestCert: !!tls.ca })
+    : createServer(SERVER_OPTIONS);
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
+  server.on("request", (request, response) => {
+    response.setHeader("cache-control", "no-store").setHeader("x-content-type-options", "nosniff");
+    response.once("close", () => {
+      // What is left of a refused body is discarded, or its sender might never see the refusal.
+      request.resume();
+      if (!server.listening) server.closeIdleConnections();
+    });
+    serve(request, response).catch((error) => sendError(response, gate.status(error, "HTTP")));
+  });
+  await once(server.listen(port, host), "listening").catch((error) => {
+    throw cannotListen("WARDWATCH_HTTP_PORT", host, port, error);
+  });
+  return {
+    number: (server.address() as AddressInfo).port,
+    drain() {
+      // Browsers open spare connections, which Node does not count as idle.
+      for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+      return new Promise((resolve) => server.close(() => resolve()));
+    },
+    destroy() {
+      if (server.listening) server.close();
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+}
+
+function dispatcher(settings: HttpSettings, gate: Gate, endpoints: readonly Endpoint[]): ServeHttp {
+  const hosts = new HostCheck(settings.host, settings.allowedHosts, settings.tls);
+  const rpcs = new Map(endpoints.map((endpoint) => [endpoint.path, httpRpc(gate, endpoint)]));
+  return async (request: IncomingMessage, response: ServerResponse) => {
+    const [path = ""] = (request.url ?? "").split("?", 1);
+    const rpc = rpcs.get(path);
+    const routes = rpc ? [] : routesAt(settings.routes, path);
+    const route = routes.find(
+      ({ method }) => method === (request.method === "HEAD" ? "GET" : request.method),
+    );
+    if (!route?.anyHost) hosts.requireOwnHost(request);
+    hosts.requireOwnOrigin(request);
+    if (rpc) return rpc(request, response);
+    if (route) return serveRoute(gate, route, request, response);
+    const methods = routes.filter((other) => other.path === path).map(({ method }) => method);
+    if (methods.length === 0) throw new ConnectError("nothing is served at this path", Code.NotFound);
+    response.setHeader("allow", methods.join(", "));
+    sendError(response, new ConnectError(`this path takes ${methods.join(" or ")}`, Code.Unimplemented), 405);
+  };
+}

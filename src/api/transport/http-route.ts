@@ -1,0 +1,45 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Route } from "../rpc.js";
+import { anonymous, type Gate, type OpenStream } from "./gate.js";
+import { codeOfReply, httpPeer, sendError } from "./http-exchange.js";
+import { BodyTooLarge } from "./read-body.js";
+
+const VISITOR = anonymous("visitor");
+
+/** The routes that cover a path, for any method, the closest match first. */
+export function routesAt(routes: readonly Route[], path: string): Route[] {
+  const closeness = (route: Route): number =>
+    route.path === path ? Number.MAX_SAFE_INTEGER : route.path.length;
+  return routes
+    .filter((route) =>
+      route.path.endsWith("*") ? path.startsWith(route.path.slice(0, -1)) : route.path === path,
+    )
+    .sort((a, b) => closeness(b) - closeness(a));
+}
+
+export async function serveRoute(
+  gate: Gate,
+  route: Route,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const name = `${route.method} ${route.path}`;
+  const startMs = performance.now();
+  let stream: OpenStream | undefined;
+  response.once("close", () => {
+    stream?.release();
+    gate.ended(name, codeOfReply(response), startMs);
+  });
+  try {
+    const { role = [], allWards } = route;
+    const credential = role === "public" ? VISITOR : await gate.admit(httpPeer(request), { role, allWards });
+    if (response.closed) return;
+    stream = gate.open(name, credential);
+    await route.handle(request, response, stream.call);
+  } catch (error) {
+    // The client hung up while its body was being read.
+    if (error === request.errored) return;
+    const status = gate.status(error, name, stream?.call.signal);
+    sendError(response, status, error instanceof BodyTooLarge ? 413 : undefined);
+  }
+}

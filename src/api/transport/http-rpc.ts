@@ -1,0 +1,137 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Message } from "@bufbuild/protobuf";
+import {
+  Code,
+  ConnectError,
+  createConnectRouter,
+  createContextKey,
+  createContextValues,
+  type HandlerContext,
+} from "@connectrpc/connect";
+import type { UniversalHandler } from "@connectrpc/connect/protocol";
+import {
+  compressionGzip,
+  universalRequestFromNodeRequest,
+  universalResponseToNodeResponse,
+} from "@connectrpc/connect-node";
+import type { Credential } from "../access/credential.js";
+import { checkText } from "./check-text.js";
+import type { Endpoint } from "./endpoints.js";
+import type { Gate, OpenStream } from "./gate.js";
+import { codeOfReply, httpPeer } from "./http-exchange.js";
+import { MAX_MESSAGE_BYTES } from "./limits.js";
+
+const COMPRESS_FROM_BYTES = 16 * 1024;
+const CALL = createContextKey<HttpRpcCall | undefined>(undefined);
+
+export type ServeHttp = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+/** Serves one method as Connect and gRPC-Web. */
+export function httpRpc(gate: Gate, endpoint: Endpoint): ServeHttp {
+  const router = createConnectRouter({
+    grpc: false,
+    readMaxBytes: MAX_MESSAGE_BYTES,
+    acceptCompression: [compressionGzip],
+    compressMinBytes: COMPRESS_FROM_BYTES,
+    jsonOptions: { ignoreUnknownFields: false },
+  });
+  const implementation = (request: Message, context: HandlerContext): unknown => {
+    const call = context.values.get(CALL);
+    return endpoint.method.methodKind === "unary"
+      ? call?.unary(request)
+      : call?.stream(request, context.signal);
+  };
+  router.rpc(endpoint.method, implementation as never);
+  const handler = router.handlers[0] as UniversalHandler;
+  return (request, response) => new HttpRpcCall(gate, endpoint, request, response).serve(handler);
+}
+
+class HttpRpcCall {
+  #credential!: Credential;
+  #stream: OpenStream | undefined;
+  #code: Code | undefined;
+
+  constructor(
+    private readonly gate: Gate,
+    private readonly endpoint: Endpoint,
+    private readonly request: IncomingMessage,
+    private readonly response: ServerResponse,
+  ) {}
+
+  async serve(handler: UniversalHandler): Promise<void> {
+    const { request, response } = this;
+    const startMs = performance.now();
+    response.once("close", () => {
+      this.#stream?.release();
+      this.gate.ended(this.endpoint.name, this.#code ?? codeOfReply(response), startMs);
+    });
+    const values = createContextValues().set(CALL, this);
+    const universal = universalRequestFromNodeRequest(request, response, undefined, values);
+    const reply = await handler({ ...universal, body: this.#admittedBody() });
+    // It fails only when the client has gone.
+    await universalResponseToNodeResponse(reply, response).catch(() => response.destroy());
+  }
+
+  async unary(request: Message): Promise<unknown> {
+    try {
+      checkText(this.endpoint.method.input, request);
+      return await this.endpoint.handle(request, this.gate.call(this.endpoint.name, this.#credential));
+    } catch (error) {
+      throw this.#status(error);
+    }
+  }
+
+  /** A server stream. Connect itself refuses a bidirectional one over HTTP/1.1. */
+  async *stream(request: Message, deadline: AbortSignal): AsyncGenerator<object> {
+    try {
+      checkText(this.endpoint.method.input, request);
+      if (this.response.closed) throw new ConnectError("the client has gone", Code.Canceled);
+      deadline.throwIfAborted();
+      const stream = this.gate.open(this.endpoint.name, this.#credential);
+      this.#stream = stream;
+      deadline.addEventListener("abort", () => stream.end(ConnectError.from(deadline.reason, Code.Canceled)));
+      yield* untilEnded(this.endpoint.handle(request, stream.call) as AsyncIterable<object>, stream);
+    } catch (error) {
+      throw this.#status(error);
+    }
+  }
+
+  /** Connect parses a request before any interceptor runs. Refused here, it is never read. */
+  async *#admittedBody(): AsyncGenerator<Uint8Array> {
+    try {
+      this.#credential = await this.gate.admit(httpPeer(this.request), this.endpoint);
+    } catch (error) {
+      throw this.#status(error);
+    }
+    yield* this.request.iterator({ destroyOnReturn: false });
+  }
+
+  #status(error: unknown): ConnectError {
+    const status = this.gate.status(error, this.endpoint.name, this.#stream?.call.signal);
+    this.#code = status.code;
+    return status;
+  }
+}
+
+/** Throws as soon as the stream is ended from outside, whatever its handler is waiting for. */
+async function* untilEnded(responses: AsyncIterable<object>, stream: OpenStream): AsyncGenerator<object> {
+  const { signal } = stream.call;
+  const iterator = responses[Symbol.asyncIterator]();
+  let interrupt: ((reason: unknown) => void) | undefined;
+  signal.addEventListener("abort", () => {
+    interrupt?.(signal.reason);
+    iterator.return?.().catch(() => {});
+  });
+  for (;;) {
+    signal.throwIfAborted();
+    // Not Promise.race, which would keep every result for as long as the signal lives.
+    const next = await new Promise<IteratorResult<object>>((resolve, reject) => {
+      interrupt = reject;
+      iterator.next().then(resolve, reject);
+    });
+    if (next.done) return;
+    stream.blockedSinceMs = performance.now();
+    yield next.value;
+    stream.blockedSinceMs = undefined;
+  }
+}

@@ -1,0 +1,74 @@
+import type { Route, Rpc } from "../rpc.js";
+import { endpointsOf } from "./endpoints.js";
+import { Gate, type GateOptions } from "./gate.js";
+import { type GrpcPort, listenGrpc } from "./grpc-port.js";
+import { listenHttp } from "./http-port.js";
+import { DEFAULT_GRACE_MS } from "./limits.js";
+import type { Port } from "./port.js";
+import { loadTls, type TlsFiles } from "./tls.js";
+
+export interface ListenOptions extends GateOptions {
+  readonly host: string;
+  /** 0 takes any free port. */
+  readonly grpcPort: number;
+  readonly httpPort: number;
+  readonly rpcs: readonly Rpc[];
+  readonly routes?: readonly Route[] | undefined;
+  readonly tls?: TlsFiles | undefined;
+  /** Names that the HTTP port answers to, besides loopback, its own address and its certificate's names. */
+  readonly allowedHosts?: readonly string[] | undefined;
+  /** How long `close` waits for calls under way. Default: 10 s. */
+  readonly graceMs?: number | undefined;
+}
+
+export interface Listener {
+  readonly grpcPort: number;
+  readonly httpPort: number;
+  readonly secure: boolean;
+  /** What grpc.health.v1 reports. It starts as serving. */
+  setServing(serving: boolean): void;
+  /** Fails health, ends streams with UNAVAILABLE, lets unary calls finish, and then cuts off the rest. */
+  close(): Promise<void>;
+}
+
+/** Serves the same RPCs on the gRPC port and the HTTP port, and the routes on the latter. */
+export async function listen(options: ListenOptions): Promise<Listener> {
+  const { host, routes = [], allowedHosts = [], graceMs = DEFAULT_GRACE_MS } = options;
+  const tls = await loadTls(options.tls);
+  const endpoints = endpointsOf(options.rpcs);
+  const gate = new Gate(options);
+  let http: Port | undefined;
+  let grpc: GrpcPort;
+  try {
+    http = await listenHttp({ host, port: options.httpPort, tls, allowedHosts, routes }, gate, endpoints);
+    grpc = await listenGrpc({ host, port: options.grpcPort, tls }, gate, endpoints);
+  } catch (error) {
+    gate.close();
+    http?.destroy();
+    throw error;
+  }
+  const ports = [grpc, http];
+  let closed: Promise<void> | undefined;
+  return {
+    grpcPort: grpc.number,
+    httpPort: http.number,
+    secure: tls !== undefined,
+    setServing: (serving) => grpc.setServing(serving && !closed),
+    close() {
+      grpc.setServing(false);
+      gate.close();
+      closed ??= closePorts(ports, graceMs);
+      return closed;
+    },
+  };
+}
+
+async function closePorts(ports: readonly Port[], graceMs: number): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  const graceOver = new Promise((resolve) => {
+    timer = setTimeout(resolve, graceMs);
+  });
+  await Promise.race([Promise.all(ports.map((port) => port.drain())), graceOver]);
+  clearTimeout(timer);
+  for (const port of ports) port.destroy();
+}

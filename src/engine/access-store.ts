@@ -1,0 +1,65 @@
+export interface StoredKey {
+  readonly id: string;
+  readonly name: string;
+  /** SHA-256 of the secret, in hex. */
+  readonly hash: string;
+  readonly roles: readonly string[];
+  /** Undefined: all. */
+  readonly wards: readonly string[] | undefined;
+  readonly createdBy: string;
+  readonly createdAtMs: number;
+  readonly expiresAtMs: number | undefined;
+  readonly revokedAtMs: number | undefined;
+}
+
+export type NewKey = Pick<StoredKey, "name" | "hash" | "roles" | "wards" | "expiresAtMs">;
+
+export interface Actor {
+  readonly name: string;
+  readonly credential: string;
+}
+
+/** A change to a key and its entry in the access log are committed together. */
+export interface KeyStore {
+  /** Differs whenever `list` would. */
+  version(): Promise<string>;
+  /** Newest first, revoked ones too. */
+  list(): Promise<StoredKey[]>;
+  /** Undefined if a key that has not been revoked has that name. */
+  create(key: NewKey, actor: Actor): Promise<StoredKey | undefined>;
+  /** Undefined if it was revoked already. */
+  revoke(id: string, actor: Actor): Promise<StoredKey | undefined>;
+}
+
+export type AccessKind =
+  "read-encounter" | "read-ward" | "read-all-wards" | "key-created" | "key-revoked" | "reads-lost";
+
+export interface AccessEntry {
+  readonly id: string;
+  readonly kind: AccessKind;
+  readonly actor: string;
+  readonly credential: string;
+  readonly subject: string;
+  readonly method: string;
+  readonly firstAtMs: number;
+  lastAtMs: number;
+  count: number;
+}
+
+export interface AccessQuery {
+  readonly actor: string | undefined;
+  readonly encounterId: string | undefined;
+  readonly wardId: string | undefined;
+  readonly sinceMs: number | undefined;
+  readonly untilMs: number | undefined;
+  /** The id of the previous page's last entry. */
+  readonly afterId: string | undefined;
+  readonly limit: number;
+}
+
+export interface AccessLogStore {
+  /** Adds entries, or raises the count of those already there, so that a retry is safe. */
+  write(entries: readonly AccessEntry[]): Promise<void>;
+  /** Newest first. */
+  list(query: AccessQuery): Promise<AccessEntry[]>;
+}
