@@ -1,0 +1,120 @@
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
+import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import type { Code } from "../../src/clinical/codes.js";
+import { MINUTE_MS } from "../../src/clinical/time.js";
+import { scoring } from "../live/api.js";
+import { serviceNow } from "../live/clock.js";
+import { FormDialog } from "./form-dialog.js";
+import { type ObservationSet, readSet } from "./observation-set.js";
+import { SetScore } from "./set-score.js";
+
+const SOURCE = "ward-board";
+const MINUTES_AGO = [5, 10, 15, 30, 60];
+const AIR_OR_OXYGEN = { air: "Air", oxygen: "Oxygen" };
+const ACVPU = { A: "Alert", C: "New confusion", V: "Voice", P: "Pain", U: "Unresponsive" };
+
+export function ObservationsDialog({ entry }: { entry: BoardEntry }): JSX.Element {
+  const set = useSignal<ObservationSet>({ items: [], problems: {} });
+  // A retry carries the time of the first try, so that a set whose reply was lost is stored once.
+  const firstTriedAt = useRef<number | undefined>(undefined);
+
+  async function submit(fields: FormData): Promise<string | undefined> {
+    const { items, problems } = readSet(fields);
+    if (Object.keys(problems).length > 0) return `Nothing was saved. ${Object.values(problems).join(". ")}.`;
+    if (items.length === 0) return "Enter at least one observation.";
+    firstTriedAt.current ??= serviceNow();
+    const observedAt = timestampFromMs(firstTriedAt.current - Number(fields.get("ago")) * MINUTE_MS);
+    const { encounterId } = entry;
+    const observations = items.map((item) => ({ ...item, encounterId, observedAt, source: SOURCE }));
+    const { rejections } = await scoring.ingest({ observations, omitScores: true });
+    if (rejections.length === 0) return undefined;
+    return `The rest was saved, but not this: ${rejections.map(({ message }) => message).join("; ")}.`;
+  }
+
+  function edited(fields: FormData): void {
+    set.value = readSet(fields);
+  }
+
+  const { problems } = set.value;
+  return (
+    <FormDialog title="Enter observations" entry={entry} action="Save" submit={submit} edited={edited}>
+      <div class="set">
+        <Measure code="RESP_RATE" label="Breaths" unit="/min" problems={problems} canFail />
+        <Measure code="SPO2" label="SpO₂" unit="%" problems={problems} canFail />
+        <Choices code="SUPPLEMENTAL_O2" label="Air or oxygen" options={AIR_OR_OXYGEN} />
+        <Measure code="O2_FLOW" label="Flow" unit="L/min" problems={problems} />
+        <Measure code="SYSTOLIC_BP" label="Systolic" unit="mmHg" problems={problems} canFail />
+        <Measure code="DIASTOLIC_BP" label="Diastolic" unit="mmHg" problems={problems} />
+        <Measure code="HEART_RATE" label="Pulse" unit="/min" problems={problems} canFail />
+        <Measure code="TEMPERATURE" label="Temperature" unit="°C" problems={problems} />
+        <Choices code="ACVPU" label="Consciousness" options={ACVPU} />
+        <label class="field">
+          Taken
+          <select name="ago">
+            <option value="0">just now</option>
+            {MINUTES_AGO.map((minutes) => (
+              <option key={minutes} value={minutes}>
+                {minutes} min ago
+              </option>
+            ))}
+          </select>
+        </label>
+      </div>
+      <SetScore entry={entry} items={set.value.items} />
+    </FormDialog>
+  );
+}
+
+interface MeasureProps {
+  readonly code: Code;
+  readonly label: string;
+  readonly unit: string;
+  readonly problems: ObservationSet["problems"];
+  /** Failing to measure it is itself a critical finding. */
+  readonly canFail?: boolean;
+}
+
+function Measure({ code, label, unit, problems, canFail }: MeasureProps): JSX.Element {
+  const problem = problems[code];
+  return (
+    <div class="measure">
+      <label class="field">
+        <span>
+          {label} <small>{unit}</small>
+        </span>
+        <input
+          name={code}
+          inputMode="decimal"
+          aria-invalid={!!problem}
+          aria-describedby={`${code}-problem`}
+        />
+      </label>
+      {canFail && (
+        <label class="choice">
+          <input type="checkbox" name="unobtainable" value={code} aria-label={`Unobtainable: ${label}`} />
+          Unobtainable
+        </label>
+      )}
+      <span id={`${code}-problem`} class="field-problem">
+        {problem}
+      </span>
+    </div>
+  );
+}
+
+/** Nothing is chosen at first: a default of "air" or "alert" would chart what nobody observed. */
+function Choices(props: { code: Code; label: string; options: Record<string, string> }): JSX.Element {
+  return (
+    <fieldset class={`options ${props.code === "ACVPU" ? "wide" : ""}`}>
+      <legend>{props.label}</legend>
+      {Object.entries(props.options).map(([value, words]) => (
+        <label key={value} class="choice">
+          <input type="radio" name={props.code} value={value} /> {words}
+        </label>
+      ))}
+    </fieldset>
+  );
+}

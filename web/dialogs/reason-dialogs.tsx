@@ -1,0 +1,56 @@
+import { Code } from "@connectrpc/connect";
+import { useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import type { Alert } from "../../gen/ts/wardwatch/v1/alert_pb.js";
+import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import { hasCode, scoring } from "../live/api.js";
+import { AlertLine } from "../show/alert-line.js";
+import { FormDialog, MAX_NOTE_LENGTH } from "./form-dialog.js";
+
+function Reason({ label }: { label: string }): JSX.Element {
+  return (
+    <label class="field">
+      {label}
+      <input name="reason" maxLength={MAX_NOTE_LENGTH} required autofocus />
+    </label>
+  );
+}
+
+export function CloseDialog({ entry, alert }: { entry: BoardEntry; alert: Alert }): JSX.Element {
+  const seen = useSignal(alert);
+
+  async function submit(fields: FormData): Promise<string | undefined> {
+    const reason = String(fields.get("reason"));
+    try {
+      await scoring.closeAlert({ alertId: alert.id, version: seen.value.version, reason });
+      return undefined;
+    } catch (error) {
+      if (!hasCode(error, Code.FailedPrecondition)) throw error;
+      const { alerts } = await scoring.listAlerts({ encounterId: entry.encounterId });
+      const current = alerts.find(({ id }) => id === alert.id);
+      if (!current) return "This alert has already closed.";
+      seen.value = current;
+      return "Not closed: it has worsened since you opened this. Read it as it is now, then decide again.";
+    }
+  }
+
+  return (
+    <FormDialog title="Close alert" entry={entry} action="Close alert" submit={submit}>
+      <AlertLine alert={seen.value} />
+      <Reason label="Reason for closing" />
+      <p class="hint">A later reading that meets the rule raises a new alert.</p>
+    </FormDialog>
+  );
+}
+
+export function ConcernDialog({ entry }: { entry: BoardEntry }): JSX.Element {
+  async function submit(fields: FormData): Promise<undefined> {
+    await scoring.raiseConcern({ encounterId: entry.encounterId, reason: String(fields.get("reason")) });
+  }
+  return (
+    <FormDialog title="Raise a concern" entry={entry} action="Raise concern" submit={submit}>
+      <Reason label="What worries you?" />
+      <p class="hint">This raises an alert whatever the scores say. It stays open until someone closes it.</p>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,152 @@
+import { Code, ConnectError } from "@connectrpc/connect";
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import type { Heartbeat } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import type { BoardChange, WatchBoardResponse } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
+import type { SubscribeAlertsResponse } from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
+import { MINUTE_MS, SECOND_MS } from "../../src/clinical/time.js";
+import { access, credential, hasCode, subscribeAlerts, watchBoard } from "./api.js";
+import { serviceNow, setServiceClock } from "./clock.js";
+import { type Follower, follow } from "./follow.js";
+import { wardId } from "./route.js";
+import { caller, needsSignIn } from "./session.js";
+import { soundWanted } from "./sound-setting.js";
+import {
+  addProvisional,
+  applyChange,
+  clearWard,
+  dropRecordedProvisionals,
+  provisionalAlerts,
+  seenWards,
+} from "./ward.js";
+
+/** Long enough for the service to record what it judged during an outage. */
+const PROVISIONAL_GRACE_MS = 5 * MINUTE_MS;
+const READY_TIMEOUT_MS = 5 * SECOND_MS;
+
+export type Status = "live" | "connecting" | "paused" | "lost" | "refused" | "degraded" | "not-ready";
+
+const stream = signal<Exclude<Status, "degraded" | "not-ready">>("connecting");
+const degraded = signal(false);
+const ready = signal(true);
+
+export const status = computed((): Status => {
+  if (stream.value !== "live" && stream.value !== "connecting") return stream.value;
+  if (degraded.value) return "degraded";
+  return ready.value ? stream.value : "not-ready";
+});
+/** When the board was last known to be right, by the service's clock. */
+export const lastLiveAt = signal<number | undefined>(undefined);
+/** The service's reason, while the status is "refused". */
+export const refusal = signal("");
+
+const hidden = signal(document.hidden);
+// HTTP/1.1 gives all tabs six connections to share, so one that is neither seen nor heard lets go.
+const wanted = computed(() => !hidden.value || soundWanted.value);
+
+let lastDegradedAt = 0;
+
+export function startWatching(): void {
+  document.addEventListener("visibilitychange", () => {
+    hidden.value = document.hidden;
+  });
+  credential.subscribe(forgetCaller);
+  wardId.subscribe(forgetBoard);
+  effect(() => {
+    const wardIds = wardId.value ? [wardId.value] : [];
+    const stop = new AbortController();
+    void credential.value;
+    stream.value = wanted.value ? "connecting" : "paused";
+    if (wanted.value && !needsSignIn.value) untracked(() => follow(boardFollower(wardIds), stop.signal));
+    return () => stop.abort();
+  });
+  effect(() => {
+    const wardIds = wardId.value ? [wardId.value] : [];
+    const stop = new AbortController();
+    if (wanted.value && degraded.value) untracked(() => follow(provisionalFollower(wardIds), stop.signal));
+    return () => stop.abort();
+  });
+}
+
+function forgetBoard(): void {
+  clearWard();
+  lastLiveAt.value = undefined;
+}
+
+function forgetCaller(): void {
+  forgetBoard();
+  caller.value = undefined;
+  seenWards.value = new Set();
+  degraded.value = false;
+}
+
+function boardFollower(wardIds: string[]): Follower<WatchBoardResponse> {
+  let parts: BoardChange[] = [];
+  return {
+    async *open(signal) {
+      parts = [];
+      caller.value = await access.getCaller({}, { signal });
+      yield* watchBoard({ wardIds }, { signal });
+    },
+    receive({ message }) {
+      batch(() => {
+        if (message.case === "heartbeat") onHeartbeat(message.value);
+        if (message.case === "change") parts.push(message.value);
+        if (message.case === "change" && !message.value.more) {
+          applyChange(parts.splice(0));
+          stream.value = "live";
+        }
+        if (status.peek() !== "live") return;
+        lastLiveAt.value = serviceNow();
+        retireProvisionals();
+      });
+    },
+    lost: (error) => batch(() => onLost(error)),
+  };
+}
+
+function onHeartbeat(heartbeat: Heartbeat): void {
+  if (heartbeat.at) setServiceClock(heartbeat.at);
+  degraded.value = heartbeat.degraded;
+  if (heartbeat.degraded) lastDegradedAt = serviceNow();
+  // The service answers again, but only a whole board makes the page live.
+  if (stream.peek() !== "live") stream.value = "connecting";
+  void checkReadiness();
+}
+
+function onLost(error: unknown): void {
+  if (hasCode(error, Code.Unauthenticated)) {
+    forgetCaller();
+    needsSignIn.value = true;
+  } else if (hasCode(error, Code.PermissionDenied, Code.InvalidArgument)) {
+    forgetBoard();
+    refusal.value = ConnectError.from(error).rawMessage;
+    stream.value = "refused";
+  } else {
+    stream.value = "lost";
+  }
+}
+
+/** Only a plain "no" counts: a proxy may hide the route, and a dead service is the stream's to find. */
+async function checkReadiness(): Promise<void> {
+  const reply = await fetch("health/ready", { signal: AbortSignal.timeout(READY_TIMEOUT_MS) }).catch(
+    () => {},
+  );
+  ready.value = reply?.status !== 503;
+}
+
+function retireProvisionals(): void {
+  if (provisionalAlerts.peek().length === 0) return;
+  if (serviceNow() - lastDegradedAt > PROVISIONAL_GRACE_MS) provisionalAlerts.value = [];
+  else dropRecordedProvisionals();
+}
+
+function provisionalFollower(wardIds: string[]): Follower<SubscribeAlertsResponse> {
+  return {
+    open: (signal) => subscribeAlerts({ wardIds }, { signal }),
+    receive({ message }) {
+      if (message.case === "event" && message.value.alert?.provisional) addProvisional(message.value.alert);
+    },
+    // The page already says that the service is degraded, and the board's stream finds anything worse.
+    lost() {},
+  };
+}

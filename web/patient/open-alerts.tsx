@@ -1,0 +1,52 @@
+import type { JSX } from "preact";
+import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import { openDialog } from "../dialogs/open-dialog.js";
+import { now } from "../live/clock.js";
+import { mayAct } from "../live/session.js";
+import { AlertLine, byUrgency, canAcknowledge } from "../show/alert-line.js";
+import { moment, toMs } from "../show/words.js";
+
+export function OpenAlerts({ entry }: { entry: BoardEntry }): JSX.Element {
+  const { alerts } = entry;
+  return (
+    <section class="card">
+      <div class="card-top">
+        <h3>Open alerts</h3>
+        {mayAct.value && alerts.some(canAcknowledge) && (
+          <button
+            type="button"
+            class="primary"
+            onClick={() => openDialog({ kind: "acknowledge", entry, alerts })}
+          >
+            Acknowledge
+          </button>
+        )}
+      </div>
+      {alerts.length === 0 && <p class="hint">None.</p>}
+      <ul class="open-alerts">
+        {alerts.toSorted(byUrgency).map((alert) => (
+          <li key={`${alert.id} ${alert.rule}`}>
+            <div>
+              <AlertLine alert={alert} />
+              {alert.acknowledged?.reason && <q>{alert.acknowledged.reason}</q>}
+              {toMs(alert.suppressedUntil) > now.value && (
+                <p class="hint">
+                  Quiet until {moment(toMs(alert.suppressedUntil), now.value)}, unless it worsens.
+                </p>
+              )}
+            </div>
+            {mayAct.value && !alert.provisional && (
+              <button
+                type="button"
+                aria-label={`Close alert: ${alert.message}`}
+                onClick={() => openDialog({ kind: "close", entry, alert })}
+              >
+                Close
+              </button>
+            )}
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,60 @@
+import type { JSX } from "preact";
+import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import { openDialog } from "../dialogs/open-dialog.js";
+import { now } from "../live/clock.js";
+import { linkTo, wardId } from "../live/route.js";
+import { mayAct, mayChart } from "../live/session.js";
+import { flagsOf } from "../show/flags.js";
+import { Icon } from "../show/icon.js";
+import { News2Mark } from "../show/score-mark.js";
+import { NextSet } from "../show/vital.js";
+import { bedAndName, moment, toMs } from "../show/words.js";
+
+export function PatientHeading({ entry }: { entry: BoardEntry }): JSX.Element {
+  const { encounter } = entry;
+  const flags = flagsOf(entry, now.value);
+  const facts = [
+    encounter?.wardId,
+    `stay ${entry.encounterId}`,
+    encounter?.birthDate && `born ${encounter.birthDate}`,
+    encounter?.pregnant && "pregnant",
+    encounter?.admittedAt && `admitted ${moment(toMs(encounter.admittedAt), now.value)}`,
+  ];
+  return (
+    <div class="card patient-heading">
+      <a class="button" href={linkTo(wardId.value)}>
+        <Icon name="back" /> Board
+      </a>
+      <div class="identity">
+        <h2>{bedAndName(entry)}</h2>
+        <p class="hint">{facts.filter(Boolean).join(" · ")}</p>
+      </div>
+      <News2Mark entry={entry} />
+      <div class="next-set">
+        <span class="caption">Next set</span>
+        <NextSet entry={entry} />
+      </div>
+      <div class="actions">
+        {mayAct.value && (
+          <button type="button" onClick={() => openDialog({ kind: "concern", entry })}>
+            Raise a concern
+          </button>
+        )}
+        {mayChart.value && (
+          <button type="button" class="primary" onClick={() => openDialog({ kind: "observations", entry })}>
+            Enter observations
+          </button>
+        )}
+      </div>
+      {flags.length > 0 && (
+        <ul class="patient-flags">
+          {flags.map(({ label, detail, isGap }) => (
+            <li key={label}>
+              <span class={`flag ${isGap ? "gap" : ""}`}>{label}</span> {detail}
+            </li>
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,122 @@
+import { type AlertEvent, AlertEventKind } from "../../gen/ts/wardwatch/v1/alert_pb.js";
+import { type EncounterMove, EncounterMoveKind } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import type { TimelineEntry } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
+import { AbsentReason, type Observation } from "../../gen/ts/wardwatch/v1/observation_pb.js";
+import type { Scores } from "../../gen/ts/wardwatch/v1/scores_pb.js";
+import { findCode } from "../../src/clinical/codes.js";
+import { showReading } from "../../src/clinical/reading.js";
+import { MINUTE_MS } from "../../src/clinical/time.js";
+import { findUnit } from "../../src/clinical/units.js";
+import { severityClass } from "../show/alert-line.js";
+import { viewScore } from "../show/score-mark.js";
+import {
+  capitalise,
+  codeLabel,
+  ESCALATION_WORDS,
+  moment,
+  SCORE_KEYS,
+  SCORE_NAMES,
+  SEVERITY_WORDS,
+  toMs,
+} from "../show/words.js";
+
+export interface Line {
+  readonly at: number;
+  readonly heading: string;
+  readonly text: string;
+  /** A person's own words. */
+  readonly note?: string;
+  readonly tone?: "critical" | "warning";
+}
+
+const enumWords = (name: string | undefined): string => (name ?? "").toLowerCase().replace(/[_-]/g, " ");
+
+/** Oldest first, with the observations of one set on one line. */
+export function timelineLines(entries: readonly TimelineEntry[]): Line[] {
+  const lines: Line[] = [];
+  let previousSet = "";
+  for (const { at: timestamp, entry } of entries) {
+    const at = toMs(timestamp);
+    if (entry.case === "observation" && entry.value.observation) {
+      const { observation, retracted } = entry.value;
+      const takenAt = toMs(observation.observedAt);
+      const text = `${describeObservation(observation)}${retracted ? " (withdrawn)" : ""}`;
+      const sameSet = previousSet === `${at} ${takenAt}` ? lines.pop() : undefined;
+      const taken = at - takenAt > MINUTE_MS ? `Taken ${moment(takenAt, at)}: ` : "";
+      lines.push({
+        at,
+        heading: "Observed",
+        text: sameSet ? `${sameSet.text}, ${text}` : capitalise(taken + text),
+      });
+      previousSet = `${at} ${takenAt}`;
+      continue;
+    }
+    const line = describe(entry);
+    if (!line) continue;
+    lines.push({ at, ...line });
+    previousSet = "";
+  }
+  return lines;
+}
+
+function describe(entry: TimelineEntry["entry"]): Omit<Line, "at"> | undefined {
+  switch (entry.case) {
+    case "scores":
+      return { heading: "Scored", text: describeScores(entry.value) };
+    case "alertEvent":
+      return describeAlertEvent(entry.value);
+    case "move":
+      return describeMove(entry.value);
+    case "action": {
+      const { kind, by } = entry.value;
+      return { heading: "Action", text: `${capitalise(enumWords(kind))}, by ${by?.actor}`, note: by?.reason };
+    }
+    case "delivery":
+      return {
+        heading: "Delivered",
+        text: `${entry.value.alert?.rule} alert, to ${entry.value.subscription}`,
+      };
+    default:
+      return undefined;
+  }
+}
+
+function describeObservation({ code: name, result, unit }: Observation): string {
+  const code = findCode(name)?.code;
+  if (result.case === "absentReason") return `${codeLabel(name)} ${enumWords(AbsentReason[result.value])}`;
+  if (!code || result.case !== "value") return `${codeLabel(name)} ${result.value}`;
+  const reported = { value: result.value, unit: findUnit(unit) ?? "" };
+  const shown = showReading({ code, at: 0, ordinal: 0, value: result.value, reported });
+  return code === "SUPPLEMENTAL_O2" ? `on ${shown}` : `${codeLabel(name)} ${shown}`;
+}
+
+function describeScores(scores: Scores): string {
+  return SCORE_KEYS.map((key) => ({ name: SCORE_NAMES[key], ...viewScore(scores[key]) }))
+    .filter(({ state }) => state !== "none")
+    .map(({ name, figure, state }) => `${name} ${figure}${state === "expired" ? " (expired)" : ""}`)
+    .join(" · ");
+}
+
+function describeAlertEvent({ kind, alert }: AlertEvent): Omit<Line, "at"> | undefined {
+  // The reading behind an update has a line of its own.
+  if (!alert || kind === AlertEventKind.UPDATED) return undefined;
+  const what = enumWords(AlertEventKind[kind]);
+  const by =
+    kind === AlertEventKind.ACKNOWLEDGED
+      ? alert.acknowledged
+      : kind === AlertEventKind.CLOSED
+        ? alert.closed
+        : undefined;
+  const to = kind === AlertEventKind.ESCALATED ? ` to ${ESCALATION_WORDS[alert.escalation]}` : "";
+  return {
+    heading: SEVERITY_WORDS[alert.severity],
+    tone: severityClass(alert.severity),
+    text: `${capitalise(what)}${to}${by ? ` by ${by.actor}` : ""}: ${alert.message}`,
+    note: by?.reason,
+  };
+}
+
+function describeMove({ kind, encounter }: EncounterMove): Omit<Line, "at"> {
+  const place = [encounter?.wardId, encounter?.bed && `bed ${encounter.bed}`].filter(Boolean).join(", ");
+  return { heading: "Moved", text: `${capitalise(enumWords(EncounterMoveKind[kind]))}: ${place}` };
+}

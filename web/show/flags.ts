@@ -1,0 +1,52 @@
+import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import { UNASSIGNED } from "../live/ward.js";
+import { codeLabel, moment, toMs } from "./words.js";
+
+export interface Flag {
+  readonly label: string;
+  readonly detail: string;
+  /** Somebody has to put it right. */
+  readonly isGap: boolean;
+}
+
+/** Whatever makes this patient's alerting other than usual, gaps first. */
+export function flagsOf(entry: BoardEntry, nowMs: number): Flag[] {
+  const { encounter, needsLimits } = entry;
+  const unready = entry.signals.filter((signal) => !signal.ready).map((signal) => codeLabel(signal.code));
+  const flags: Flag[] = [];
+  const gap = (label: string, detail: string): number => flags.push({ label, detail, isGap: true });
+  const note = (label: string, detail: string): number => flags.push({ label, detail, isGap: false });
+
+  if (entry.nobodyReceiving) gap("Not paged", "No pager or other system is receiving this patient's alerts.");
+  if (needsLimits.length > 0) {
+    gap(
+      "Needs limits",
+      `Adult limits do not apply, and none are set, for ${needsLimits.map(codeLabel).join(", ")}.`,
+    );
+  }
+  if (encounter?.wardId === UNASSIGNED)
+    gap("No ward", "No ward's board lists this patient until they are admitted.");
+  if (unready.length > 0) gap("Poor signal", `Too few usable samples to judge ${unready.join(", ")}.`);
+  if (!encounter) return flags;
+
+  const { dischargedAt, pausedUntil, comfortCare, patientPolicy } = encounter;
+  if (dischargedAt) note("Discharged", `Left at ${moment(toMs(dischargedAt), nowMs)}.`);
+  if (toMs(pausedUntil) > nowMs) {
+    note("Paused", `No overdue or lost-signal alerts until ${moment(toMs(pausedUntil), nowMs)}.`);
+  }
+  if (comfortCare && toMs(comfortCare.reviewAt) > nowMs) {
+    const until = moment(toMs(comfortCare.reviewAt), nowMs);
+    note("Comfort care", `Muted until ${until}: ${comfortCare.mutedRules.join(", ")}.`);
+  }
+  if (patientPolicy && toMs(patientPolicy.endsAt) > nowMs) {
+    note(
+      "Own limits",
+      `This patient has their own settings until ${moment(toMs(patientPolicy.endsAt), nowMs)}.`,
+    );
+  }
+  return flags;
+}
+
+export function isOverdue(entry: BoardEntry, nowMs: number): boolean {
+  return entry.nextSetDueAt !== undefined && toMs(entry.nextSetDueAt) < nowMs;
+}

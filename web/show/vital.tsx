@@ -1,0 +1,94 @@
+import type { JSX } from "preact";
+import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import type { Reading } from "../../gen/ts/wardwatch/v1/observation_pb.js";
+import { PartStatus } from "../../gen/ts/wardwatch/v1/scores_pb.js";
+import type { Code } from "../../src/clinical/codes.js";
+import { now } from "../live/clock.js";
+import { isOverdue } from "./flags.js";
+import { Icon } from "./icon.js";
+import { span, timeOfDay, toMs } from "./words.js";
+
+export interface VitalColumn {
+  readonly heading: string;
+  /** The NEWS2 part that it feeds. */
+  readonly part: string;
+  /** The newest of these is shown; of several at one instant, the first. */
+  readonly codes: readonly Code[];
+}
+
+/** In the order of the NEWS2 chart. */
+export const VITAL_COLUMNS: readonly VitalColumn[] = [
+  { heading: "Breaths", part: "respiration_rate", codes: ["RESP_RATE"] },
+  { heading: "SpO₂", part: "spo2", codes: ["SPO2"] },
+  { heading: "Oxygen", part: "oxygen", codes: ["O2_FLOW", "FIO2", "SUPPLEMENTAL_O2"] },
+  { heading: "Pressure", part: "systolic_bp", codes: ["SYSTOLIC_BP"] },
+  { heading: "Pulse", part: "pulse", codes: ["HEART_RATE"] },
+  { heading: "ACVPU", part: "consciousness", codes: ["ACVPU"] },
+  { heading: "Temp", part: "temperature", codes: ["TEMPERATURE"] },
+];
+
+function newest(readings: readonly Reading[], codes: readonly Code[]): Reading | undefined {
+  const found = codes.flatMap((code) => readings.filter((reading) => reading.code === code));
+  return found.sort((a, b) => toMs(b.observedAt) - toMs(a.observedAt))[0];
+}
+
+/** The figure without the unit that its heading implies. */
+function figureOf({ code, value, unit, display }: Reading): string {
+  if (display === "unobtainable") return "Unobt.";
+  if (code === "SUPPLEMENTAL_O2") return display === "air" ? "Air" : "O₂";
+  if (value === undefined || code === "ACVPU") return display;
+  if (code === "O2_FLOW") return value === 0 ? "Air" : `${value} L`;
+  if (code === "FIO2") return display;
+  if (code === "TEMPERATURE") return `${value.toFixed(1)}${unit === "Cel" ? "" : "F"}`;
+  return `${Math.round(value)}`;
+}
+
+const sameTime = (a: Reading, b: Reading): boolean => toMs(a.observedAt) === toMs(b.observedAt);
+
+/** A vital sign's newest reading, with its age and its NEWS2 points. */
+export function Vital({ entry, column }: { entry: BoardEntry; column: VitalColumn }): JSX.Element {
+  const reading = newest(entry.vitals, column.codes);
+  if (!reading) return <span class="figure absent">–</span>;
+  const part = entry.scores?.news2?.parts.find(({ name }) => name === column.part);
+  // The score can rest on another reading: a GCS, or a charted value that was worse than the monitor's.
+  const scored = part?.readings.some((used) => sameTime(used, reading)) ? part : undefined;
+  const points = scored?.points ?? 0;
+  const expired = part?.status === PartStatus.EXPIRED;
+  const diastolic = reading.code === "SYSTOLIC_BP" ? newest(entry.vitals, ["DIASTOLIC_BP"]) : undefined;
+  const age = span(now.value - toMs(reading.observedAt));
+  return (
+    <>
+      <span class={`figure tone-${points} ${expired ? "expired" : ""}`} title={reading.display}>
+        {figureOf(reading)}
+        {diastolic && sameTime(diastolic, reading) && <small>/{figureOf(diastolic)}</small>}
+        {points > 0 && (
+          <sup>
+            <span class="unseen">, NEWS2 points: </span>
+            {points}
+          </sup>
+        )}
+      </span>
+      <span class="caption">
+        {expired && <Icon name="clock" />}
+        {reading.fromMonitor && !expired && <Icon name="pulse" />}
+        {age}
+        <span class="unseen">
+          {reading.fromMonitor ? " ago, from a monitor" : " ago"}
+          {expired && ", expired"}
+        </span>
+      </span>
+    </>
+  );
+}
+
+export function NextSet({ entry }: { entry: BoardEntry }): JSX.Element {
+  if (!entry.nextSetDueAt) return <span class="figure absent">–</span>;
+  const dueAt = toMs(entry.nextSetDueAt);
+  const overdue = isOverdue(entry, now.value);
+  return (
+    <>
+      <span class={`figure due ${overdue ? "overdue" : ""}`}>{overdue ? "Overdue" : timeOfDay(dueAt)}</span>
+      <span class="caption">{`${overdue ? "by" : "in"} ${span(Math.abs(dueAt - now.value))}`}</span>
+    </>
+  );
+}

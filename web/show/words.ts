@@ -1,0 +1,83 @@
+import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
+import { Escalation, Severity } from "../../gen/ts/wardwatch/v1/alert_pb.js";
+import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import { Risk } from "../../gen/ts/wardwatch/v1/scores_pb.js";
+import { CODES, findCode } from "../../src/clinical/codes.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../src/clinical/time.js";
+
+export const SCORE_NAMES = { news2: "NEWS2", qsofa: "qSOFA", gcs: "GCS", sofa: "SOFA" } as const;
+export type ScoreKey = keyof typeof SCORE_NAMES;
+export const SCORE_KEYS = Object.keys(SCORE_NAMES) as ScoreKey[];
+
+export const RISK_WORDS: Record<Risk, string> = {
+  [Risk.UNSPECIFIED]: "",
+  [Risk.LOW]: "Low",
+  [Risk.LOW_MEDIUM]: "Low-medium",
+  [Risk.MEDIUM]: "Medium",
+  [Risk.HIGH]: "High",
+};
+
+export const SEVERITY_WORDS: Record<Severity, string> = {
+  [Severity.UNSPECIFIED]: "",
+  [Severity.WARNING]: "Warning",
+  [Severity.CRITICAL]: "Critical",
+};
+
+export const ESCALATION_WORDS: Record<Escalation, string> = {
+  [Escalation.UNSPECIFIED]: "",
+  [Escalation.NURSE]: "nurse",
+  [Escalation.NURSE_IN_CHARGE]: "nurse in charge",
+  [Escalation.DOCTOR]: "doctor",
+  [Escalation.RAPID_RESPONSE]: "rapid response",
+};
+
+export const toMs = (at: Timestamp | undefined): number => (at ? timestampMs(at) : 0);
+
+export const capitalise = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
+export function codeLabel(name: string): string {
+  const code = findCode(name)?.code;
+  return code ? CODES[code].label : name;
+}
+
+export function patientName({ encounter, encounterId }: BoardEntry): string {
+  return encounter?.patientId || encounterId;
+}
+
+/** Enough to be sure of the patient before acting. */
+export function bedAndName(entry: BoardEntry): string {
+  return entry.encounter?.bed ? `Bed ${entry.encounter.bed}, ${patientName(entry)}` : patientName(entry);
+}
+
+/** Short enough for a column: "<1 min", "12 min", "3 h 05", "14 h", "2 d". */
+export function span(durationMs: number): string {
+  const minutes = Math.floor(durationMs / MINUTE_MS);
+  const hours = Math.floor(durationMs / HOUR_MS);
+  if (minutes < 1) return "<1 min";
+  if (hours < 1) return `${minutes} min`;
+  if (hours < 10) return `${hours} h ${String(minutes % 60).padStart(2, "0")}`;
+  return hours < 48 ? `${hours} h` : `${Math.floor(durationMs / DAY_MS)} d`;
+}
+
+const TIME = new Intl.DateTimeFormat("en-GB", { hour: "2-digit", minute: "2-digit" });
+const DAY = new Intl.DateTimeFormat("en-GB", { weekday: "short", day: "numeric", month: "short" });
+
+export const timeOfDay = (at: number): string => TIME.format(at);
+export const day = (at: number): string => DAY.format(at);
+
+/** The time, with the day unless it is today. */
+export function moment(at: number, nowMs: number): string {
+  return day(at) === day(nowMs) ? timeOfDay(at) : `${day(at)} ${timeOfDay(at)}`;
+}
+
+const PART_LABELS: Record<string, string> = {
+  respiration_rate: "Breaths",
+  spo2: "SpO₂",
+  oxygen: "Air or oxygen",
+  systolic_bp: "Systolic",
+  cns: "Brain",
+};
+
+export const partLabel = (name: string): string => PART_LABELS[name] ?? capitalise(name);
