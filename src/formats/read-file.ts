@@ -3,6 +3,8 @@ import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { quote } from "../clinical/input.js";
 import { readCsv } from "./csv/read-csv.js";
+import { readFhir } from "./fhir/read-fhir.js";
+import { isHl7, readHl7 } from "./hl7/read-hl7.js";
 import { type ObservationFile, type ReadOptions, UnreadableFile } from "./observation-file.js";
 import { isTimezone } from "./wall-clock.js";
 
@@ -31,9 +33,11 @@ export async function readObservationBytes(bytes: Buffer, options: ReadOptions):
       `${quote(options.timezone)} is not a time zone; use a name such as Europe/London or UTC`,
     );
   }
-  const text = decode(bytes[0] === 0x1f && bytes[1] === 0x8b ? await decompress(bytes) : bytes);
+  const content = bytes[0] === 0x1f && bytes[1] === 0x8b ? await decompress(bytes) : bytes;
+  if (isHl7(content)) return readHl7(content, options);
+  const text = decode(content);
   if (!/\S/.test(text)) throw new UnreadableFile("the file is empty");
-  return readCsv(text, options);
+  return /^\s*(?:\{|\[\s*[{\]])/.test(text) ? readFhir(text, options) : readCsv(text, options);
 }
 
 async function readBytes(path: string): Promise<Buffer> {

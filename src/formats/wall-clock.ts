@@ -5,11 +5,17 @@ const MAX_REMEMBERED_DAYS = 100_000;
 
 /** Why a time cannot be placed. `cause` completes a sentence that begins with the time. */
 export class BadTime {
-  constructor(readonly cause: string) {}
+  constructor(
+    readonly cause: string,
+    /** The two instants of a time that the clocks showed twice, the earlier first. */
+    readonly candidates: readonly number[] = [],
+  ) {}
 }
 
 export const NO_ZONE = new BadTime("has no UTC offset, and no time zone is set; give one with --timezone");
-export const NO_TIME_OF_DAY = new BadTime("has no time of day");
+export const NO_TIME_OF_DAY = new BadTime(
+  "has no time of day, and a score depends on how old each reading is",
+);
 const NOT_ON_CALENDAR = new BadTime("is not a real date and time");
 
 export interface ClockReading {
@@ -55,6 +61,23 @@ export class WallClock {
     return offsetMs === undefined ? new BadTime("has an impossible UTC offset") : shown - offsetMs;
   }
 
+  /** For a match whose groups are the parts of a `ClockReading`, in that order. */
+  instantOfDigits(match: readonly (string | undefined)[], defaultOffset?: string): number | BadTime {
+    const [year = 0, month = 0, day = 0, hour = 0, minute = 0, second = 0] = match
+      .slice(1, 7)
+      .map((digits) => Number(digits ?? 0));
+    return this.instantOf({
+      year,
+      month,
+      day,
+      hour,
+      minute,
+      second,
+      fraction: match[7],
+      offset: match[8] ?? defaultOffset,
+    });
+  }
+
   /** `shown` is the local time, counted in milliseconds as if it were UTC. */
   place(shown: number): number | BadTime {
     const zone = this.#zone;
@@ -68,7 +91,8 @@ export class WallClock {
     );
     if (only === undefined) return new BadTime(`never happened in ${zone.name}: the clocks went forward`);
     if (second === undefined) return shown - only;
-    return new BadTime(`happened twice in ${zone.name}, when the clocks went back; add its UTC offset`);
+    const cause = `happened twice in ${zone.name}, when the clocks went back; add its UTC offset`;
+    return new BadTime(cause, [shown - only, shown - second]);
   }
 
   #offsetMsOn(day: number, zone: Zone): number {

@@ -1,9 +1,9 @@
 import type { Vocabulary } from "../../clinical/codes.js";
-import { type AbsentReason, type ObservationInput, Problem, quote } from "../../clinical/input.js";
-import { BLOOD_PRESSURE, isUnit, OXYGEN, plainName } from "./measures.js";
+import { type AbsentReason, Problem, quote } from "../../clinical/input.js";
+import { isUnit } from "../terminology/codings.js";
+import type { NamedResult } from "../terminology/results.js";
+import { BLOOD_PRESSURE, OXYGEN, plainName } from "./measures.js";
 import type { Numbers } from "./numbers.js";
-
-export type CellResult = Pick<ObservationInput, "code" | "value" | "text" | "absentReason" | "unit">;
 
 const MAX_CELL_LENGTH = 200;
 const NOTHING = /^(?:n\.?\/?a\.?|#n\/a|<na>|nan|null|none|\\n|[-–—.?]|--+|)$/i;
@@ -35,7 +35,7 @@ export class CellReader {
     private readonly vocabulary: Vocabulary,
   ) {}
 
-  read(code: string, cell: string, unit: string | undefined): (CellResult | Problem)[] {
+  read(code: string, cell: string, unit: string | undefined): (NamedResult | Problem)[] {
     if (cell.length > MAX_CELL_LENGTH) {
       return [new Problem("value", "invalid", `${quote(cell)} is too long to be a result`)];
     }
@@ -44,14 +44,14 @@ export class CellReader {
     return [code === OXYGEN && !(result instanceof Problem) ? asOxygen(result, cell) : result];
   }
 
-  #readPressures(cell: string, columnUnit: string | undefined): (CellResult | Problem)[] {
+  #readPressures(cell: string, columnUnit: string | undefined): (NamedResult | Problem)[] {
     const [, systolic = cell, diastolic = "", mean = "", unit = columnUnit] = PRESSURES.exec(cell) ?? [];
     return Object.entries({ SYSTOLIC_BP: systolic, DIASTOLIC_BP: diastolic, MAP: mean })
       .filter(([, part]) => !isNothing(part.trim()))
       .map(([code, part]) => this.#readOne(code, part.trim(), unit));
   }
 
-  #readOne(code: string, cell: string, unit: string | undefined): CellResult | Problem {
+  #readOne(code: string, cell: string, unit: string | undefined): NamedResult | Problem {
     const value = this.numbers.read(cell);
     if (value !== undefined) return value instanceof Problem ? value : { code, value, unit };
     const absentReason = findAbsentReason(cell);
@@ -70,7 +70,7 @@ export class CellReader {
   }
 }
 
-function asOxygen(result: CellResult, cell: string): CellResult | Problem {
+function asOxygen(result: NamedResult, cell: string): NamedResult | Problem {
   if (result.value === undefined) return { ...result, code: "SUPPLEMENTAL_O2", unit: undefined };
   if (result.unit && /^l/i.test(result.unit)) return { ...result, code: "O2_FLOW" };
   if (!result.unit && (result.value === 0 || result.value === 1))

@@ -1,6 +1,7 @@
 import { parse } from "csv-parse/sync";
 import type { Vocabulary } from "../../clinical/codes.js";
 import { quote } from "../../clinical/input.js";
+import { linesOf } from "../lines.js";
 import { UnreadableFile } from "../observation-file.js";
 import { findMeasure, type Measure, plainName } from "./measures.js";
 
@@ -51,10 +52,10 @@ type Layout = Pick<Header, "columns" | "measures" | "inUtc">;
 
 /** The header is the first line that, under some delimiter, says whose, when and what. */
 export function findHeader(text: string, vocabulary: Vocabulary): Header {
-  let nearest: { line: number; lacking: string[]; names: string[] } | undefined;
-  let line = 0;
-  for (const { 1: content = "", index: offset } of text.matchAll(/([^\r\n]*)(?:\r\n|\r|\n|$)/g)) {
-    if (++line > MAX_TITLE_LINES) break;
+  let nearest: { line: number; lacking: string[] } | undefined;
+  let tried = 0;
+  for (const { content, line, offset } of linesOf(text)) {
+    if (++tried > MAX_TITLE_LINES) break;
     if (content.length > MAX_HEADER_LENGTH) continue;
     for (const delimiter of DELIMITERS) {
       const names = splitLine(content, delimiter);
@@ -63,7 +64,7 @@ export function findHeader(text: string, vocabulary: Vocabulary): Header {
       const layout = layoutOf(names, vocabulary);
       const lacking = lackingFrom(layout);
       if (lacking.length === 0) return refuseRepeats({ ...layout, delimiter, names, line, offset });
-      if (lacking.length < (nearest?.lacking.length ?? 3)) nearest = { line, lacking, names };
+      if (lacking.length < (nearest?.lacking.length ?? 3)) nearest = { line, lacking };
     }
   }
   if (nearest) {
@@ -106,16 +107,13 @@ function layoutOf(names: readonly string[], vocabulary: Vocabulary): Layout {
     return { columns, measures: [], inUtc };
   }
   for (const role of LONG_ONLY) columns[role] = undefined;
+  const byName = new Map(plain.map((name, column) => [name, column]));
   const measures = names.flatMap((name, column) => {
     const measure = findMeasure(name, vocabulary);
-    const unitColumn = plain.findIndex((other, index) => /units?$/.test(other) && isUnitOf(column, index));
-    return measure ? [{ ...measure, column, unitColumn: unitColumn < 0 ? undefined : unitColumn }] : [];
+    const unitColumn = byName.get(`${plain[column]}unit`) ?? byName.get(`${plain[column]}units`);
+    return measure ? [{ ...measure, column, unitColumn }] : [];
   });
   return { columns, measures, inUtc };
-
-  function isUnitOf(column: number, unitColumn: number): boolean {
-    return plain[unitColumn]?.replace(/units?$/, "") === plain[column];
-  }
 }
 
 function lackingFrom({ columns, measures }: Layout): string[] {

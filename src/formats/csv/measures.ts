@@ -1,5 +1,5 @@
 import { type Code, findCode, type Vocabulary } from "../../clinical/codes.js";
-import { findUnit } from "../../clinical/units.js";
+import { isUnit } from "../terminology/codings.js";
 
 /** Systolic and diastolic in one cell, as 120/80. */
 export const BLOOD_PRESSURE = "BLOOD_PRESSURE";
@@ -82,10 +82,6 @@ export function findMeasure(name: string, vocabulary: Vocabulary): Measure | und
   if (!bracketed || !inside) return undefined;
   const isRestatement = findNamed(inside, vocabulary) === bracketed || /^\d+ ?[-–] ?\d+$/.test(inside);
   return isRestatement ? { code: bracketed } : { code: bracketed, unit: inside.trim() };
-}
-
-export function isUnit(spelling: string, vocabulary: Vocabulary): boolean {
-  return findUnit(spelling) !== undefined || vocabulary.units.has(spelling.trim().toUpperCase());
 }
 
 function findNamed(name: string, vocabulary: Vocabulary): string | undefined {

@@ -1,7 +1,8 @@
 import type { Vocabulary } from "../../clinical/codes.js";
 import { type Correction, Problem, quote } from "../../clinical/input.js";
 import { ObservationFile } from "../observation-file.js";
-import { type CellReader, type CellResult, findAbsentReason, isNothing } from "./cell-result.js";
+import type { NamedResult } from "../terminology/results.js";
+import { type CellReader, findAbsentReason, isNothing } from "./cell-result.js";
 import { cleanCell, type Header } from "./header.js";
 import { findMeasure, type Measure } from "./measures.js";
 import type { TimeColumn } from "./time-column.js";
@@ -96,9 +97,7 @@ export class RowReader {
     const isPadded = cells.length > width && cells.slice(width).every((cell) => cell.trim() === "");
     this.#paddedWidth ??= isPadded ? cells.length : width;
     if (cells.length <= width) return undefined;
-    if (isPadded && (cells.length === this.#paddedWidth || cleanCell(cells[width - 1]) !== "")) {
-      if (cells.length === this.#paddedWidth || this.file.format === "csv-long") return undefined;
-    }
+    if (isPadded && cells.length === this.#paddedWidth) return undefined;
     return new Problem(
       "value",
       "invalid",
@@ -123,8 +122,8 @@ export class RowReader {
     return new Problem("correction", "invalid", `correction is amended or retracted, not ${quote(stated)}`);
   }
 
-  #wideResults(cells: readonly string[]): (CellResult | Problem)[] {
-    const results: (CellResult | Problem)[] = [];
+  #wideResults(cells: readonly string[]): (NamedResult | Problem)[] {
+    const results: (NamedResult | Problem)[] = [];
     for (const { code, unit, column, unitColumn } of this.header.measures) {
       const cell = cleanCell(cells[column]);
       if (!isNothing(cell))
@@ -133,7 +132,7 @@ export class RowReader {
     return results;
   }
 
-  #longResults(cells: readonly string[], correction: Correction | undefined): (CellResult | Problem)[] {
+  #longResults(cells: readonly string[], correction: Correction | undefined): (NamedResult | Problem)[] {
     const { columns } = this.header;
     const { code, unit } = this.#measureOf(cells);
     const value = columns.value === undefined ? "" : cleanCell(cells[columns.value]);

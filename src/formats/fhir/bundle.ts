@@ -1,0 +1,70 @@
+import { Problem } from "../../clinical/input.js";
+import { type FhirOptions, type FhirReading, readFhirResource } from "./observation.js";
+import type { Resolve } from "./references.js";
+import { propertyOf } from "./schema.js";
+
+export interface FhirBundle {
+  /** "batch", "transaction", "searchset"… or "" if it is not stated. */
+  readonly type: string;
+  /** Known before any entry is read, so that a server can refuse too many. */
+  readonly size: number;
+  /** One reading for each entry, in order. Entries are read as they are asked for. */
+  readonly entries: Iterable<FhirReading>;
+}
+
+export function isBundle(json: unknown): boolean {
+  return propertyOf(json, "resourceType") === "Bundle";
+}
+
+export function readFhirBundle(json: unknown, options: FhirOptions): FhirBundle | Problem {
+  if (!isBundle(json)) return new Problem("Bundle", "invalid", "the resource is not a Bundle");
+  const entries = propertyOf(json, "entry") ?? [];
+  if (!Array.isArray(entries)) return new Problem("Bundle.entry", "invalid", "Bundle.entry must be a list");
+  const type = propertyOf(json, "type");
+  return {
+    type: typeof type === "string" ? type : "",
+    size: entries.length,
+    entries: {
+      *[Symbol.iterator](): Generator<FhirReading> {
+        const resolve = resolverOf(entries);
+        for (const [index, entry] of entries.entries())
+          yield readEntry(entry, `Bundle.entry[${index}]`, options, resolve);
+      },
+    },
+  };
+}
+
+function readEntry(entry: unknown, path: string, options: FhirOptions, resolve: Resolve): FhirReading {
+  const method = propertyOf(propertyOf(entry, "request"), "method") ?? "POST";
+  const resource = propertyOf(entry, "resource");
+  if (method !== "POST" && method !== "PUT") {
+    const message = `${path} must be a POST or a PUT; to withdraw an Observation, send it with the status entered-in-error`;
+    return refused(new Problem(`${path}.request.method`, "invalid", message));
+  }
+  if (resource === undefined)
+    return refused(new Problem(`${path}.resource`, "missing", `${path} has no resource`));
+  if (isBundle(resource)) {
+    return refused(
+      new Problem(`${path}.resource`, "invalid", `${path} holds another Bundle; send that one by itself`),
+    );
+  }
+  return readFhirResource(resource, options, `${path}.resource`, resolve);
+}
+
+function refused(problem: Problem): FhirReading {
+  return { items: [], problems: [problem], passedOver: [] };
+}
+
+function resolverOf(entries: readonly unknown[]): Resolve {
+  const resources = new Map<string, unknown>();
+  for (const entry of entries) {
+    const resource = propertyOf(entry, "resource");
+    const fullUrl = propertyOf(entry, "fullUrl");
+    const type = propertyOf(resource, "resourceType");
+    const id = propertyOf(resource, "id");
+    if (typeof type !== "string" || type === "Observation") continue;
+    if (typeof fullUrl === "string") resources.set(fullUrl, resource);
+    if (typeof id === "string") resources.set(`${type}/${id}`, resource);
+  }
+  return (reference) => resources.get(reference);
+}

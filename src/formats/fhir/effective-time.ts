@@ -1,0 +1,45 @@
+import { Problem, quote } from "../../clinical/input.js";
+import { BadTime, NO_TIME_OF_DAY, WallClock } from "../wall-clock.js";
+import type { FhirContext } from "./schema.js";
+
+const DATE_ONLY = /^\d{4}(?:-\d\d){0,2}$/;
+const DATE_TIME = /^(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(Z|[+-]\d\d:?\d\d)?$/;
+
+/** A period counts at its end, when a urine volume or a reading is complete. Undefined if no time is given. */
+export function effectiveTime(
+  context: FhirContext,
+  path: string,
+  timezone: string | undefined,
+): number | Problem | undefined {
+  const events = context.effectiveTiming && (context.effectiveTiming.event ?? []);
+  if (events && events.length !== 1) {
+    const field = `${path}.effectiveTiming.event`;
+    return new Problem(
+      field,
+      "invalid",
+      `${field} must hold the one time of the result, not ${events.length}`,
+    );
+  }
+  const [element, text] =
+    Object.entries({
+      effectiveDateTime: context.effectiveDateTime,
+      effectiveInstant: context.effectiveInstant,
+      "effectivePeriod.end": context.effectivePeriod?.end,
+      "effectivePeriod.start": context.effectivePeriod?.start,
+      "effectiveTiming.event[0]": events?.[0],
+      issued: context.issued,
+    }).find(([, stated]) => stated !== undefined) ?? [];
+  if (text === undefined) return undefined;
+  // Laboratories often give a result only its date, and the time at which they issued it that day.
+  const isRefined = /^\d{4}-\d\d-\d\d$/.test(text) && context.issued?.startsWith(`${text}T`);
+  const at = instantOf((isRefined && context.issued) || text.trim(), timezone);
+  if (typeof at === "number") return at;
+  return new Problem(`${path}.${element}`, "invalid", `${path}.${element} ${quote(text)} ${at.cause}`);
+}
+
+function instantOf(text: string, timezone: string | undefined): number | BadTime {
+  if (DATE_ONLY.test(text)) return NO_TIME_OF_DAY;
+  const match = DATE_TIME.exec(text);
+  if (!match) return new BadTime("is not a FHIR dateTime, such as 2024-01-31T14:30:00Z");
+  return new WallClock(timezone).instantOfDigits(match);
+}

@@ -1,0 +1,104 @@
+/** The parts of FHIR R4 that are read. Anything else in a resource is let be. */
+import { z } from "zod";
+import { Problem } from "../../clinical/input.js";
+
+const MAX_REPEATS = 1000;
+
+/** The length is checked first, so that a huge list costs no more than a short one. */
+function listOf<Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodType<z.output<Item>[]>> {
+  return z
+    .array(z.unknown())
+    .max(MAX_REPEATS)
+    .pipe(z.array(item as z.ZodType<z.output<Item>, unknown>))
+    .optional();
+}
+
+const text = z.string().optional();
+const extension = z.object({ url: text, valueDecimal: z.number().optional() });
+const coding = z.object({ system: text, code: text, display: text, extension: listOf(extension) });
+const concept = z.object({ coding: listOf(coding), text });
+const identifier = z.object({ system: text, value: text });
+const reference = z.object({ reference: text, type: text, identifier: identifier.optional(), display: text });
+
+/** An Observation and each of its components have these in common. */
+export const codedSchema = z.object({ code: concept, component: listOf(z.unknown()) });
+
+export const resultSchema = z.looseObject({
+  valueQuantity: z
+    .object({
+      value: z.number().optional(),
+      comparator: z.enum(["<", "<=", ">=", ">"]).optional(),
+      unit: text,
+      system: text,
+      code: text,
+    })
+    .optional(),
+  valueInteger: z.number().optional(),
+  valueString: text,
+  valueBoolean: z.boolean().optional(),
+  valueCodeableConcept: concept.optional(),
+  dataAbsentReason: concept.optional(),
+  modifierExtension: listOf(z.unknown()),
+});
+
+export const contextSchema = z.object({
+  id: text,
+  identifier: listOf(identifier),
+  status: z.enum([
+    "registered",
+    "preliminary",
+    "final",
+    "amended",
+    "corrected",
+    "cancelled",
+    "entered-in-error",
+    "unknown",
+  ]),
+  subject: reference.optional(),
+  encounter: reference.optional(),
+  specimen: reference.optional(),
+  focus: listOf(z.unknown()),
+  contained: listOf(z.unknown()),
+  modifierExtension: listOf(z.unknown()),
+  effectiveDateTime: text,
+  effectiveInstant: text,
+  effectivePeriod: z.object({ start: text, end: text }).optional(),
+  effectiveTiming: z.object({ event: listOf(z.string()) }).optional(),
+  issued: text,
+});
+
+/** A resource that an Observation points to. */
+export const targetSchema = z.object({
+  resourceType: z.string(),
+  id: text,
+  identifier: listOf(identifier),
+  type: concept.optional().catch(undefined),
+});
+
+export type Concept = z.output<typeof concept>;
+export type Reference = z.output<typeof reference>;
+export type FhirResult = z.output<typeof resultSchema>;
+export type FhirContext = z.output<typeof contextSchema>;
+export type Target = z.output<typeof targetSchema>;
+
+/** A Problem's `field` is the FHIRPath of the first fault, below `path`. */
+export function parseAt<Schema extends z.ZodType>(
+  schema: Schema,
+  json: unknown,
+  path: string,
+): z.output<Schema> | Problem {
+  const parsed = schema.safeParse(json);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  const steps = issue?.path ?? [];
+  const field =
+    path + steps.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step)}`)).join("");
+  const found = steps.reduce((parent, step) => propertyOf(parent, step), json);
+  return found === undefined
+    ? new Problem(field, "missing", `${field} is required`)
+    : new Problem(field, "invalid", `${field} is not valid FHIR R4: ${issue?.message}`);
+}
+
+export function propertyOf(json: unknown, name: PropertyKey): unknown {
+  return typeof json === "object" && json !== null ? (json as Record<PropertyKey, unknown>)[name] : undefined;
+}

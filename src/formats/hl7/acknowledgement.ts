@@ -1,0 +1,95 @@
+import { ERROR_CODES, type Fault } from "./fault.js";
+import type { Message, Segment } from "./message.js";
+
+const MAX_ERR_SEGMENTS = 100;
+const MAX_MSA_TEXT_LENGTH = 80;
+const DEFAULT_VERSION = "2.5";
+
+/** Whether it was all stored, whether the same bytes would fail again, or whether they might not. */
+export type Verdict = "accepted" | "do-not-resend" | "try-again";
+
+/** HL7 table 0008. The letters cross: AR and CE are the two that blame something other than the message. */
+const CODES: Readonly<Record<"application" | "commit", Readonly<Record<Verdict, string>>>> = {
+  application: { accepted: "AA", "do-not-resend": "AE", "try-again": "AR" },
+  commit: { accepted: "CA", "do-not-resend": "CR", "try-again": "CE" },
+};
+
+const ESCAPES: Readonly<Record<string, string>> = { "|": "F", "^": "S", "~": "R", "\\": "E", "&": "T" };
+
+export interface Answer {
+  readonly verdict: Verdict;
+  /** Beside "accepted" they are sent as warnings. */
+  readonly faults?: readonly Fault[];
+  /** The acknowledgement's own MSH-10: unique, and at most 20 characters. */
+  readonly controlId: string;
+  readonly now: number;
+}
+
+/** The ACK, not yet framed. Undefined if the sender asked for none, or sent an ACK itself. */
+export function buildAcknowledgement(message: Message | undefined, answer: Answer): Buffer | undefined {
+  const header = message?.header;
+  const mode = modeOf(header, answer.verdict);
+  if (mode === undefined) return undefined;
+  const faults = answer.faults?.slice(0, MAX_ERR_SEGMENTS) ?? [];
+  const summary = faults[0]?.message.slice(0, MAX_MSA_TEXT_LENGTH) ?? "";
+  const segments = [
+    headerOf(message, answer),
+    ["MSA", CODES[mode][answer.verdict], escapeText(header?.get(10) ?? ""), escapeText(summary)],
+    ...faults.map((fault) => errorOf(fault, answer.verdict, /^2\.[1-4]/.test(header?.get(12) ?? ""))),
+  ];
+  const text = segments.map((fields) => `${fields.join("|").replace(/\|+$/, "")}\r`).join("");
+  // Node would keep the low byte of a character that Latin-1 lacks, and that byte could be a delimiter.
+  return message?.encoding === "latin1"
+    ? Buffer.from(text.replace(/[\u0100-\uffff]/g, "?"), "latin1")
+    : Buffer.from(text);
+}
+
+/** MSH-15 and MSH-16 choose, by HL7 table 0155. With both empty, the original mode always answers. */
+function modeOf(header: Segment | undefined, verdict: Verdict): keyof typeof CODES | undefined {
+  if (header?.get(9).toUpperCase() === "ACK") return undefined;
+  const isWanted = (condition: string): boolean =>
+    condition !== "NE" && condition !== (verdict === "accepted" ? "ER" : "SU");
+  if (isWanted(header?.get(15) || "NE")) return "commit";
+  return isWanted(header?.get(16) ?? "") ? "application" : undefined;
+}
+
+function headerOf(message: Message | undefined, { controlId, now }: Answer): string[] {
+  const copy = (position: number): string =>
+    message?.header.components(position).map(escapeText).join("^") ?? "";
+  const event = escapeText(message?.header.get(9, 2) ?? "");
+  const time = `${new Date(now).toISOString().replace(/\D/g, "").slice(0, 14)}+0000`;
+  const route = [copy(5) || "WARDWATCH", copy(6), copy(3), copy(4)];
+  const identity = [
+    event ? `ACK^${event}^ACK` : "ACK",
+    escapeText(controlId),
+    copy(11) || "P",
+    copy(12) || DEFAULT_VERSION,
+  ];
+  return ["MSH", "^~\\&", ...route, time, "", ...identity, "", "", "", "", "", copy(18)];
+}
+
+/** Before version 2.5, ERR has only its first field. */
+function errorOf({ place, position, errorCode, message }: Fault, verdict: Verdict, isOld: boolean): string[] {
+  const location = [place?.name ?? "", place?.sequence ?? "", position ?? ""].join("^");
+  if (isOld) return ["ERR", `${location}^${errorCode}&${escapeText(message)}&HL70357`];
+  const code = `${errorCode}^${ERROR_CODES[errorCode]}^HL70357`;
+  return [
+    "ERR",
+    "",
+    location.replace(/\^+$/, ""),
+    code,
+    verdict === "accepted" ? "W" : "E",
+    "",
+    "",
+    "",
+    escapeText(message),
+  ];
+}
+
+/** Control characters go as hex, since one could end the segment or the frame. */
+function escapeText(text: string): string {
+  return text.replace(/[|^~\\&]|(?=\p{ASCII})\p{Cc}/gu, (character) => {
+    const hex = character.charCodeAt(0).toString(16).padStart(2, "0").toUpperCase();
+    return `\\${ESCAPES[character] ?? `X${hex}`}\\`;
+  });
+}

@@ -1,0 +1,59 @@
+import { checkName } from "../../clinical/check-input.js";
+import type { Movement, MovementKind } from "../movement.js";
+import { Fault } from "./fault.js";
+import type { Message } from "./message.js";
+import { birthDateOf, whoAndWhere } from "./patient.js";
+import { isDateOnly, type MessageTimes, type TimeField } from "./times.js";
+
+export const ADT_EVENTS: ReadonlyMap<string, MovementKind> = new Map([
+  ["A01", "admit"],
+  ["A02", "transfer"],
+  ["A03", "discharge"],
+  ["A04", "admit"],
+  ["A08", "update"],
+  ["A11", "cancel-admit"],
+  ["A12", "cancel-transfer"],
+  ["A13", "cancel-discharge"],
+]);
+
+const PV1_TIMES: Partial<Record<MovementKind, number>> = { admit: 44, discharge: 45 };
+
+export function readMovement(
+  { header, segments }: Message,
+  kind: MovementKind,
+  times: MessageTimes,
+): Movement | Fault {
+  const [evn, pid, pv1] = ["EVN", "PID", "PV1"].map((name) =>
+    segments.find((segment) => segment.name === name),
+  );
+  const address = whoAndWhere(pid, pv1);
+  if (!address.encounterId && !address.patientId) {
+    return new Fault(
+      pv1 ?? header,
+      pv1 && 19,
+      "missing",
+      "the message needs a visit number in PV1-19 or a patient in PID-3",
+    );
+  }
+  if (kind === "transfer" && !address.wardId) {
+    return new Fault(pv1 ?? header, pv1 && 3, "missing", "a transfer needs the new ward in PV1-3");
+  }
+  const problem =
+    checkName("PV1-19", address.encounterId) ??
+    checkName("PID-3", address.patientId) ??
+    checkName("PV1-3", address.wardId) ??
+    checkName("PV1-3", address.bed);
+  if (problem) {
+    return new Fault(
+      problem.field === "PID-3" ? pid : pv1,
+      Number(problem.field.slice(4)),
+      problem.reason,
+      problem.message,
+    );
+  }
+  // When it happened, then when it was recorded. Many systems give an admission only its date.
+  const position = PV1_TIMES[kind];
+  const fields: TimeField[] = [[evn, 6], ...(position ? [[pv1, position] as const] : []), [evn, 2]];
+  const at = times.first(fields.filter(([segment, field]) => !isDateOnly(segment?.get(field) ?? "")));
+  return at instanceof Fault ? at : { kind, ...address, birthDate: birthDateOf(pid), at };
+}

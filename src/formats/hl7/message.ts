@@ -1,0 +1,141 @@
+import { linesOf } from "../lines.js";
+import type { Coding } from "../terminology/codings.js";
+import { Fault, type Place } from "./fault.js";
+
+export const MAX_SEGMENTS = 20_000;
+/** No field that is read lies beyond these. */
+const MAX_FIELDS = 50;
+const MAX_PARTS = 50;
+/** Longer fields are documents and waveforms. What is cut is still too long to pass for a name or a number. */
+const MAX_FIELD_LENGTH = 10_000;
+/** A field sent as two quotes says "delete what you hold". */
+const NULL = '""';
+
+export type Encoding = "utf8" | "latin1";
+
+interface Delimiters {
+  readonly field: string;
+  readonly component: string;
+  readonly repetition: string;
+  readonly escape: string | undefined;
+  readonly subcomponent: string | undefined;
+}
+
+export class Segment implements Place {
+  readonly #fields: string[];
+
+  constructor(
+    readonly name: string,
+    readonly sequence: number,
+    readonly line: number,
+    content: string,
+    private readonly delimiters: Delimiters,
+    private readonly encoding: Encoding,
+  ) {
+    this.#fields = content
+      .split(delimiters.field, MAX_FIELDS)
+      .map((field) => field.slice(0, MAX_FIELD_LENGTH));
+    // The field separator is itself MSH-1.
+    if (name === "MSH") this.#fields.splice(1, 0, delimiters.field);
+  }
+
+  /** Each repetition's components. Of a component, only the first subcomponent is kept. */
+  repetitions(position: number): string[][] {
+    const { repetition, component, subcomponent } = this.delimiters;
+    const field = this.#fields[position];
+    if (!field) return [];
+    return field
+      .split(repetition, MAX_PARTS)
+      .map((each) =>
+        each
+          .split(component, MAX_PARTS)
+          .map((part) => this.#unescape((subcomponent ? part.split(subcomponent, 1)[0] : part) ?? "")),
+      );
+  }
+
+  components(position: number): string[] {
+    return this.repetitions(position)[0] ?? [];
+  }
+
+  /** "" where there is none. */
+  get(position: number, component = 1): string {
+    return this.components(position)[component - 1] ?? "";
+  }
+
+  /** A coded element's identifier and its alternate. */
+  codings(position: number): Coding[] {
+    const parts = this.components(position).map((part) => part || undefined);
+    return [0, 3]
+      .map((at) => ({ code: parts[at], display: parts[at + 1], system: parts[at + 2] }))
+      .filter(({ code, display }) => code || display);
+  }
+
+  #unescape(raw: string): string {
+    const text = raw.trim();
+    const { escape: mark } = this.delimiters;
+    if (text === NULL) return "";
+    if (mark === undefined || !text.includes(mark)) return text;
+    const pieces = text.split(mark);
+    return pieces
+      .map((piece, index) =>
+        index % 2 === 0 ? piece : index === pieces.length - 1 ? mark + piece : this.#escaped(piece, mark),
+      )
+      .join("");
+  }
+
+  #escaped(sequence: string, mark: string): string {
+    const { field, component, repetition, subcomponent } = this.delimiters;
+    const plain = new Map(
+      Object.entries({
+        F: field,
+        S: component,
+        R: repetition,
+        T: subcomponent,
+        E: mark,
+        H: "",
+        N: "",
+        ".br": " ",
+      }),
+    );
+    if (/^X(?:[\dA-Fa-f]{2})+$/.test(sequence))
+      return Buffer.from(sequence.slice(1), "hex").toString(this.encoding);
+    return plain.get(sequence) ?? mark + sequence + mark;
+  }
+}
+
+export interface Message {
+  readonly header: Segment;
+  /** The header too. One more than `MAX_SEGMENTS` at most. */
+  readonly segments: readonly Segment[];
+  readonly encoding: Encoding;
+}
+
+export function parseMessage(bytes: Buffer): Message | Fault {
+  const [first] = linesOf(bytes.toString("utf8", 0, MAX_FIELD_LENGTH));
+  const start = first?.content.trimStart() ?? "";
+  const delimiters = delimitersOf(start);
+  if (delimiters === undefined) {
+    const message = "a message must begin with MSH and its delimiters, such as MSH|^~\\&|";
+    return new Fault(undefined, undefined, "invalid", message, 100);
+  }
+  const encoding =
+    new Segment("MSH", 1, 1, start, delimiters, "utf8").get(18) === "8859/1" ? "latin1" : "utf8";
+  const counts = new Map<string, number>();
+  const segments: Segment[] = [];
+  for (const { content, line } of linesOf(bytes.toString(encoding).replace(/^(?:\uFEFF|ï»¿)/, ""))) {
+    const text = content.trimStart();
+    const name = text.slice(0, 3);
+    const sequence = (counts.get(name) ?? 0) + 1;
+    counts.set(name, sequence);
+    if (segments.push(new Segment(name, sequence, line, text, delimiters, encoding)) > MAX_SEGMENTS) break;
+  }
+  return { header: segments[0] as Segment, segments, encoding };
+}
+
+function delimitersOf(header: string): Delimiters | undefined {
+  const [, field, marks = ""] = /^MSH([!-/:-@[-`{-~])([!-/:-@[-`{-~]{2,5}?)\1/.exec(header) ?? [];
+  const [component, repetition, mark, subcomponent] = marks;
+  if (!field || !component || !repetition || new Set(field + marks).size !== marks.length + 1)
+    return undefined;
+  return { field, component, repetition, escape: mark, subcomponent };
+}

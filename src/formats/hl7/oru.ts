@@ -1,0 +1,201 @@
+import { CODES, type Vocabulary } from "../../clinical/codes.js";
+import {
+  type AddressInput,
+  type Correction,
+  type ObservationInput,
+  Problem,
+  quote,
+} from "../../clinical/input.js";
+import {
+  findScored,
+  isLookalike,
+  isPressurePanel,
+  isVenous,
+  labelOf,
+  needsArterialBlood,
+  type Scored,
+  standardOf,
+} from "../terminology/codings.js";
+import { type NamedResult, nameResult, splitPressures } from "../terminology/results.js";
+import { Fault, type Place, rejectionFault } from "./fault.js";
+import type { Message, Segment } from "./message.js";
+import { hasValue, obxText, obxUnit, readObxValue } from "./obx-value.js";
+import { whoAndWhere } from "./patient.js";
+import type { MessageTimes, TimeField } from "./times.js";
+
+/** HL7 table 0085. U makes final a result that was sent before. */
+const WITH_RESULT = ["", "F", "P", "R", "S", "V", "B", "C", "A"];
+const WITHOUT_RESULT = ["I", "N", "O", "U", "X"];
+const WITHDRAWN = ["D", "W"];
+/** A device's flags in OBX-8 for a number that is not the patient's. A questionable one is kept. */
+const NOT_GENUINE = ["INV", "NAV", "CAL", "TEST", "DEMO"];
+/** PCD-01 nests a metric under a channel, a device and a system, and may add a facet. */
+const MAX_CONTAINMENT_DEPTH = 6;
+
+export interface Hl7Item {
+  readonly place: Place;
+  readonly input: ObservationInput;
+}
+
+export interface Results {
+  readonly items: Hl7Item[];
+  /** A bad OBX leaves the others in `items`. */
+  readonly faults: Fault[];
+  /** One name for each OBX that is not scored. */
+  readonly passedOver: string[];
+}
+
+/** An OBR with its OBXs. The specimen is described after them, so they are gathered before they are read. */
+interface Order {
+  readonly address: AddressInput;
+  readonly obr: Segment | undefined;
+  readonly results: Segment[];
+  isVenous: boolean;
+}
+
+export function readResults(message: Message, times: MessageTimes, vocabulary: Vocabulary): Results {
+  const results: Results = { items: [], faults: [], passedOver: [] };
+  const sender = [message.header.get(3), message.header.get(4)].filter((name) => name).join("@") || "hl7";
+  for (const order of ordersOf(message)) new OrderReader(order, sender, times, vocabulary, results).read();
+  return { ...results, faults: withoutRepeats(results.faults) };
+}
+
+/** One bad time in an OBR is every one of its results' fault, and is told once. */
+function withoutRepeats(faults: readonly Fault[]): Fault[] {
+  return [...new Map(faults.map((fault) => [`${fault.place?.line}|${fault.message}`, fault])).values()];
+}
+
+function ordersOf({ segments }: Message): Order[] {
+  const orders: Order[] = [];
+  let pid: Segment | undefined;
+  let address: AddressInput = {};
+  let order: Order | undefined;
+  for (const segment of segments) {
+    if (segment.name === "PID" || segment.name === "PV1") {
+      // A new PID is another patient, to whom the last one's visit must not carry over.
+      if (segment.name === "PID") pid = segment;
+      address = whoAndWhere(pid, segment.name === "PV1" ? segment : undefined);
+      if (address.encounterId) address = { ...address, bed: undefined };
+      order = undefined;
+    } else if (segment.name === "OBR" || (segment.name === "OBX" && !order)) {
+      const obr = segment.name === "OBR" ? segment : undefined;
+      order = { address, obr, results: [], isVenous: isVenous(obr?.codings(15) ?? []) };
+      orders.push(order);
+    }
+    if (order && segment.name === "OBX") order.results.push(segment);
+    if (order && segment.name === "SPM" && isVenous(segment.codings(4))) order.isVenous = true;
+  }
+  return orders;
+}
+
+class OrderReader {
+  /** The OBXs so far that give a time and no value, by their place in the containment tree (OBX-4). */
+  readonly #timedParents = new Map<string, Segment>();
+  readonly #occurrences = new Map<string, number>();
+
+  constructor(
+    private readonly order: Order,
+    private readonly sender: string,
+    private readonly times: MessageTimes,
+    private readonly vocabulary: Vocabulary,
+    private readonly results: Results,
+  ) {}
+
+  read(): void {
+    for (const obx of this.order.results) {
+      if (obx.get(14) && !hasValue(obx)) this.#timedParents.set(obx.get(4).replace(/(?:\.0){1,5}$/, ""), obx);
+      const outcome = this.#readResult(obx);
+      if (typeof outcome === "string") this.results.passedOver.push(outcome);
+      else if (outcome instanceof Fault) this.results.faults.push(outcome);
+      else for (const input of outcome) this.results.items.push({ place: obx, input });
+    }
+  }
+
+  /** A string says why the result is passed over. */
+  #readResult(obx: Segment): ObservationInput[] | Fault | string {
+    const codings = obx.codings(3);
+    const scored = findScored(codings, this.vocabulary);
+    const status = obx.get(11).toUpperCase();
+    const isPanel =
+      isPressurePanel(codings) && !isLookalike(codings) && (hasValue(obx) || WITHDRAWN.includes(status));
+    if (!scored && !isPanel) return labelOf(codings);
+    if (scored && this.order.isVenous && needsArterialBlood(scored.code)) return "venous blood gases";
+    if (WITHOUT_RESULT.includes(status)) return `results with status ${status}`;
+    if (!WITH_RESULT.includes(status) && !WITHDRAWN.includes(status)) {
+      return new Fault(obx, 11, "invalid", `OBX-11 ${quote(status)} is not a result status`, 103);
+    }
+    const flag = obx.repetitions(8).find(([each = ""]) => NOT_GENUINE.includes(each))?.[0];
+    const lack = flag
+      ? `results flagged ${flag}`
+      : hasValue(obx) || scored?.finding
+        ? undefined
+        : "results with no value";
+    const isCorrected = status === "C" || status === "A";
+    const isRetracted = WITHDRAWN.includes(status) || (isCorrected && lack !== undefined);
+    if (lack && !isRetracted) return lack;
+
+    const named = scored ? this.#resultOf(obx, scored, isRetracted) : this.#pressuresOf(obx, isRetracted);
+    if (named instanceof Fault) return named;
+    const { address } = this.order;
+    if (!address.encounterId && !address.patientId && !address.bed) {
+      return new Fault(
+        obx,
+        undefined,
+        "missing",
+        "a result needs a visit in PV1-19, a ward and bed in PV1-3, or a patient in PID-3",
+      );
+    }
+    const observedAt = this.times.first(this.#timeFields(obx));
+    if (observedAt instanceof Fault) return observedAt;
+    const id = scored && this.#idOf(obx, scored);
+    const replaces = isCorrected || (status === "F" && id !== undefined);
+    const correction: Correction | undefined = isRetracted ? "retracted" : replaces ? "amended" : undefined;
+    // A monitor gives several pulses and pressures at one instant, and deleting one must leave the others.
+    const channel = codings.find((coding) => standardOf(coding) === "mdc")?.code;
+    const source = channel ? `${this.sender}/${channel}` : this.sender;
+    return named.map((result) => ({ ...address, ...result, observedAt, id, source, correction }));
+  }
+
+  #resultOf(obx: Segment, scored: Scored, isRetracted: boolean): NamedResult[] | Fault {
+    if (isRetracted) return [{ code: scored.name }];
+    const value = hasValue(obx) ? readObxValue(obx, scored.code, this.vocabulary) : {};
+    if (value instanceof Fault) return value;
+    const result = nameResult(scored, value);
+    return result instanceof Problem ? rejectionFault(obx, result) : [result];
+  }
+
+  #pressuresOf(obx: Segment, isRetracted: boolean): NamedResult[] | Fault {
+    const codes = ["SYSTOLIC_BP", "DIASTOLIC_BP"];
+    if (isRetracted) return codes.map((code) => ({ code }));
+    const pressures = splitPressures(obxText(obx));
+    if (!pressures)
+      return new Fault(
+        obx,
+        5,
+        "invalid",
+        `a blood pressure is written as 120/80, not ${quote(obxText(obx))}`,
+      );
+    const unit = obxUnit(obx, this.vocabulary);
+    return codes.map((code, index) => ({ code, value: Number(pressures[index]), unit }));
+  }
+
+  /** A metric with no time takes that of its nearest parent, and then the order's. */
+  #timeFields(obx: Segment): TimeField[] {
+    const path = obx.get(4).split(".", MAX_CONTAINMENT_DEPTH);
+    const parents = path.slice(1).map((_, up) => this.#timedParents.get(path.slice(0, -1 - up).join(".")));
+    return [[obx, 14], ...parents.map((parent): TimeField => [parent, 14]), [this.order.obr, 7]];
+  }
+
+  /**
+   * A laboratory's order number names one specimen's results from preliminary to corrected. Monitors
+   * and charts reuse theirs, so a vital sign is known by its code and time.
+   */
+  #idOf(obx: Segment, { code }: Scored): string | undefined {
+    const { obr } = this.order;
+    if (CODES[code].kind !== "lab" || !obr?.get(3) || !obr.get(7)) return undefined;
+    const id = [obr.get(3), obr.get(7), obx.get(3), obx.get(4)].join("/");
+    const occurrence = (this.#occurrences.get(id) ?? 0) + 1;
+    this.#occurrences.set(id, occurrence);
+    return occurrence > 1 ? `${id}/${occurrence}` : id;
+  }
+}

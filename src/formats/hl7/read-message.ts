@@ -1,0 +1,79 @@
+import type { Vocabulary } from "../../clinical/codes.js";
+import { quote } from "../../clinical/input.js";
+import type { Movement } from "../movement.js";
+import { ADT_EVENTS, readMovement } from "./adt.js";
+import { Fault } from "./fault.js";
+import { MAX_SEGMENTS, type Message, parseMessage } from "./message.js";
+import type { MllpFrame } from "./mllp.js";
+import { type Results, readResults } from "./oru.js";
+import { MessageTimes } from "./times.js";
+
+export interface Hl7Options {
+  readonly vocabulary: Vocabulary;
+  /** For times with no offset. It must pass `isTimezone`. */
+  readonly timezone?: string;
+  /** When a live message arrived, which settles a time that the clocks showed twice. */
+  readonly receivedAt?: number;
+}
+
+export interface Hl7Reading extends Results {
+  /** What an acknowledgement is built from. Undefined if there is no MSH. */
+  readonly message: Message | undefined;
+  readonly movement?: Movement;
+}
+
+/** Reads any bytes. Whatever is wrong with them is in `faults`. */
+export function readHl7Message({ bytes, oversize }: MllpFrame, options: Hl7Options): Hl7Reading {
+  const message = parseMessage(bytes);
+  const nothing = { items: [], faults: [], passedOver: [] };
+  if (message instanceof Fault) return { ...nothing, message: undefined, faults: [message] };
+  const fault = oversize
+    ? new Fault(undefined, undefined, "invalid", "the message is over the size limit", 104)
+    : checkShape(message);
+  if (fault) return { ...nothing, message, faults: [fault] };
+
+  const { header, segments } = message;
+  const type = header.get(9).toUpperCase();
+  // Version 2.1 has the event in EVN alone.
+  const event = (
+    header.get(9, 2) ||
+    (segments.find(({ name }) => name === "EVN")?.get(1) ?? "")
+  ).toUpperCase();
+  const times = new MessageTimes(header, options.timezone, options.receivedAt);
+  if (type === "ACK") return { ...nothing, message, passedOver: ["acknowledgements"] };
+  if (type === "ORU" && (event === "R01" || event === ""))
+    return { message, ...readResults(message, times, options.vocabulary) };
+
+  const kind = type === "ADT" ? ADT_EVENTS.get(event) : undefined;
+  if (kind === undefined) {
+    const text = `${quote(`${type}^${event}`)} is not read; ORU^R01 is, and ADT ${[...ADT_EVENTS.keys()].join(", ")}`;
+    return {
+      ...nothing,
+      message,
+      faults: [new Fault(header, 9, "invalid", text, type === "ADT" || type === "ORU" ? 201 : 200)],
+    };
+  }
+  const movement = readMovement(message, kind, times);
+  if (movement instanceof Fault) return { ...nothing, message, faults: [movement] };
+  // Every update repeats the weight on admission, which would pass for a new one each time.
+  const passedOver = segments.filter(({ name }) => name === "OBX").map(() => "OBX segments of ADT messages");
+  return { ...nothing, message, movement, passedOver };
+}
+
+function checkShape({ segments }: Message): Fault | undefined {
+  if (segments.length > MAX_SEGMENTS) {
+    return new Fault(
+      undefined,
+      undefined,
+      "invalid",
+      `the message has more than ${MAX_SEGMENTS} segments`,
+      104,
+    );
+  }
+  // Read as one, the second message's results could go to the first one's patient.
+  const second = segments.find(({ name, sequence }) => name === "MSH" && sequence > 1);
+  return (
+    second &&
+    new Fault(second, undefined, "invalid", "there is a second MSH; send one message in each frame", 100)
+  );
+}
