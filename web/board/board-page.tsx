@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { wardId } from "../live/route.js";
 import { loaded, patients } from "../live/ward.js";
-import { VITAL_COLUMNS } from "../show/vital.js";
+import { Pips, VITAL_COLUMNS } from "../show/vital.js";
 import { count, SCORE_NAMES } from "../show/words.js";
 import { useHeldOrder } from "./held-order.js";
 import { OTHER_SCORES, PatientRow } from "./patient-row.js";
@@ -73,9 +73,10 @@ function Key(): JSX.Element {
     <ul class="key" aria-label="Key">
       <li>
         <span class="figure tone-2">
-          22<sup>2</sup>
+          22
+          <Pips points={2} />
         </span>
-        A reading and its NEWS2 points
+        A dot for each NEWS2 point
       </li>
       <li>
         <span class="score incomplete">≥3</span> Incomplete: an input is missing

@@ -34,7 +34,7 @@ export function PatientRow({ entry, gone }: { entry: BoardEntry; gone: boolean }
       ))}
       {OTHER_SCORES.map((key) => (
         <td key={key} class={`cell ${key}`} data-label={SCORE_NAMES[key]}>
-          <ScoreMark score={entry.scores?.[key]} />
+          <ScoreMark name={key} score={entry.scores?.[key]} />
           <span class="unseen">{viewScore(entry.scores?.[key]).caption}</span>
         </td>
       ))}

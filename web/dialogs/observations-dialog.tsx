@@ -63,7 +63,7 @@ export function ObservationsDialog({ entry }: { entry: BoardEntry }): JSX.Elemen
           </select>
         </label>
       </div>
-      <SetScore entry={entry} items={set.value.items} />
+      <SetScore entry={entry} set={set.value} />
     </FormDialog>
   );
 }
@@ -89,7 +89,7 @@ function Measure({ code, label, unit, problems, canFail }: MeasureProps): JSX.El
           name={code}
           inputMode="decimal"
           aria-invalid={!!problem}
-          aria-describedby={`${code}-problem`}
+          aria-describedby={problem && "set-score"}
         />
       </label>
       {canFail && (
@@ -98,9 +98,6 @@ function Measure({ code, label, unit, problems, canFail }: MeasureProps): JSX.El
           Unobtainable
         </label>
       )}
-      <span id={`${code}-problem`} class="field-problem">
-        {problem}
-      </span>
     </div>
   );
 }

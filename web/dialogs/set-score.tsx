@@ -7,23 +7,23 @@ import { serviceNow } from "../live/clock.js";
 import { allPages, useFetched } from "../live/fetched.js";
 import { ScoreMark } from "../show/score-mark.js";
 import { partLabel, RISK_WORDS } from "../show/words.js";
-import type { SetItem } from "./observation-set.js";
+import type { ObservationSet, SetItem } from "./observation-set.js";
 
 /** The service scores the set as it is typed, on this patient's SpO2 scale. */
-export function SetScore({ entry, items }: { entry: BoardEntry; items: readonly SetItem[] }): JSX.Element {
+export function SetScore({ entry, set }: { entry: BoardEntry; set: ObservationSet }): JSX.Element {
   const notApplicable = entry.scores?.news2?.notApplicable;
-  const isWanted = items.length > 0 && !notApplicable;
+  // A score that left out a mistyped value would mislead.
+  const obstacle =
+    Object.values(set.problems).join(". ") || (notApplicable && `NEWS2 does not apply: ${notApplicable}`);
+  const items = obstacle ? [] : set.items;
   const { value, failed } = useFetched(
-    async (signal) => (isWanted ? calculate(entry.encounterId, items, signal) : undefined),
+    async (signal) => (items.length > 0 ? calculate(entry.encounterId, items, signal) : undefined),
     JSON.stringify(items),
   );
+  const waiting = failed ? "The score cannot be worked out just now." : "NEWS2 appears here as you type.";
   return (
-    <output class="set-score">
-      {notApplicable && `NEWS2 does not apply: ${notApplicable}`}
-      {!notApplicable &&
-        !value &&
-        (failed ? "The score cannot be worked out just now." : "NEWS2 appears as you type.")}
-      {value && <Result score={value} />}
+    <output id="set-score" class="set-score">
+      {obstacle || (value ? <Result score={value} /> : waiting)}
     </output>
   );
 }
@@ -34,7 +34,7 @@ function Result({ score }: { score: Score }): JSX.Element {
   const risk = RISK_WORDS[score.risk].toLowerCase();
   return (
     <>
-      <ScoreMark score={score} />
+      <ScoreMark name="news2" score={score} />
       <span>
         <b>NEWS2 of this set{risk && `: ${score.complete ? "" : "at least "}${risk} risk`}</b>
         {scoring.map((part) => `${partLabel(part.name)} ${part.points}`).join(" · ")}

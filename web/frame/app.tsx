@@ -5,7 +5,7 @@ import { Dialogs } from "../dialogs/dialogs.js";
 import { patientId, wardId } from "../live/route.js";
 import { caller, needsSignIn } from "../live/session.js";
 import { criticalWaiting } from "../live/ward.js";
-import { status } from "../live/watch.js";
+import { status, warns } from "../live/watch.js";
 import { PatientPage } from "../patient/patient-page.js";
 import { Header } from "./header.js";
 import { SignIn } from "./sign-in.js";
@@ -20,7 +20,7 @@ export function App(): JSX.Element {
   if (failure) return <p class="unstarted">The board has failed and is not live. Reload the page.</p>;
   if (needsSignIn.value) return <SignIn />;
   return (
-    <div class={`frame ${isLive ? "" : "not-live"}`}>
+    <div class={`frame ${warns.value ? "not-live" : ""}`}>
       <header>
         <Header />
         <StatusBanner />

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { now } from "../live/clock.js";
-import { lastLiveAt, refusal, type Status, status } from "../live/watch.js";
+import { lastLiveAt, refusal, type Status, status, warns } from "../live/watch.js";
 import { Icon } from "../show/icon.js";
 import { moment } from "../show/words.js";
 
@@ -20,7 +20,7 @@ const WARNINGS: Record<Exclude<Status, "live">, readonly [headline: string, advi
 
 export function StatusBanner(): JSX.Element {
   const state = status.value;
-  if (state === "live") return <div role="alert" />;
+  if (state === "live" || !warns.value) return <div role="alert" />;
   const [headline, advice] = WARNINGS[state];
   const since = lastLiveAt.value;
   return (

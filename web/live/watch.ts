@@ -15,12 +15,14 @@ import {
   applyChange,
   clearWard,
   dropRecordedProvisionals,
+  loaded,
   provisionalAlerts,
   seenWards,
 } from "./ward.js";
 
 /** Long enough for the service to record what it judged during an outage. */
 const PROVISIONAL_GRACE_MS = 5 * MINUTE_MS;
+const FIRST_BOARD_MS = 2 * SECOND_MS;
 const READY_TIMEOUT_MS = 5 * SECOND_MS;
 
 export type Status = "live" | "connecting" | "paused" | "lost" | "refused" | "degraded" | "not-ready";
@@ -38,6 +40,14 @@ export const status = computed((): Status => {
 export const lastLiveAt = signal<number | undefined>(undefined);
 /** The service's reason, while the status is "refused". */
 export const refusal = signal("");
+
+const justStarted = signal(true);
+let startTimer: number | undefined;
+
+/** The whole page should warn. It does not for the moment that an empty page takes to fill. */
+export const warns = computed(
+  () => status.value !== "live" && !(status.value === "connecting" && justStarted.value && !loaded.value),
+);
 
 const hidden = signal(document.hidden);
 // HTTP/1.1 gives all tabs six connections to share, so one that is neither seen nor heard lets go.
@@ -70,6 +80,11 @@ export function startWatching(): void {
 function forgetBoard(): void {
   clearWard();
   lastLiveAt.value = undefined;
+  justStarted.value = true;
+  clearTimeout(startTimer);
+  startTimer = setTimeout(() => {
+    justStarted.value = false;
+  }, FIRST_BOARD_MS);
 }
 
 function forgetCaller(): void {

@@ -4,18 +4,19 @@ import { AlertEventKind } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { Bands } from "../../src/clinical/bands.js";
 import { checkResult } from "../../src/clinical/check-result.js";
-import { type Code, NO_VOCABULARY } from "../../src/clinical/codes.js";
+import { CODES, type Code, NO_VOCABULARY } from "../../src/clinical/codes.js";
 import { Problem } from "../../src/clinical/input.js";
 import { NEWS2_BANDS, news2Risk } from "../../src/clinical/news2.js";
 import { inUsualUnit } from "../../src/clinical/reading.js";
 import { severityClass } from "../show/alert-line.js";
+import { RISK_TONES } from "../show/score-mark.js";
 import { SCORE_NAMES, type ScoreKey, toMs } from "../show/words.js";
 import type { History } from "./history.js";
 import { Plot } from "./plot.js";
-import type { Band, Mark, PlotSpec, Point, Trace } from "./plot-options.js";
+import type { Band, Mark, PlotSpec, Point } from "./plot-options.js";
 
 const HIGHEST_NEWS2 = 20;
-const RISK_TONES = { low: 0, "low-medium": 1, medium: 2, high: 3 };
+
 const NEWS2_RISK_BANDS: Bands = Array.from({ length: HIGHEST_NEWS2 + 1 }, (_, total) => [
   total,
   RISK_TONES[news2Risk(total, false)],
@@ -38,10 +39,10 @@ function toBands(table: Bands, step: number, labelled = true): Band[] {
 /** The scale in force now. Scale 2's bands depend on whether the patient is on oxygen. */
 function spo2Scale(entry: BoardEntry): { bands: Bands; words: string } {
   const note = entry.scores?.news2?.parts.find((part) => part.name === "spo2")?.note ?? "";
-  if (!note.includes("scale 2")) return { bands: NEWS2_BANDS.spo2Scale1, words: "scale 1" };
+  if (!note.includes("scale 2")) return { bands: NEWS2_BANDS.spo2Scale1, words: "" };
   return {
     bands: note.includes("oxygen") ? NEWS2_BANDS.spo2Scale2Oxygen : NEWS2_BANDS.spo2Scale2Air,
-    words: note,
+    words: `, ${note}`,
   };
 }
 
@@ -59,13 +60,6 @@ function readings(history: History, code: Code, fromMonitor: boolean): Point[] {
   });
 }
 
-function vitalTraces(history: History, code: Code, style: Trace["style"] = "charted"): Trace[] {
-  return [
-    { style: style === "charted" ? "monitor" : "faint", points: readings(history, code, true) },
-    { style, points: readings(history, code, false) },
-  ];
-}
-
 function marksOf(history: History, isWanted: (rule: string) => boolean): Mark[] {
   return history.timeline.flatMap(({ entry }): Mark[] => {
     if (entry.case !== "alertEvent" || !MARKED.includes(entry.value.kind)) return [];
@@ -74,47 +68,76 @@ function marksOf(history: History, isWanted: (rule: string) => boolean): Mark[] 
   });
 }
 
-function specsOf(entry: BoardEntry, history: History): PlotSpec[] {
-  const { since, until } = history;
-  const banded = !entry.scores?.news2?.notApplicable;
-  const score = (key: ScoreKey, range: PlotSpec["range"], bands: Band[] = []): PlotSpec => {
-    const points = (complete: boolean | undefined): Point[] =>
-      history.scores.flatMap(({ at, [key]: { totalWithExpired, complete: isComplete } = {} }): Point[] =>
-        totalWithExpired === undefined || isComplete === complete ? [] : [[toMs(at), totalWithExpired]],
-      );
-    const traces: Trace[] = [
-      { style: "steps", points: points(undefined) },
-      { style: "hollow", points: points(true) },
-    ];
-    const marks = marksOf(history, (rule) => rule === key);
-    return { title: SCORE_NAMES[key], unit: "", since, until, range, bands, traces, marks, spread: [] };
-  };
-  const vital = (
-    title: string,
-    unit: string,
-    code: Code,
-    range: PlotSpec["range"],
-    table: Bands,
-  ): PlotSpec => ({
-    ...{ title, unit, since, until, range },
-    bands: banded ? toBands(table, code === "TEMPERATURE" ? 0.1 : 1) : [],
+type Range = PlotSpec["range"];
+
+function scoreSpec(history: History, key: ScoreKey, range: Range, bands: Band[] = []): PlotSpec {
+  const pointsOf = (scores: History["scores"]): Point[] =>
+    scores.flatMap((each): Point[] => {
+      const total = each[key]?.totalWithExpired;
+      return total === undefined ? [] : [[toMs(each.at), total]];
+    });
+  return {
+    title: SCORE_NAMES[key],
+    unit: "",
+    since: history.since,
+    until: history.until,
+    range,
+    bands,
     traces: [
-      ...(code === "SYSTOLIC_BP" ? vitalTraces(history, "DIASTOLIC_BP", "faint") : []),
-      ...vitalTraces(history, code),
+      { style: "steps", points: pointsOf(history.scores) },
+      { style: "hollow", points: pointsOf(history.scores.filter((each) => !each[key]?.complete)) },
+    ],
+    marks: marksOf(history, (rule) => rule === key),
+    spread: [],
+  };
+}
+
+interface VitalChart {
+  readonly code: Code;
+  readonly title: string;
+  readonly unit: string;
+  readonly range: Range;
+  readonly table: Bands;
+}
+
+function vitalSpec(history: History, { code, title, unit, range, table }: VitalChart): PlotSpec {
+  return {
+    title,
+    unit,
+    since: history.since,
+    until: history.until,
+    range,
+    bands: toBands(table, CODES[code].precision ?? 1),
+    traces: [
+      { style: "monitor", points: readings(history, code, true) },
+      { style: "charted", points: readings(history, code, false) },
     ],
     marks: marksOf(history, (rule) => rule.split(":")[1] === code),
     spread: (history.samples[code] ?? []).map(({ start, min, max }) => [toMs(start), min, max]),
-  });
-  const spo2 = spo2Scale(entry);
-  const scored = (spec: PlotSpec): boolean => spec.traces.some((trace) => trace.points.length > 0);
+  };
+}
+
+function specsOf(entry: BoardEntry, history: History): PlotSpec[] {
+  const { breaths, systolic, pulse, temperature } = NEWS2_BANDS;
+  const { bands: spo2, words } = spo2Scale(entry);
+  const vitals: VitalChart[] = [
+    { code: "RESP_RATE", title: "Breaths", unit: "/min", range: [6, 28], table: breaths },
+    { code: "SPO2", title: "SpO₂", unit: `%${words}`, range: [spo2[0]?.[0] ?? 90, 100], table: spo2 },
+    { code: "SYSTOLIC_BP", title: "Systolic", unit: "mmHg", range: [80, 150], table: systolic },
+    { code: "HEART_RATE", title: "Pulse", unit: "/min", range: [40, 135], table: pulse },
+    { code: "TEMPERATURE", title: "Temperature", unit: "°C", range: [35, 39.5], table: temperature },
+  ];
+  const others = [
+    scoreSpec(history, "qsofa", [0, 3]),
+    scoreSpec(history, "gcs", [3, 15]),
+    scoreSpec(history, "sofa", [0, 8]),
+  ];
+  const applies = !entry.scores?.news2?.notApplicable;
   return [
-    ...(banded ? [score("news2", [0, 10], toBands(NEWS2_RISK_BANDS, 1, false))] : []),
-    vital("Breaths", "/min", "RESP_RATE", [6, 28], NEWS2_BANDS.breaths),
-    vital("SpO₂", banded ? `%, ${spo2.words}` : "%", "SPO2", [spo2.bands[0]?.[0] ?? 90, 100], spo2.bands),
-    vital("Pressure", "mmHg", "SYSTOLIC_BP", [70, 160], NEWS2_BANDS.systolic),
-    vital("Pulse", "/min", "HEART_RATE", [40, 140], NEWS2_BANDS.pulse),
-    vital("Temperature", "°C", "TEMPERATURE", [35, 39.5], NEWS2_BANDS.temperature),
-    ...[score("qsofa", [0, 3]), score("gcs", [3, 15]), score("sofa", [0, 8])].filter(scored),
+    ...(applies ? [scoreSpec(history, "news2", [0, 10], toBands(NEWS2_RISK_BANDS, 1, false))] : []),
+    // Adult bands would mislead on the chart of a child or a pregnant patient.
+    ...vitals.map((vital) => vitalSpec(history, applies ? vital : { ...vital, table: [] })),
+    ...others.filter((spec) => spec.traces.some((trace) => trace.points.length > 0)),
   ];
 }
 
@@ -127,10 +150,20 @@ export function Charts({ entry, history }: { entry: BoardEntry; history: History
           <Plot key={spec.title} spec={spec} />
         ))}
       </div>
-      <p class="hint">
-        ● charted, ○ incomplete score, thin line and shading a monitor's median and range, ▲ warning, ◆
-        critical alert. The figures at the right of a chart are its bands' NEWS2 points.
-      </p>
+      <ul class="key" aria-label="Key to the charts">
+        <li>● Charted</li>
+        <li>○ Incomplete score</li>
+        <li>
+          <span class="monitor-key">━</span> Monitor's median and range
+        </li>
+        <li>
+          <span class="warning-key">▲</span> Warning
+        </li>
+        <li>
+          <span class="critical-key">◆</span> Critical alert
+        </li>
+        <li>1, 2, 3: a band's NEWS2 points</li>
+      </ul>
     </>
   );
 }

@@ -9,7 +9,7 @@ import { encounters, scoring } from "../live/api.js";
 import { serviceNow } from "../live/clock.js";
 import { allPages } from "../live/fetched.js";
 
-const CHARTED: Code[] = ["RESP_RATE", "SPO2", "SYSTOLIC_BP", "DIASTOLIC_BP", "HEART_RATE", "TEMPERATURE"];
+const CHARTED: Code[] = ["RESP_RATE", "SPO2", "SYSTOLIC_BP", "HEART_RATE", "TEMPERATURE"];
 export const BUCKETS_PER_CHART = 240;
 /** The most that one ListSamples call covers. */
 const MAX_SAMPLES_SPAN_MS = DAY_MS;

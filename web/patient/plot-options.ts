@@ -6,7 +6,7 @@ import { BUCKETS_PER_CHART } from "./history.js";
 export type Point = readonly [at: number, value: number];
 
 export interface Trace {
-  readonly style: "charted" | "monitor" | "faint" | "steps" | "hollow";
+  readonly style: "charted" | "monitor" | "steps" | "hollow";
   readonly points: readonly Point[];
 }
 
@@ -67,13 +67,13 @@ export function plotData({ traces }: PlotSpec): uPlot.AlignedData {
 }
 
 function seriesOf({ style, points }: Trace, { colour, remPx }: Theme): uPlot.Series {
-  const ink = colour(style === "faint" ? "muted" : style === "monitor" ? "accent" : "ink");
+  const ink = colour(style === "monitor" ? "accent" : "ink");
   const show = style !== "monitor" && points.length <= MAX_DOTS;
-  const dots = { show, size: remPx * (style === "faint" ? 0.25 : 0.42), fill: ink, width: 1.5 };
+  const dots = { show, size: remPx * 0.42, fill: ink, width: 1.5 };
   if (style === "hollow")
     return { stroke: ink, paths: () => null, points: { ...dots, fill: colour("surface") } };
   const paths = style === "steps" ? uPlot.paths.stepped?.({ align: 1 }) : uPlot.paths.linear?.();
-  return { stroke: ink, width: style === "monitor" || style === "faint" ? 1.25 : 2, paths, points: dots };
+  return { stroke: ink, width: style === "monitor" ? 1.25 : 2, paths, points: dots };
 }
 
 function yRange({ range, traces, spread }: PlotSpec): [number, number] {

@@ -33,7 +33,7 @@ export function Plot({ spec }: { spec: PlotSpec }): JSX.Element {
     };
   }, [spec, isDark.value]);
 
-  const points = spec.traces.filter((trace) => trace.style !== "faint").flatMap((trace) => trace.points);
+  const points = spec.traces.flatMap((trace) => trace.points);
   const shown = nearest(points, pointedAt.value ?? Number.MAX_SAFE_INTEGER);
   return (
     <figure class="plot">

@@ -33,7 +33,7 @@ function Reasons({ name, score }: { name: ScoreKey; score: Score | undefined }):
   return (
     <div class="reasons">
       <h4>
-        <ScoreMark score={score} /> {SCORE_NAMES[name]} <span class="hint">{verdict(score)}</span>
+        <ScoreMark name={name} score={score} /> {SCORE_NAMES[name]} <span class="hint">{verdict(score)}</span>
       </h4>
       {parts.some((part) => part.status !== PartStatus.MISSING) && (
         <table aria-label={`Parts of ${SCORE_NAMES[name]}`}>

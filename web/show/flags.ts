@@ -17,7 +17,8 @@ export function flagsOf(entry: BoardEntry, nowMs: number): Flag[] {
   const gap = (label: string, detail: string): number => flags.push({ label, detail, isGap: true });
   const note = (label: string, detail: string): number => flags.push({ label, detail, isGap: false });
 
-  if (entry.nobodyReceiving) gap("Not paged", "No pager or other system is receiving this patient's alerts.");
+  if (entry.nobodyReceiving)
+    gap("No receiver", "No pager or other system is receiving this patient's alerts.");
   if (needsLimits.length > 0) {
     gap(
       "Needs limits",

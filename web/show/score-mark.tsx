@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
-import { PartStatus, Risk, type Score } from "../../gen/ts/wardwatch/v1/scores_pb.js";
+import { PartStatus, type Score } from "../../gen/ts/wardwatch/v1/scores_pb.js";
+import { news2Risk, RED_POINTS } from "../../src/clinical/news2.js";
 import { Icon } from "./icon.js";
-import { RISK_WORDS } from "./words.js";
+import { RISK_WORDS, type ScoreKey } from "./words.js";
 
 export interface ScoreView {
   readonly state: "complete" | "incomplete" | "expired" | "none";
@@ -23,15 +24,20 @@ export function viewScore(score: Score | undefined): ScoreView {
   return { state: "incomplete", figure: `≥${total}`, caption: "Incomplete" };
 }
 
-const RISK_TONES: Partial<Record<Risk, string>> = {
-  [Risk.LOW_MEDIUM]: "tone-1",
-  [Risk.MEDIUM]: "tone-2",
-  [Risk.HIGH]: "tone-3",
-};
+/** The colours of the NEWS2 chart, from none to red. */
+export const RISK_TONES = { low: 0, "low-medium": 1, medium: 2, high: 3 } as const;
 
-export function ScoreMark({ score }: { score: Score | undefined }): JSX.Element {
+/** By the figure on show, so that a high score keeps its colour when it expires. */
+function news2Tone({ totalWithExpired = 0, parts }: Score): number {
+  const hasRedInput = parts.some((part) => part.points === RED_POINTS);
+  return RISK_TONES[news2Risk(totalWithExpired, hasRedInput)];
+}
+
+export function ScoreMark({ name, score }: { name: ScoreKey; score: Score | undefined }): JSX.Element {
   const { state, figure } = viewScore(score);
-  return <span class={`score ${state} ${RISK_TONES[score?.risk ?? Risk.UNSPECIFIED] ?? ""}`}>{figure}</span>;
+  return (
+    <span class={`score ${state} tone-${name === "news2" && score ? news2Tone(score) : 0}`}>{figure}</span>
+  );
 }
 
 /** NEWS2 with its risk, and its direction since the set before. */
@@ -41,10 +47,10 @@ export function News2Mark({ entry }: { entry: BoardEntry }): JSX.Element {
   const absence = score?.notApplicable ? "Does not apply" : "No set yet";
   return (
     <span class="news2">
-      <ScoreMark score={score} />
+      <ScoreMark name="news2" score={score} />
       <span class="news2-words">
         <b>{state === "none" ? absence : caption}</b>
-        <Direction from={entry.news2Previous} to={score?.totalWithExpired} />
+        {score?.total !== undefined && <Direction from={entry.news2Previous} to={score.totalWithExpired} />}
       </span>
     </span>
   );

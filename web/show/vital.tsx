@@ -6,7 +6,7 @@ import type { Code } from "../../src/clinical/codes.js";
 import { now } from "../live/clock.js";
 import { isOverdue } from "./flags.js";
 import { Icon } from "./icon.js";
-import { span, timeOfDay, toMs } from "./words.js";
+import { count, span, timeOfDay, toMs } from "./words.js";
 
 export interface VitalColumn {
   readonly heading: string;
@@ -45,11 +45,21 @@ function figureOf({ code, value, unit, display }: Reading): string {
 
 const sameTime = (a: Reading, b: Reading): boolean => toMs(a.observedAt) === toMs(b.observedAt);
 
+/** Dots, because a digit beside a reading could be taken for part of it. */
+export function Pips({ points }: { points: number }): JSX.Element {
+  return <span class={`pips pips-${points}`} role="img" aria-label={count(points, "NEWS2 point")} />;
+}
+
 /** A vital sign's newest reading, with its age and its NEWS2 points. */
 export function Vital({ entry, column }: { entry: BoardEntry; column: VitalColumn }): JSX.Element {
-  const reading = newest(entry.vitals, column.codes);
-  if (!reading) return <span class="figure absent">–</span>;
   const part = entry.scores?.news2?.parts.find(({ name }) => name === column.part);
+  // Where one set says both air and oxygen, the score takes oxygen, and so must the board.
+  const isOnOxygen = column.part === "oxygen" && Boolean(part?.points);
+  const reading = newest(
+    isOnOxygen ? entry.vitals.filter((vital) => figureOf(vital) !== "Air") : entry.vitals,
+    column.codes,
+  );
+  if (!reading) return <span class="figure absent">–</span>;
   // The score can rest on another reading: a GCS, or a charted value that was worse than the monitor's.
   const scored = part?.readings.some((used) => sameTime(used, reading)) ? part : undefined;
   const points = scored?.points ?? 0;
@@ -61,12 +71,7 @@ export function Vital({ entry, column }: { entry: BoardEntry; column: VitalColum
       <span class={`figure tone-${points} ${expired ? "expired" : ""}`} title={reading.display}>
         {figureOf(reading)}
         {diastolic && sameTime(diastolic, reading) && <small>/{figureOf(diastolic)}</small>}
-        {points > 0 && (
-          <sup>
-            <span class="unseen">, NEWS2 points: </span>
-            {points}
-          </sup>
-        )}
+        {points > 0 && <Pips points={points} />}
       </span>
       <span class="caption">
         {expired && <Icon name="clock" />}
