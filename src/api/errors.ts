@@ -19,7 +19,9 @@ const CODES: Record<RefusalKind, Code> = {
 /** What the caller is told. A bug is logged, and its message is kept from the caller. */
 export function toStatus(error: unknown, method: string, log: Logger): ConnectError {
   if (error instanceof ConnectError) return error;
-  if (error instanceof Refusal) return new ConnectError(error.message, CODES[error.kind]);
+  // Going through bytes mends half a surrogate pair, which cannot be put in a trailer.
+  if (error instanceof Refusal)
+    return new ConnectError(Buffer.from(error.message).toString(), CODES[error.kind]);
   // Only the stack: an error's other properties may hold the values that it was working on.
   log.error({ method, stack: error instanceof Error ? error.stack : typeof error }, "a call failed");
   return new ConnectError("internal error; the service's log has the cause", Code.Internal);

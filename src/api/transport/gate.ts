@@ -65,14 +65,15 @@ export class Gate {
       : this.#permit(found, requirement);
   }
 
+  /** Asked once the request has arrived, which may be long after it was admitted. */
   call(method: string, credential: Credential, signal = NEVER_ABORTED): Call {
+    requireInForce(credential);
     const noteRead: Call["noteRead"] = (subject) => this.options.onRead?.(credential, method, subject);
     return { caller: credential.caller, credential, signal, noteRead };
   }
 
   open(method: string, credential: Credential): OpenStream {
     if (this.#closing) throw stopping();
-    this.#quotas.takeStream(credential.id);
     const controller = new AbortController();
     const stream: OpenStream = {
       call: this.call(method, credential, controller.signal),
@@ -84,6 +85,7 @@ export class Gate {
         controller.abort(new ConnectError("the call has ended", Code.Canceled));
       },
     };
+    this.#quotas.takeStream(credential.id);
     this.#streams.add(stream);
     return stream;
   }
@@ -110,8 +112,7 @@ export class Gate {
   }
 
   #permit(credential: Credential, requirement: Requirement): Credential {
-    const lapsed = lapse(credential);
-    if (lapsed) throw lapsed;
+    requireInForce(credential);
     this.#quotas.takeCall(credential.id);
     authorize(credential.caller, requirement);
     return credential;
@@ -141,6 +142,11 @@ export class Gate {
     this.#denialLoggedAtMs = performance.now();
     this.#denials = 0;
   }
+}
+
+function requireInForce(credential: Credential): void {
+  const lapsed = lapse(credential);
+  if (lapsed) throw lapsed;
 }
 
 function stopping(): ConnectError {

@@ -1,4 +1,4 @@
-import { promisify } from "node:util";
+import { createServer } from "node:net";
 import { Server, ServerCredentials, ServerInterceptingCall, type ServerInterceptor } from "@grpc/grpc-js";
 import type { Endpoint } from "./endpoints.js";
 import type { Gate } from "./gate.js";
@@ -6,7 +6,7 @@ import { addStandardServices, guardStandardCall } from "./grpc-standard-services
 import { GrpcStreamCall } from "./grpc-stream.js";
 import { GrpcUnaryCall } from "./grpc-unary.js";
 import { MAX_MESSAGE_BYTES } from "./limits.js";
-import { cannotListen, hostAndPort, type Port } from "./port.js";
+import { bind, type Port } from "./port.js";
 import type { Tls } from "./tls.js";
 
 const PING_EVERY_MS = 20_000;
@@ -39,17 +39,18 @@ export async function listenGrpc(
   const credentials = tls
     ? ServerCredentials.createSsl(tls.ca ?? null, [{ cert_chain: tls.cert, private_key: tls.key }], !!tls.ca)
     : ServerCredentials.createInsecure();
-  try {
-    return {
-      number: await promisify(server.bindAsync.bind(server))(hostAndPort(host, port), credentials),
-      setServing,
-      drain: () => new Promise((resolve) => server.tryShutdown(() => resolve())),
-      destroy: () => server.forceShutdown(),
-    };
-  } catch (error) {
-    server.forceShutdown();
-    throw cannotListen("WARDWATCH_GRPC_PORT", host, port, error);
-  }
+  // We hold the sockets, because with channelz off grpc-js's forceShutdown leaves its connections open.
+  const injector = server.createConnectionInjector(credentials);
+  const acceptor = createServer({ noDelay: true }, (socket) => injector.injectConnection(socket));
+  const bound = await bind(acceptor, host, port, "WARDWATCH_GRPC_PORT");
+  return {
+    ...bound,
+    setServing,
+    drain() {
+      server.tryShutdown(() => {});
+      return bound.drain();
+    },
+  };
 }
 
 /**

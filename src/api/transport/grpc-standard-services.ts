@@ -1,7 +1,7 @@
-import { type DescFile, type DescService, toBinary } from "@bufbuild/protobuf";
-import { FileDescriptorProtoSchema } from "@bufbuild/protobuf/wkt";
+import { type DescFile, type DescService, fromBinary, toBinary } from "@bufbuild/protobuf";
+import { type FileDescriptorProto, FileDescriptorProtoSchema } from "@bufbuild/protobuf/wkt";
 import { type Server, ServerInterceptingCall, type ServerMethodDefinition } from "@grpc/grpc-js";
-import { loadSync, type PackageDefinition } from "@grpc/proto-loader";
+import { loadSync, type MessageTypeDefinition, type PackageDefinition } from "@grpc/proto-loader";
 import { ReflectionService } from "@grpc/reflection";
 import { HealthImplementation, protoPath } from "grpc-health-check";
 import type { Credential } from "../access/credential.js";
@@ -9,16 +9,17 @@ import { anonymous, type Gate, type OpenStream } from "./gate.js";
 import { peerOf, toGrpcStatus, type Wire } from "./grpc-wire.js";
 
 const HEALTH_PATH = "/grpc.health.v1.Health/";
+const MAX_UNANSWERED_REQUESTS = 2;
 const HEALTH_WATCHER = anonymous("health-watcher");
 
 /** Adds reflection and grpc.health.v1, and gives the function that sets the health. */
 export function addStandardServices(server: Server, services: DescService[]): (serving: boolean) => void {
   const files = new Set(services.flatMap((service) => withImports(service.file)));
-  const fileDescriptorProtos = [...files].map((file) =>
-    Buffer.from(toBinary(FileDescriptorProtoSchema, file.proto)),
+  const fileDescriptorProtos = [healthFile(), ...[...files].map((file) => file.proto)].map((proto) =>
+    Buffer.from(toBinary(FileDescriptorProtoSchema, proto)),
   );
-  const ours = { format: "Protocol Buffer 3 DescriptorProto", type: {}, fileDescriptorProtos };
-  new ReflectionService({ ...loadSync(protoPath), ours } as PackageDefinition).addToServer(server);
+  const all = { format: "Protocol Buffer 3 DescriptorProto", type: {}, fileDescriptorProtos };
+  new ReflectionService({ all } as PackageDefinition).addToServer(server);
 
   const health = new HealthImplementation();
   health.addToServer(server);
@@ -29,6 +30,22 @@ export function addStandardServices(server: Server, services: DescService[]): (s
     for (const name of ["", ...services.map((service) => service.typeName)])
       health.setStatus(name, serving ? "SERVING" : "NOT_SERVING");
   };
+}
+
+/** protobuf.js leaves "Entry" off the name of a map's entry type, and grpcurl then refuses the whole file. */
+function healthFile(): FileDescriptorProto {
+  const definition = loadSync(protoPath)["grpc.health.v1.HealthCheckRequest"] as MessageTypeDefinition<
+    object,
+    object
+  >;
+  const file = fromBinary(FileDescriptorProtoSchema, definition.fileDescriptorProtos[0] as Buffer);
+  for (const message of file.messageType)
+    for (const entry of message.nestedType) {
+      if (!entry.options?.mapEntry || entry.name.endsWith("Entry")) continue;
+      for (const field of message.field) if (field.typeName === entry.name) field.typeName += "Entry";
+      entry.name += "Entry";
+    }
+  return file;
 }
 
 function withImports(file: DescFile): DescFile[] {
@@ -44,12 +61,21 @@ export function guardStandardCall(
   if (!responseStream) return new ServerInterceptingCall(wire);
   let stream: OpenStream | undefined;
   let gone = false;
+  // The reflection library reads on whether or not its answers are taken, so we hold its requests back.
+  let unanswered = 0;
+  let held: (() => void) | undefined;
   const open = (credential: Credential): void => {
     stream = gate.open(path, credential);
     const { signal } = stream.call;
     signal.addEventListener("abort", () => wire.sendStatus(toGrpcStatus(signal.reason)));
   };
   return new ServerInterceptingCall(wire, {
+    sendMessage(message, proceed) {
+      proceed(message);
+      unanswered--;
+      if (held) queueMicrotask(held);
+      held = undefined;
+    },
     start: (next) =>
       next({
         async onReceiveMetadata(metadata, proceed) {
@@ -64,6 +90,10 @@ export function guardStandardCall(
           } catch (error) {
             wire.sendStatus(toGrpcStatus(gate.status(error, path)));
           }
+        },
+        onReceiveMessage(message, proceed) {
+          if (++unanswered > MAX_UNANSWERED_REQUESTS) held = () => proceed(message);
+          else proceed(message);
         },
         onCancel() {
           gone = true;

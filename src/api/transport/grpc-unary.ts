@@ -1,5 +1,4 @@
 import type { Credential } from "../access/credential.js";
-import type { Call } from "../rpc.js";
 import { GrpcCall, notOneRequest } from "./grpc-call.js";
 import { decodeRequest, encodeResponse } from "./grpc-wire.js";
 
@@ -7,11 +6,11 @@ function ignore(): void {}
 
 /** The hot path: no timer, signal or log line, and no promise but the handler's. */
 export class GrpcUnaryCall extends GrpcCall {
-  #call: Call | undefined;
+  #credential!: Credential;
   #request: Buffer | undefined;
 
   protected begin(credential: Credential): void {
-    this.#call = this.gate.call(this.endpoint.name, credential);
+    this.#credential = credential;
     this.wire.startRead();
   }
 
@@ -26,9 +25,10 @@ export class GrpcUnaryCall extends GrpcCall {
 
   onReceiveHalfClose(): void {
     try {
-      if (!this.#request || !this.#call) throw notOneRequest();
+      if (!this.#request) throw notOneRequest();
+      const call = this.gate.call(this.endpoint.name, this.#credential);
       const request = decodeRequest(this.endpoint, this.#request);
-      (this.endpoint.handle(request, this.#call) as Promise<object>).then(
+      (this.endpoint.handle(request, call) as Promise<object>).then(
         (response) => this.#reply(response),
         (error) => this.fail(error),
       );

@@ -45,7 +45,6 @@ export function encodeResponse({ method, encode }: Endpoint, response: object): 
 }
 
 export function toGrpcStatus(error: ConnectError): StatusObject {
-  // Going through bytes also mends a lone surrogate, on which grpc-js would throw.
   const text = Buffer.from(error.rawMessage);
   const cut = text.length > MAX_STATUS_MESSAGE_BYTES ? "…" : "";
   const message = text.toString("utf8", 0, MAX_STATUS_MESSAGE_BYTES) + cut;

@@ -1,7 +1,5 @@
-import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { createServer as createTlsServer } from "node:https";
-import type { AddressInfo, Socket } from "node:net";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Route } from "../rpc.js";
 import type { Endpoint } from "./endpoints.js";
@@ -10,7 +8,7 @@ import { HostCheck } from "./host-check.js";
 import { sendError } from "./http-exchange.js";
 import { routesAt, serveRoute } from "./http-route.js";
 import { httpRpc, type ServeHttp } from "./http-rpc.js";
-import { cannotListen, type Port } from "./port.js";
+import { bind, type Port } from "./port.js";
 import type { Tls } from "./tls.js";
 
 const SERVER_OPTIONS = {
@@ -40,8 +38,6 @@ export async function listenHttp(
   const server: Server = tls
     ? createTlsServer({ ...SERVER_OPTIONS, ...tls, requestCert: !!tls.ca })
     : createServer(SERVER_OPTIONS);
-  const sockets = new Set<Socket>();
-  server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
   server.on("request", (request, response) => {
     response.setHeader("cache-control", "no-store").setHeader("x-content-type-options", "nosniff");
     response.once("close", () => {
@@ -51,21 +47,7 @@ export async function listenHttp(
     });
     serve(request, response).catch((error) => sendError(response, gate.status(error, "HTTP")));
   });
-  await once(server.listen(port, host), "listening").catch((error) => {
-    throw cannotListen("WARDWATCH_HTTP_PORT", host, port, error);
-  });
-  return {
-    number: (server.address() as AddressInfo).port,
-    drain() {
-      // Browsers open spare connections, which Node does not count as idle.
-      for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
-      return new Promise((resolve) => server.close(() => resolve()));
-    },
-    destroy() {
-      if (server.listening) server.close();
-      for (const socket of sockets) socket.destroy();
-    },
-  };
+  return bind(server, host, port, "WARDWATCH_HTTP_PORT");
 }
 
 function dispatcher(settings: HttpSettings, gate: Gate, endpoints: readonly Endpoint[]): ServeHttp {
