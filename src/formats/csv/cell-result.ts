@@ -57,7 +57,8 @@ export class CellReader {
     const absentReason = findAbsentReason(cell);
     if (absentReason) return { code, absentReason };
 
-    const [, comparator, digits, suffix] = AMOUNT.exec(cell) ?? [];
+    const [, comparator, digits, suffix] =
+      AMOUNT.exec(cell.replace(/[０-９．，]/g, (wide) => wide.normalize("NFKC"))) ?? [];
     const isAmount = digits !== undefined && (!suffix || isUnit(suffix, this.vocabulary));
     const amount = isAmount ? this.numbers.read(digits) : undefined;
     if (amount === undefined) return { code, text: cell, unit };

@@ -103,16 +103,16 @@ function layoutOf(names: readonly string[], vocabulary: Vocabulary): Layout {
     columns.id = undefined;
   }
   const inUtc = /(?:utc|gmt)$/.test(plain[columns.time ?? columns.date ?? -1] ?? "");
-  if (columns.code !== undefined && (columns.value ?? columns.text) !== undefined) {
-    return { columns, measures: [], inUtc };
-  }
-  for (const role of LONG_ONLY) columns[role] = undefined;
   const byName = new Map(plain.map((name, column) => [name, column]));
   const measures = names.flatMap((name, column) => {
     const measure = findMeasure(name, vocabulary);
     const unitColumn = byName.get(`${plain[column]}unit`) ?? byName.get(`${plain[column]}units`);
     return measure ? [{ ...measure, column, unitColumn }] : [];
   });
+  // A wide file may well have columns called "name" and "result" beside its vital signs.
+  const hasCodeAndValue = columns.code !== undefined && (columns.value ?? columns.text) !== undefined;
+  if (hasCodeAndValue && (measures.length < 2 || byName.has("code"))) return { columns, measures: [], inUtc };
+  for (const role of LONG_ONLY) columns[role] = undefined;
   return { columns, measures, inUtc };
 }
 

@@ -60,9 +60,10 @@ export function plainName(name: string): string {
 }
 
 /** Reads "hr", "Temp (F)", "SpO2 %" and "creatinine_umol_l". */
-export function findMeasure(name: string, vocabulary: Vocabulary): Measure | undefined {
-  if (name.length > MAX_MEASURE_LENGTH) return undefined;
-  if (findCode(name, vocabulary)) return { code: name };
+export function findMeasure(written: string, vocabulary: Vocabulary): Measure | undefined {
+  if (written.length > MAX_MEASURE_LENGTH) return undefined;
+  if (findCode(written, vocabulary)) return { code: written };
+  const name = written.replace("º", "°").normalize("NFKC");
 
   // What stands in brackets is kept even if it is no known unit, so that the check refuses it by name.
   const [, outside, inside] = /^([^([]+)[([](.+)[)\]]$/.exec(name) ?? [];

@@ -29,7 +29,7 @@ export async function readCsv(text: string, options: ReadOptions): Promise<Obser
       new CellReader(numbers, options.vocabulary),
       options.vocabulary,
     );
-    await forEachRecord(text, header, (cells, line) => rows.read(cells, line));
+    await forEachRecord(text, header, (cells, line, spansLines) => rows.read(cells, line, spansLines));
     const settled = { order: order ?? times.orderLearned, mark: mark ?? numbers.markLearned };
     if (settled.order !== order || settled.mark !== mark) return settled;
     const file = rows.finish();

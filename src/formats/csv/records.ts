@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { CsvError, parse } from "csv-parse";
-import { UnreadableFile } from "../observation-file.js";
+import { MAX_FILE_ITEMS, UnreadableFile } from "../observation-file.js";
 import type { Header } from "./header.js";
 
 const CHUNK_BYTES = 64 * 1024;
@@ -14,13 +14,16 @@ const MAX_RECORD_BYTES = 1024 * 1024;
 export async function forEachRecord(
   text: string,
   header: Header,
-  visit: (cells: string[], line: number) => void,
+  visit: (cells: string[], line: number, spansLines: boolean) => void,
 ): Promise<void> {
-  const body = text.slice(header.offset).replace(/\r\n?/g, "\n");
+  const body = text.slice(header.offset);
+  if (countBreaks(body) > MAX_FILE_ITEMS + 1) {
+    throw new UnreadableFile(`the file has more than ${MAX_FILE_ITEMS} rows; split it by encounter`);
+  }
   const hasQuotes = body.includes('"');
   const parser = parse({
     delimiter: header.delimiter,
-    record_delimiter: "\n",
+    record_delimiter: body.includes("\r") ? ["\r\n", "\n", "\r"] : "\n",
     relax_quotes: true,
     relax_column_count: true,
     ltrim: hasQuotes,
@@ -29,8 +32,9 @@ export async function forEachRecord(
   let line = header.line;
   parser.on("data", (cells: string[]) => {
     try {
-      visit(cells, line++);
-      if (hasQuotes) for (const cell of cells) if (cell.includes("\n")) line += cell.split("\n").length - 1;
+      const breaks = hasQuotes ? cells.reduce((sum, cell) => sum + countBreaks(cell), 0) : 0;
+      visit(cells, line, breaks > 0);
+      line += 1 + breaks;
     } catch (error) {
       parser.destroy(error as Error);
     }
@@ -45,6 +49,14 @@ export async function forEachRecord(
         : `the row on line ${line} opens a quote that is never closed`,
     );
   }
+}
+
+function countBreaks(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  for (let at = text.indexOf("\r"); at >= 0; at = text.indexOf("\r", at + 1))
+    if (text[at + 1] !== "\n") count++;
+  return count;
 }
 
 function* chunksOf(bytes: Buffer): Generator<Buffer> {

@@ -9,7 +9,9 @@ import type { TimeColumn } from "./time-column.js";
 
 const MAX_REMEMBERED_CODES = 10_000;
 const MAX_REMEMBERED_NAMES = 100_000;
-const STARTS_WITH_TIME_OF_DAY = /^(?:\d\d?[:h]\d\d|\d\d?\.\d\d(?![./]\d{2,4} )|\d{4}$|\d\d? ?[ap]\.?m)/i;
+/** Not "0.25", which is a spreadsheet's six o'clock. */
+const STARTS_WITH_TIME_OF_DAY =
+  /^(?!0\.)(?:\d\d?[:h]\d\d|\d\d?\.\d\d(?![./]\d{2,4} )|\d{4}$|\d\d? ?[ap]\.?m)/i;
 
 /** Turns the rows under one header into observations. */
 export class RowReader {
@@ -35,8 +37,9 @@ export class RowReader {
     this.#unread = header.names.flatMap((_, column) => (read.has(column) ? [] : [{ column, filled: 0 }]));
   }
 
-  read(cells: readonly string[], line: number): void {
+  read(cells: readonly string[], line: number, spansLines: boolean): void {
     if (this.#isFurniture(cells)) return;
+    if (spansLines) this.#reportSwallowedRows(cells, line);
     const at = this.#checkWidth(cells) ?? this.times.read(this.#timeOf(cells));
     if (at instanceof Problem) {
       this.file.add(line, at);
@@ -89,6 +92,15 @@ export class RowReader {
     if (first.startsWith("#") && cells.length < this.header.names.length) return true;
     const { names } = this.header;
     return first === names[0] && names.every((name, column) => cleanCell(cells[column]) === name);
+  }
+
+  /** Two stray quotes in a column of notes turn every row between them into one cell. */
+  #reportSwallowedRows(cells: readonly string[], line: number): void {
+    const { delimiter, names } = this.header;
+    const laterLines = cells.flatMap((cell) => cell.split(/\r\n?|\n/).slice(1));
+    if (!laterLines.some((text) => text.split(delimiter, names.length).length === names.length)) return;
+    const message = `a quote opened here is not closed until line ${line + laterLines.length}, so the rows between were not read`;
+    this.file.add(line, new Problem("value", "invalid", message));
   }
 
   /** A cell too many has moved every later value under the wrong heading. */

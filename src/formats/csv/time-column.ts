@@ -89,7 +89,11 @@ export class TimeColumn {
       const seconds = Math.round((Number(text.replace(",", ".")) * DAY_MS) / SECOND_MS);
       return this.clock.place(SERIAL_EPOCH + seconds * SECOND_MS);
     }
-    const separated = text.replace(/^(\d{8})(?=\d{4})/, "$1t");
+    const separated = text
+      .replace(/^(\d{8})(?=\d{4})/, "$1t")
+      .replace(/^[3-6]\d{4}(?= )/, (days) =>
+        new Date(SERIAL_EPOCH + Number(days) * DAY_MS).toISOString().slice(0, 10),
+      );
     for (const pattern of DATES) {
       const date = pattern.exec(separated);
       if (date?.groups) return this.#onDate(date.groups, separated, date[0].length);

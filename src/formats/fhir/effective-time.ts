@@ -3,7 +3,7 @@ import { BadTime, NO_TIME_OF_DAY, WallClock } from "../wall-clock.js";
 import type { FhirContext } from "./schema.js";
 
 const DATE_ONLY = /^\d{4}(?:-\d\d){0,2}$/;
-const DATE_TIME = /^(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(Z|[+-]\d\d:?\d\d)?$/;
+const DATE_TIME = /^(\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(Z|[+-]\d\d:?\d\d)?$/;
 
 /** A period counts at its end, when a urine volume or a reading is complete. Undefined if no time is given. */
 export function effectiveTime(

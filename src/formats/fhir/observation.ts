@@ -1,5 +1,5 @@
 import type { Code, Vocabulary } from "../../clinical/codes.js";
-import { type Correction, type ObservationInput, Problem } from "../../clinical/input.js";
+import { type Correction, type ObservationInput, Problem, quote } from "../../clinical/input.js";
 import {
   type Coding,
   findScored,
@@ -64,8 +64,13 @@ export function readFhirResource(
     reading.problems.push(
       new Problem(path, "invalid", "this is not a FHIR resource: it has no resourceType"),
     );
+  } else if (!/^[A-Z][a-z][A-Za-z]{1,40}$/.test(type)) {
+    const field = `${path}.resourceType`;
+    reading.problems.push(
+      new Problem(field, "invalid", `${quote(type)} is not a FHIR resource type, such as Observation`),
+    );
   } else if (type !== "Observation") {
-    reading.passedOver.push(`${type.slice(0, 40)} resources`);
+    reading.passedOver.push(`${type} resources`);
   } else {
     const problem = readObservation(json, options, path, resolve, reading);
     if (problem) reading.problems.push(problem);

@@ -1,5 +1,5 @@
 import { Problem } from "../../clinical/input.js";
-import { linesOf } from "../lines.js";
+import { type Line, linesOf } from "../lines.js";
 import { ObservationFile, type ReadOptions, UnreadableFile } from "../observation-file.js";
 import { isBundle, readFhirBundle } from "./bundle.js";
 import { type JsonDocument, parseJson } from "./json-document.js";
@@ -26,13 +26,19 @@ export function readFhir(text: string, options: ReadOptions): ObservationFile {
   return file;
 }
 
-/** Either of the first two lines may be the damaged one. In one document, neither would be a whole object. */
+/** Within one document, a whole object is followed by a comma or a bracket. The first line may be damaged. */
 function isNdjson(text: string): boolean {
-  const [first, second] = linesOf(text);
+  const [first, second, third] = linesOf(text);
   if (first === undefined || second === undefined) return false;
-  const isWhole = (content: string): boolean =>
-    content.trimStart().startsWith("{") && !(parseJson(content) instanceof Problem);
-  return isWhole(first.content) || (!/[[:,]$/.test(first.content.trimEnd()) && isWhole(second.content));
+  return isWholeObject(first) || ((third === undefined || opensObject(third)) && isWholeObject(second));
+}
+
+function opensObject({ content }: Line): boolean {
+  return content.trimStart().startsWith("{");
+}
+
+function isWholeObject(line: Line): boolean {
+  return opensObject(line) && !(parseJson(line.content) instanceof Problem);
 }
 
 function addDocument(

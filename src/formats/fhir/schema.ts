@@ -3,6 +3,8 @@ import { z } from "zod";
 import { Problem } from "../../clinical/input.js";
 
 const MAX_REPEATS = 1000;
+/** As deep as valueCodeableConcept.coding[0].extension[0].url. */
+const MAX_READ_DEPTH = 6;
 
 /** The length is checked first, so that a huge list costs no more than a short one. */
 function listOf<Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodType<z.output<Item>[]>> {
@@ -87,18 +89,28 @@ export function parseAt<Schema extends z.ZodType>(
   json: unknown,
   path: string,
 ): z.output<Schema> | Problem {
-  const parsed = schema.safeParse(json);
+  let parsed = schema.safeParse(json);
+  // FHIR forbids null, but many serialisers write it for what is absent.
+  if (!parsed.success) parsed = schema.safeParse(withoutNulls(json, MAX_READ_DEPTH));
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   const steps = issue?.path ?? [];
   const field =
     path + steps.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step)}`)).join("");
   const found = steps.reduce((parent, step) => propertyOf(parent, step), json);
-  return found === undefined
+  return found === undefined || found === null
     ? new Problem(field, "missing", `${field} is required`)
     : new Problem(field, "invalid", `${field} is not valid FHIR R4: ${issue?.message}`);
 }
 
 export function propertyOf(json: unknown, name: PropertyKey): unknown {
   return typeof json === "object" && json !== null ? (json as Record<PropertyKey, unknown>)[name] : undefined;
+}
+
+function withoutNulls(json: unknown, depth: number): unknown {
+  if (depth === 0 || typeof json !== "object" || json === null) return json;
+  if (Array.isArray(json))
+    return json.length > MAX_REPEATS ? json : json.map((item) => withoutNulls(item, depth - 1));
+  const present = Object.entries(json).filter(([, value]) => value !== null);
+  return Object.fromEntries(present.map(([name, value]) => [name, withoutNulls(value, depth - 1)]));
 }

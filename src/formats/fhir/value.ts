@@ -17,7 +17,7 @@ export function readValue(
   const result = parseAt(resultSchema, json, path);
   if (result instanceof Problem) return result;
   if (result.modifierExtension?.length) return unknownModifier(path);
-  const types = Object.keys(result).filter((key) => /^value[A-Z]/.test(key));
+  const types = Object.keys(result).filter((key) => /^value[A-Z]/.test(key) && result[key] !== null);
   const [type] = types;
   if (types.length > 1) return new Problem(`${path}.value`, "invalid", `${path} has more than one value[x]`);
   if (type !== undefined && !READ_TYPES.includes(type)) {

@@ -23,6 +23,8 @@ interface Delimiters {
 
 export class Segment implements Place {
   readonly #fields: string[];
+  /** An OBR's fields are asked for again by each of its results. */
+  readonly #parsed: string[][][] = [];
 
   constructor(
     readonly name: string,
@@ -41,6 +43,11 @@ export class Segment implements Place {
 
   /** Each repetition's components. Of a component, only the first subcomponent is kept. */
   repetitions(position: number): string[][] {
+    this.#parsed[position] ??= this.#parse(position);
+    return this.#parsed[position];
+  }
+
+  #parse(position: number): string[][] {
     const { repetition, component, subcomponent } = this.delimiters;
     const field = this.#fields[position];
     if (!field) return [];

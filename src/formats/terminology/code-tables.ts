@@ -59,8 +59,8 @@ export const PRESSURE_PANELS: Codes = {
 export const LOOKALIKES: Codes = {
   // Pulmonary artery pressure, and its systolic, diastolic and mean; venous and capillary pO2.
   loinc: ["76284-9", "8440-0", "8385-7", "8414-5", "2705-2", "2704-5"],
-  // Pulmonary artery systolic and diastolic.
-  snomed: ["250768007", "250769004"],
+  // Pulmonary artery systolic, diastolic and mean.
+  snomed: ["250768007", "250769004", "250770003"],
   // Pulmonary artery, wedge and central venous pressures; venous saturations; skin temperature.
   mdc: ["150044", "150045", "150046", "150047", "150052", "150084", "150087", "150332", "160352", "150388"],
 };
