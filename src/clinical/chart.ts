@@ -40,6 +40,10 @@ const TRACKS_OF_CODE = new Map<Code, TrackName[]>(
   ]),
 );
 
+export const SOFA_CODES = CODE_NAMES.filter((code) =>
+  TRACKS_OF_CODE.get(code)?.some((name) => name !== "gcs"),
+);
+
 /**
  * All that scores and rules need of an encounter's observations, in a size that does not grow with
  * the stay. It is the same for the same observations, however they were split or repeated.

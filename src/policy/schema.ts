@@ -19,7 +19,7 @@ function duration(least: string, most: string): z.ZodString {
 /** An object whose keys are all optional, and which has no others. */
 function section<Shape extends z.ZodRawShape>(
   shape: Shape,
-): ReturnType<z.ZodObject<Shape, z.core.$strict>["partial"]> {
+): z.ZodObject<{ -readonly [Key in keyof Shape]: z.ZodOptional<Shape[Key]> }, z.core.$strict> {
   return z.strictObject(shape).partial();
 }
 
@@ -93,7 +93,7 @@ export const layerSchema = section({
   }),
   escalation: section({ critical: duration("1s", "1h"), warning: duration("1s", "12h") }),
   schedule: section(
-    keyed(["first_set", "zero", "low", "low_medium", "medium", "high"], () => duration("1s", "24h")),
+    keyed(["first_set", "zero", "low", "low_medium", "medium", "high"] as const, () => duration("1s", "24h")),
   ),
 }).meta({ id: "settings" });
 

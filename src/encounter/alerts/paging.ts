@@ -1,0 +1,58 @@
+/** One patient, one page: of the alerts that one set or timer would notify for, only one does. */
+import { MINUTE_MS, SECOND_MS } from "../../clinical/time.js";
+import { NotLoaded } from "../archive.js";
+import type { AlertEvent } from "../changes.js";
+import type { Draft, ToldSilence } from "../draft.js";
+import { type Alert, rank } from "./alert.js";
+
+/** A source's last samples for different beds are this close together when it fails as a whole. */
+const SAME_SILENCE_MS = 10 * SECOND_MS;
+const SAME_PAGE_MS = MINUTE_MS;
+
+/** The most severe goes first; then the one that has escalated furthest, so that its audience is paged; then NEWS2. */
+function byPrecedence({ alert: a }: AlertEvent, { alert: b }: AlertEvent): number {
+  return (
+    rank(b.severity) - rank(a.severity) ||
+    b.escalation - a.escalation ||
+    Number(b.rule === "news2") - Number(a.rule === "news2")
+  );
+}
+
+export function toldSilence({ silence, notifiedAt, encounterId, wardId }: Alert): ToldSilence | undefined {
+  return silence && notifiedAt !== undefined ? { ...silence, notifiedAt, encounterId, wardId } : undefined;
+}
+
+function wardWasJustTold({ env, now }: Draft, { silence, encounterId, wardId }: Alert): boolean {
+  if (silence === undefined) return false;
+  if (env.silences === undefined) throw new NotLoaded({ silences: true });
+  return env.silences.some(
+    (told) =>
+      told.encounterId !== encounterId &&
+      told.wardId === wardId &&
+      told.source === silence.source &&
+      Math.abs(told.since - silence.since) <= SAME_SILENCE_MS &&
+      Math.abs(told.notifiedAt - now) <= SAME_PAGE_MS,
+  );
+}
+
+export function page(draft: Draft): void {
+  if (draft.unpaged.length === 0) return;
+  const notifying = draft.unpaged.filter((event) => event.notify && !wardWasJustTold(draft, event.alert));
+  const [carrier, ...others] = notifying.sort(byPrecedence);
+  for (const event of draft.unpaged) {
+    if (event === carrier) {
+      const companions = others.map(({ alert: { id, version, rule } }) => ({ id, version, rule }));
+      draft.changes.events.push({ ...event, alert: markNotified(draft, event.alert), companions });
+    } else {
+      draft.changes.events.push(event.notify ? { ...event, notify: false } : event);
+    }
+  }
+  draft.unpaged = [];
+}
+
+function markNotified(draft: Draft, alert: Alert): Alert {
+  const marked = { ...alert, notifiedAt: draft.now };
+  const index = draft.alerts.indexOf(alert);
+  if (index !== -1) draft.alerts[index] = marked;
+  return marked;
+}

@@ -1,0 +1,101 @@
+/** Everything that can happen to an encounter. Commands are kept, as JSON, in the audit trail. */
+import type { Observation, Series } from "../clinical/check-input.js";
+import type { Code } from "../clinical/codes.js";
+import type { AddressInput, Problem } from "../clinical/input.js";
+import type { Layer } from "../policy/schema.js";
+import type { AlertRef } from "./alerts/alert.js";
+
+export interface Sender {
+  readonly actor: string;
+  /** The wards that they may act on. Undefined: all. */
+  readonly wards?: readonly string[] | undefined;
+}
+
+interface Signed extends Sender {
+  readonly reason: string;
+}
+
+/** With no `encounterId` in its address, an item was matched to the encounter by its bed. */
+export interface ObservationItem {
+  readonly observation: Observation;
+  readonly address: AddressInput;
+  /** The id that it had under the encounter that it was moved from. */
+  readonly replaces?: string | undefined;
+}
+
+export interface SeriesItem {
+  readonly series: Series;
+  readonly address: AddressInput;
+}
+
+export interface Observe extends Sender {
+  readonly kind: "observe";
+  readonly observations: readonly ObservationItem[];
+  readonly series: readonly SeriesItem[];
+}
+
+export interface Demographics {
+  readonly patientId?: string | undefined;
+  /** YYYY-MM-DD, or "" to clear it. */
+  readonly birthDate?: string | undefined;
+  readonly pregnant?: boolean | undefined;
+}
+
+export interface Placement {
+  readonly wardId: string;
+  readonly bed: string;
+  /** Undefined: now. */
+  readonly at?: number | undefined;
+}
+
+export type StaffCommand = Signed &
+  (
+    | ({ readonly kind: "admit" } & Placement & Demographics)
+    | ({ readonly kind: "update" } & Demographics)
+    | ({ readonly kind: "transfer" } & Placement)
+    /** Someone else has been put in this patient's bed. */
+    | ({ readonly kind: "vacate" } & Placement)
+    | { readonly kind: "discharge"; readonly at?: number | undefined }
+    | { readonly kind: "undo-discharge" }
+    | { readonly kind: "amend"; readonly ordinal: number; readonly observation: Observation }
+    | { readonly kind: "retract"; readonly ordinal: number }
+    | { readonly kind: "move"; readonly ordinal: number; readonly toEncounterId: string }
+    | {
+        readonly kind: "acknowledge";
+        readonly alerts: readonly AlertRef[];
+        readonly suppressForMs?: number | undefined;
+      }
+    | { readonly kind: "close-alert"; readonly alertId: string; readonly version?: number | undefined }
+    | { readonly kind: "lift-suppression"; readonly alertId: string }
+    | { readonly kind: "concern" }
+    | { readonly kind: "pause"; readonly durationMs: number }
+    | { readonly kind: "resume" }
+    | { readonly kind: "end-monitoring"; readonly codes: readonly Code[] }
+    | {
+        readonly kind: "comfort-care";
+        readonly muted: readonly string[];
+        readonly reviewAt?: number | undefined;
+      }
+    | {
+        readonly kind: "override";
+        readonly settings: Layer | undefined;
+        readonly endsAt?: number | undefined;
+      }
+  );
+
+/** Time has passed, or the policy has changed. Every other command begins by doing what a tick does. */
+export interface Tick {
+  readonly kind: "tick";
+}
+
+export type Command = Observe | StaffCommand | Tick;
+export type CommandOf<Kind extends Command["kind"]> = Extract<Command, { kind: Kind }>;
+
+export const TICK: Tick = { kind: "tick" };
+
+export type ItemOutcome = "accepted" | "duplicate" | Problem;
+
+/** What an admission or a transfer means for whoever the record has in that bed. */
+export function vacating({ wardId, bed, at, actor }: CommandOf<"admit" | "transfer">): CommandOf<"vacate"> {
+  return { kind: "vacate", wardId, bed, at, actor, reason: "another patient was put in this bed" };
+}

@@ -1,0 +1,117 @@
+/** The one decision. The service, Calculate, replay and the backtest all come through here. */
+import type { Scores } from "../clinical/scores.js";
+import { acknowledge, closeByClinician, liftSuppression, raiseConcern } from "./alerts/responses.js";
+import type { Archive } from "./archive.js";
+import { pause, resume, setComfortCare, setOverride } from "./care.js";
+import type { Changes, EncounterEvent } from "./changes.js";
+import type { Command, ItemOutcome, StaffCommand } from "./commands.js";
+import { correct } from "./corrections.js";
+import { Draft, type Environment } from "./draft.js";
+import { observe } from "./observe.js";
+import { newRecord, settingsOf, UNASSIGNED_WARD } from "./record.js";
+import { Refusal } from "./refusal.js";
+import { settle } from "./settle.js";
+import { endSignals } from "./signals/loss.js";
+import { derive, type EncounterState } from "./state.js";
+import { admit, discharge, transfer, undoDischarge, update, vacate } from "./stay.js";
+import { catchUp, nextDueAt } from "./timers.js";
+
+export interface Decision {
+  /** Undefined if the encounter did not exist, and the command gave no cause to create it. */
+  readonly state: EncounterState | undefined;
+  readonly changes: Changes;
+  readonly scores: Scores;
+  /** For `observe`: what became of each observation, and then of each series. */
+  readonly outcomes: readonly ItemOutcome[];
+  /** The events that the command itself caused, without those of timers that were due. */
+  readonly caused: readonly EncounterEvent[];
+}
+
+export function unknownEncounter(): Refusal {
+  return new Refusal("not-found", "encounter_id: there is no such encounter");
+}
+
+/**
+ * Does no I/O, reads no clock and changes none of its arguments. Throws a Refusal if the command
+ * cannot be carried out, and NotLoaded if it needs more of the archive.
+ */
+export function decide(
+  encounterId: string,
+  state: EncounterState | undefined,
+  command: Command,
+  archive: Archive,
+  env: Environment,
+): Decision {
+  if (state === undefined && command.kind !== "observe" && command.kind !== "admit") throw unknownEncounter();
+  const draft = new Draft(state ?? newState(encounterId, env), archive, env);
+  const { record, changes } = draft;
+  catchUp(draft);
+  const eventsOfTimers = changes.events.length;
+
+  let outcomes: readonly ItemOutcome[] = [];
+  if (command.kind === "observe") {
+    outcomes = observe(draft, command);
+  } else if (command.kind !== "tick") {
+    requireWard(draft, command);
+    draft.audit({ ...command, wards: undefined });
+    carryOut(draft, command);
+  }
+  settle(draft);
+
+  const dueAt = nextDueAt(draft);
+  record.dueAt = dueAt === Infinity ? undefined : dueAt;
+  record.decidedAt = env.now;
+  changes.boardChanged ||= changes.events.length + changes.observations.length + changes.actions.length > 0;
+  const exists = state !== undefined || command.kind === "admit" || outcomes.includes("accepted");
+  const { chart, sentUpTo, signalWindows, scores } = draft;
+  const alerts = draft.alerts.filter(({ closed }) => !closed || closed.rememberUntil > env.now);
+  return {
+    state: exists ? { record, alerts, derived: { chart, sentUpTo, signalWindows } } : undefined,
+    changes,
+    scores,
+    outcomes,
+    caused: changes.events.slice(eventsOfTimers),
+  };
+}
+
+function newState(encounterId: string, { now, policy }: Environment): EncounterState {
+  const record = newRecord(encounterId, now);
+  return { record, alerts: [], derived: derive([], settingsOf(record, policy, now).windows) };
+}
+
+/** Checked here, on the state that will be committed against, so that a transfer cannot slip in between. */
+function requireWard({ record }: Draft, command: StaffCommand): void {
+  const wardId =
+    command.kind === "admit" && record.wardId === UNASSIGNED_WARD ? command.wardId : record.wardId;
+  if (command.wards && !command.wards.includes(wardId))
+    throw new Refusal("forbidden", "this credential may not act on this patient's ward");
+}
+
+function carryOut(draft: Draft, command: StaffCommand): void {
+  const handle = HANDLERS[command.kind] as (draft: Draft, command: StaffCommand) => void;
+  handle(draft, command);
+}
+
+const HANDLERS: {
+  [Kind in StaffCommand["kind"]]: (draft: Draft, command: Extract<StaffCommand, { kind: Kind }>) => void;
+} = {
+  admit,
+  update,
+  transfer,
+  vacate,
+  discharge,
+  "undo-discharge": undoDischarge,
+  amend: correct,
+  retract: correct,
+  move: correct,
+  acknowledge,
+  "close-alert": closeByClinician,
+  "lift-suppression": liftSuppression,
+  concern: raiseConcern,
+  pause,
+  resume,
+  "end-monitoring": (draft, command) =>
+    endSignals(draft, ({ code }) => command.codes.length === 0 || command.codes.includes(code), command),
+  "comfort-care": setComfortCare,
+  override: setOverride,
+};

@@ -1,0 +1,125 @@
+import { type Chart, copyChart } from "../clinical/chart.js";
+import type { ByCode } from "../clinical/newest.js";
+import { notApplicable } from "../clinical/score.js";
+import { type Scores, scoreChart } from "../clinical/scores.js";
+import type { Policy } from "../policy/policy.js";
+import type { Settings } from "../policy/settings.js";
+import type { Alert, Silence } from "./alerts/alert.js";
+import type { Archive, StoredObservation } from "./archive.js";
+import { type AlertEvent, type Changes, noChanges } from "./changes.js";
+import type { Command } from "./commands.js";
+import { type Attribution, type EncounterRecord, patientOf, settingsOf } from "./record.js";
+import type { SignalWindow } from "./signals/window.js";
+import type { EncounterState } from "./state.js";
+
+/** A ward was told of a silent source. */
+export interface ToldSilence extends Silence {
+  readonly encounterId: string;
+  readonly wardId: string;
+  readonly notifiedAt: number;
+}
+
+/** All that a decision may know beyond its own encounter. */
+export interface Environment {
+  readonly now: number;
+  readonly policy: Policy;
+  /** When the service last came up, or back. Silence before then may have been its own. */
+  readonly upSince: number;
+
+  /** Undefined if they have not been loaded. */
+  readonly silences: readonly ToldSilence[] | undefined;
+  newAlertId(encounterId: string, ordinal: number): string;
+}
+
+const FAILED = notApplicable("could not be computed");
+
+/** An encounter in the middle of a decision: a private copy to change, and the writes so far. */
+export class Draft {
+  readonly record: EncounterRecord;
+  readonly alerts: Alert[];
+  chart: Chart;
+  readonly sentUpTo: ByCode<number>;
+  signalWindows: Readonly<Record<string, SignalWindow>>;
+  readonly changes: Changes = noChanges();
+  /** The alert events of the present set or timer, until it is known which of them notifies. */
+  unpaged: AlertEvent[] = [];
+  /** Behind the clock while timers that came due are being run, each at its own time. */
+  now: number;
+  settings: Settings;
+  #scores: Scores | undefined;
+
+  constructor(
+    state: EncounterState,
+    readonly archive: Archive,
+    readonly env: Environment,
+  ) {
+    this.record = { ...state.record };
+    this.record.steps++;
+    this.alerts = state.alerts.slice();
+    this.now = env.now;
+    this.settings = settingsOf(this.record, env.policy, env.now);
+    const { derived } = state;
+    this.chart = copyChart(derived.chart);
+    this.sentUpTo = { ...derived.sentUpTo };
+    this.signalWindows = derived.signalWindows;
+  }
+
+  /** Worked out once for each state of the chart: call `rescore` after changing what it rests on. */
+  get scores(): Scores {
+    try {
+      this.#scores ??= scoreChart(this.chart, patientOf(this.record, this.now), this.now);
+    } catch (error) {
+      this.fault(error);
+      this.#scores = { at: this.now, news2: FAILED, qsofa: FAILED, gcs: FAILED, sofa: FAILED };
+    }
+    return this.#scores;
+  }
+
+  rescore(): void {
+    this.#scores = undefined;
+  }
+
+  fault(error: unknown): void {
+    this.changes.faults.push(error);
+  }
+
+  alertOf(rule: string): Alert | undefined {
+    for (const alert of this.alerts) if (alert.rule === rule) return alert;
+    return undefined;
+  }
+
+  openAlertOf(rule: string): Alert | undefined {
+    const alert = this.alertOf(rule);
+    return alert?.closed ? undefined : alert;
+  }
+
+  openAlerts(): Alert[] {
+    return this.alerts.filter((alert) => !alert.closed);
+  }
+
+  /** The stored observations from a time on, as this decision has left them so far. */
+  observationsSince(at: number): StoredObservation[] {
+    const { observations, retracted } = this.changes;
+    const all = this.archive
+      .observationsSince(at)
+      .concat(observations.filter((observation) => observation.at >= at));
+    if (retracted.length === 0) return all;
+    const byOrdinal = new Map(retracted.map((observation) => [observation.ordinal, observation]));
+    return all.map((observation) => byOrdinal.get(observation.ordinal) ?? observation);
+  }
+
+  signedBy({ actor, reason }: Omit<Attribution, "at">): Attribution {
+    return { actor, at: this.now, reason };
+  }
+
+  audit(command: Command): void {
+    const { id: encounterId, steps: step } = this.record;
+    this.changes.actions.push({
+      encounterId,
+      step,
+      at: this.now,
+      policyRevision: this.env.policy.revision,
+      command,
+    });
+  }
+}

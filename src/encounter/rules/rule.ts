@@ -1,0 +1,38 @@
+import type { Chart } from "../../clinical/chart.js";
+import { CODES, type Code } from "../../clinical/codes.js";
+import type { Scores } from "../../clinical/scores.js";
+import type { Settings } from "../../policy/settings.js";
+import type { Verdict } from "../alerts/alert.js";
+
+/** A patient as a rule sees them. */
+export interface View {
+  readonly chart: Chart;
+  readonly scores: Scores;
+  readonly settings: Settings;
+  readonly now: number;
+}
+
+/** Says whether a condition holds. It knows nothing of alerts, acknowledgements or people. */
+export interface Rule {
+  readonly name: string;
+  /** The codes whose readings bear on it. */
+  readonly codes: readonly Code[];
+  /** For a threshold, whose code a monitor's samples are judged on too. */
+  readonly limitOf?: Code;
+  verdict(view: View): Verdict;
+}
+
+export const NO_FLAGS: readonly string[] = [];
+
+/** An older reading is only recorded. */
+export function isInTimeToAlert(
+  code: Code,
+  at: number,
+  { settings, now }: Pick<View, "settings" | "now">,
+): boolean {
+  return now - at < (CODES[code].kind === "lab" ? settings.labAlertMs : settings.vitalAlertMs);
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

@@ -1,0 +1,113 @@
+/** Takes new readings in time order, a set at a time, so that a spike is seen and no half-entered set is scored. */
+import { addSet, isLate, setsOf } from "../clinical/chart.js";
+import type { Reading } from "../clinical/reading.js";
+import { type Finding, readingsOf } from "./alerts/alert.js";
+import { applyVerdict } from "./alerts/lifecycle.js";
+import { page } from "./alerts/paging.js";
+import type { Draft } from "./draft.js";
+import { rebuild } from "./review.js";
+import { criticalFindings, judge, rulesBearing } from "./rules/judge.js";
+import type { Rule } from "./rules/rule.js";
+import { bearsOnNews2 } from "./rules/score-rules.js";
+import { courseAfterSet, settle, withNews2 } from "./settle.js";
+import { judgeMedian, judgeSignal } from "./signals/judge.js";
+import type { SignalVerdict } from "./signals/window.js";
+import { readingsInOrder } from "./state.js";
+
+/** `reviewCorrections` is given if the command retracted anything, and builds the chart again with all that is new. */
+export function scoreNewReadings(
+  draft: Draft,
+  verdicts: SignalVerdict[],
+  reviewCorrections?: () => void,
+): void {
+  const { observations, retracted } = draft.changes;
+  let readings = readingsInOrder(observations);
+  const lastLateAt =
+    retracted.length > 0 ? Infinity : readings.findLast((reading) => isLate(draft.chart, reading))?.at;
+  if (lastLateAt !== undefined) {
+    takeLateReadings(
+      draft,
+      readings.filter(({ at }) => at <= lastLateAt),
+      readings.filter(({ at }) => at > lastLateAt),
+      reviewCorrections,
+    );
+    readings = readings.filter((reading) => reading.at > lastLateAt);
+  }
+
+  verdicts.sort((a, b) => b.at - a.at);
+  for (const [at, set] of setsOf(readings)) {
+    judgeSignalsBefore(draft, verdicts, at);
+    takeSet(draft, set, at);
+  }
+  judgeSignalsBefore(draft, verdicts, Infinity);
+}
+
+/** `verdicts` is newest first. */
+function judgeSignalsBefore(draft: Draft, verdicts: SignalVerdict[], at: number): void {
+  for (let next = verdicts.at(-1); next !== undefined && next.at < at; next = verdicts.at(-1)) {
+    verdicts.pop();
+    judgeSignal(draft, next);
+    if (verdicts.at(-1)?.at !== next.at) page(draft);
+  }
+}
+
+function takeSet(draft: Draft, set: readonly Reading[], at: number): void {
+  const { record } = draft;
+  draft.rescore();
+  try {
+    addSet(draft.chart, set, at);
+    if (bearsOnNews2(set)) {
+      // Unless something has expired since the set was taken, its NEWS2 then is its NEWS2 now.
+      const { total, totalWithExpired } = draft.scores.news2;
+      record.course =
+        total === totalWithExpired
+          ? withNews2(record.course, total, at)
+          : courseAfterSet(record.course, draft.chart, at);
+    }
+  } catch (error) {
+    draft.fault(error);
+  }
+  for (const [rule, cause] of rulesBearing(set)) judge(draft, rule, cause);
+  for (const reading of set) if (reading.monitor) judgeMedian(draft, reading);
+  settle(draft);
+}
+
+/** Builds the chart again with the late readings in their places. What was critical then alerts now, whatever came after. */
+function takeLateReadings(
+  draft: Draft,
+  late: readonly Reading[],
+  later: readonly Reading[],
+  reviewCorrections?: () => void,
+): void {
+  const lateOrdinals = new Set(late.map(({ ordinal }) => ordinal));
+  const laterOrdinals = new Set(later.map(({ ordinal }) => ordinal));
+  const { vitalAlertMs, labAlertMs, windows } = draft.settings;
+  const oldestAt = draft.now - Math.max(vitalAlertMs, labAlertMs, windows.news2Ms);
+  const worst = new Map<Rule, Finding>();
+  const history = draft.observationsSince(-Infinity).filter(({ ordinal }) => !laterOrdinals.has(ordinal));
+  rebuild(draft, history, (set, at, viewAt) => {
+    const fresh = at > oldestAt ? set.filter(({ ordinal }) => lateOrdinals.has(ordinal)) : [];
+    if (fresh.length === 0) return;
+    for (const [rule, finding] of criticalFindings(viewAt(draft.now), fresh)) {
+      if (restsOnAny(finding, lateOrdinals) && finding.measure >= (worst.get(rule)?.measure ?? -Infinity))
+        worst.set(rule, finding);
+    }
+  });
+  reviewCorrections?.();
+
+  const newest = rulesBearing(late.filter((reading) => isNewest(draft, reading)));
+  for (const rule of rulesBearing(late).keys()) judge(draft, rule, newest.get(rule) ?? "review");
+  for (const [rule, finding] of worst) {
+    applyVerdict(draft, rule.name, { finding, lingering: "critical" }, "late");
+    judge(draft, rule, "review");
+  }
+  settle(draft);
+}
+
+function restsOnAny({ evidence }: Finding, ordinals: ReadonlySet<number>): boolean {
+  return readingsOf(evidence).some(({ ordinal }) => ordinals.has(ordinal));
+}
+
+function isNewest({ chart }: Draft, { code, at, monitor }: Reading): boolean {
+  return at >= ((monitor ? chart.monitored : chart.charted)[code]?.[0].at ?? at);
+}

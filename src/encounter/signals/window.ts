@@ -1,0 +1,173 @@
+/** The last few minutes of one monitor signal, and what they say about its limits. */
+import type { Series } from "../../clinical/check-input.js";
+import { CODES, type Code } from "../../clinical/codes.js";
+import { inUsualUnit } from "../../clinical/reading.js";
+import { MINUTE_MS, startOfMinute } from "../../clinical/time.js";
+import { asDecimal } from "../../clinical/units.js";
+import { SIDES, type Side } from "../../policy/rules.js";
+import type { Limit, Limits, SignalSettings } from "../../policy/settings.js";
+import { isBeyond } from "../rules/threshold.js";
+import { addToHistogram, type Histogram, medianOf } from "./median.js";
+import { extend, lastEndBy, lengthSince, type Spans, spansSince } from "./spans.js";
+
+/** How far out a sample is. */
+export const INSIDE = 0;
+export const WARNING = 1;
+export const CRITICAL = 2;
+export const EXTREME = 3;
+
+/** A function of the stored samples and the limits alone, so any replica can build it again. */
+export interface SignalWindow {
+  /** Names the limits that the samples were sorted by. */
+  readonly basis: string;
+  until: number;
+  usable: Spans;
+  /** For each side, the time spent at or beyond each level, from WARNING up. */
+  readonly beyond: Record<Side, Spans[]>;
+  /** The start of the minute being gathered, and its samples so far. */
+  minute: number;
+  histogram: Histogram;
+}
+
+/** What the samples up to one of them say about one side's limits. */
+export interface SignalVerdict {
+  readonly code: Code;
+  readonly side: Side;
+  readonly at: number;
+  readonly value: number;
+  /** The furthest level that has been passed for long enough to alert. */
+  readonly sustained: number;
+  /** The furthest level touched within the recovery time. EXTREME while the window is not ready. */
+  readonly touched: number;
+  /** Newer samples had already been judged. */
+  readonly late?: boolean;
+}
+
+export interface Judging {
+  readonly limits: Limits | undefined;
+  readonly timing: SignalSettings;
+  /** Given each verdict that differs from the one before it in the series. */
+  readonly onVerdict: (verdict: SignalVerdict) => void;
+  /** Given the median of each whole minute that is ready, with the minute's end. */
+  readonly onMedian: (value: number, at: number) => void;
+}
+
+export function emptyWindow(basis: string): SignalWindow {
+  return {
+    basis,
+    until: 0,
+    usable: [],
+    beyond: { low: [[], [], []], high: [[], [], []] },
+    minute: 0,
+    histogram: [],
+  };
+}
+
+/** How far back any of the tests below looks. */
+export function horizonMs({ warningMs, criticalMs, flappingMs, recoveryMs }: SignalSettings): number {
+  return Math.max(1.5 * warningMs, 1.5 * criticalMs, flappingMs, recoveryMs, MINUTE_MS);
+}
+
+/** A copy that `addSamples` can change, without what has passed the horizon. */
+export function copyWindow(window: SignalWindow, timing: SignalSettings): SignalWindow {
+  const trim = (spans: Spans): Spans => spansSince(spans, window.until - horizonMs(timing));
+  const { basis, until, usable, beyond, minute, histogram } = window;
+  return {
+    basis,
+    until,
+    usable: trim(usable),
+    beyond: { low: beyond.low.map(trim), high: beyond.high.map(trim) },
+    minute,
+    histogram: histogram.slice(),
+  };
+}
+
+export function sampleTime({ start, periodMs }: Series, index: number): number {
+  return start + Math.round(index * periodMs);
+}
+
+export function isReady(window: SignalWindow, lengthMs: number): boolean {
+  return lengthSince(window.usable, window.until - lengthMs) * 2 >= lengthMs;
+}
+
+export function levelOf(value: number, limit: Limit | undefined, side: Side): number {
+  if (limit === undefined) return INSIDE;
+  if (isBeyond(value, limit.critical, side)) return isBeyond(value, limit.extreme, side) ? EXTREME : CRITICAL;
+  return isBeyond(value, limit.warning, side) ? WARNING : INSIDE;
+}
+
+/** Adds samples that follow those in the window. */
+export function addSamples(window: SignalWindow, series: Series, judging: Judging): void {
+  const { code, unit, values, periodMs } = series;
+  const stepsPerUnit = 10 / (CODES[code].precision ?? 1);
+  const said = { low: -1, high: -1 };
+  for (let index = 0; index < values.length; index++) {
+    const at = sampleTime(series, index);
+    // A sender's clock jitters by less than a sample, and that is neither a gap nor an overlap.
+    const from = at - window.until < periodMs / 2 ? window.until : at;
+    const to = Math.max(from, sampleTime(series, index + 1));
+    if (startOfMinute(at) > window.minute) closeMinute(window, judging, startOfMinute(at));
+    window.until = to;
+    const sample = values[index] as number;
+    if (!Number.isNaN(sample)) {
+      const value = inUsualUnit(code, sample, unit);
+      extend(window.usable, from, to);
+      if (at >= window.minute)
+        addToHistogram(window.histogram, Math.round(value * stepsPerUnit) / stepsPerUnit, periodMs);
+      for (const side of SIDES) {
+        const level = levelOf(value, judging.limits?.[side], side);
+        const spans = window.beyond[side];
+        for (let passed = 0; passed < level; passed++) extend(spans[passed] as Spans, from, to);
+        const sustained = sustainedLevel(window, spans, level, judging.timing);
+        const touched = touchedLevel(window, side, to, judging.timing);
+        if (said[side] !== sustained * 4 + touched)
+          judging.onVerdict({ code, side, at, value, sustained, touched });
+        said[side] = sustained * 4 + touched;
+      }
+    }
+    if (to >= window.minute + MINUTE_MS) closeMinute(window, judging, window.minute + MINUTE_MS);
+  }
+}
+
+export function closeMinute(window: SignalWindow, { onMedian }: Judging, nextMinute: number): void {
+  const median = medianOf(window.histogram, MINUTE_MS / 2);
+  if (median !== undefined) onMedian(asDecimal(median), window.minute + MINUTE_MS);
+  window.minute = nextMinute;
+  window.histogram = [];
+}
+
+function sustainedLevel(
+  window: SignalWindow,
+  spans: readonly Spans[],
+  reached: number,
+  timing: SignalSettings,
+): number {
+  for (let level = reached; level > INSIDE; level--) {
+    const beyond = spans[level - 1] as Spans;
+    const delayMs =
+      level === EXTREME ? timing.extremeMs : level === CRITICAL ? timing.criticalMs : timing.warningMs;
+    const keepsCrossing = lengthSince(beyond, window.until - timing.flappingMs) * 2 >= timing.flappingMs;
+    if (keepsCrossing || hasLasted(window, beyond, delayMs, timing.share)) return level;
+  }
+  return INSIDE;
+}
+
+/** The excursion was already under way `delayMs` ago, and enough of the samples since belong to it. */
+function hasLasted(window: SignalWindow, beyond: Spans, delayMs: number, share: number): boolean {
+  const start = window.until - delayMs;
+  if (lastEndBy(beyond, start) < start - (1 - share) * delayMs || !isReady(window, delayMs)) return false;
+  return lengthSince(beyond, start) >= share * lengthSince(window.usable, start) - 1e-6;
+}
+
+function touchedLevel(window: SignalWindow, side: Side, at: number, timing: SignalSettings): number {
+  return isReady(window, timing.recoveryMs)
+    ? levelTouchedSince(window, side, at - timing.recoveryMs)
+    : EXTREME;
+}
+
+export function levelTouchedSince(window: SignalWindow, side: Side, since: number): number {
+  const spans = window.beyond[side];
+  let level = INSIDE;
+  while (level < EXTREME && lastEndBy(spans[level] as Spans) > since) level++;
+  return level;
+}

@@ -1,0 +1,72 @@
+import { addSet, type Chart, emptyChart, setsOf } from "../clinical/chart.js";
+import type { ByCode } from "../clinical/newest.js";
+import type { Reading } from "../clinical/reading.js";
+import type { Windows } from "../clinical/score.js";
+import type { Alert } from "./alerts/alert.js";
+import { type StoredObservation, toReading } from "./archive.js";
+import type { EncounterRecord } from "./record.js";
+import type { SignalWindow } from "./signals/window.js";
+
+/** What can be worked out again from stored observations and samples. Only caches hold it. */
+export interface Derived {
+  readonly chart: Chart;
+  /** The newest time at which each code was sent. Anything later cannot be a repeat. */
+  readonly sentUpTo: ByCode<number>;
+  /** By signal. One that is absent is built from stored samples when it is next needed. */
+  readonly signalWindows: Readonly<Record<string, SignalWindow>>;
+}
+
+export interface EncounterState {
+  readonly record: EncounterRecord;
+  /** At most one for each rule: the open one, or one that closed recently enough to matter. */
+  readonly alerts: readonly Alert[];
+  readonly derived: Derived;
+}
+
+export function readingsInOrder(observations: readonly StoredObservation[]): Reading[] {
+  const readings: Reading[] = [];
+  for (const observation of observations) {
+    const reading = toReading(observation);
+    if (reading) readings.push(reading);
+  }
+  return readings.sort((a, b) => a.at - b.at || a.ordinal - b.ordinal);
+}
+
+export interface Rebuilding {
+  /** Sees the chart as it stood after each set. */
+  readonly visit?: (chart: Chart, set: readonly Reading[], at: number) => void;
+  /** Given a bug in scoring, which then does not stop the rebuild. */
+  readonly onFault?: (error: unknown) => void;
+}
+
+export function rebuildChart(
+  observations: readonly StoredObservation[],
+  windows: Windows,
+  { visit, onFault }: Rebuilding = {},
+): Chart {
+  const chart = emptyChart(windows);
+  for (const [at, set] of setsOf(readingsInOrder(observations))) {
+    try {
+      addSet(chart, set, at);
+      visit?.(chart, set, at);
+    } catch (error) {
+      if (onFault === undefined) throw error;
+      onFault(error);
+    }
+  }
+  return chart;
+}
+
+export function noteSent(sentUpTo: ByCode<number>, { code, at, origin }: StoredObservation): void {
+  if (origin !== "median" && at > (sentUpTo[code] ?? -Infinity)) sentUpTo[code] = at;
+}
+
+export function derive(
+  observations: readonly StoredObservation[],
+  windows: Windows,
+  rebuilding?: Rebuilding,
+): Derived {
+  const sentUpTo: ByCode<number> = {};
+  for (const observation of observations) noteSent(sentUpTo, observation);
+  return { chart: rebuildChart(observations, windows, rebuilding), sentUpTo, signalWindows: {} };
+}
