@@ -46,6 +46,12 @@ describe.each(PORTS)("%s", (protocol) => {
     expect(await call()).not.toBe("ok");
   });
 
+  test("with TLS and no credentials, a direct caller is still local", async () => {
+    const server = await replica(await migratedDatabase(), { tls: ours.server });
+    const client = connect(AccessService, server, protocol, { tls: { ca: ours.ca.cert } });
+    expect((await client.getCaller({})).name).toBe("local");
+  });
+
   test("with a client authority, a caller needs its certificate and a token", async () => {
     const tls = { ...ours.server, clientCaFile: ours.ca.certFile };
     const server = await replica(await migratedDatabase(), { adminKey: ADMIN_KEY, tls });
