@@ -89,7 +89,10 @@ export function checkBatch(batch: Batch, sender: BatchSender, context: CheckCont
   batch.series?.forEach((input, index) => {
     const position = batch.observations.length + index;
     const checked = checkSeries(input, context);
-    if (checked instanceof Problem) return tally.note(position, checked);
+    if (checked instanceof Problem) {
+      tally.note(position, checked);
+      return;
+    }
     if (checked.flaw) tally.note(position, checked.flaw);
     entries.push({ position, series: checked.series, address: input });
   });
