@@ -1,5 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Client, createClient } from "@connectrpc/connect";
+import { AccessService } from "../../gen/ts/wardwatch/v1/access_service_pb.js";
 import { EncounterService } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
 import { PolicyService } from "../../gen/ts/wardwatch/v1/policy_service_pb.js";
 import {
@@ -17,6 +18,7 @@ import { type BoardUpdate, type WatchBoardInput, watchBoard } from "./watch-boar
 
 export { durationFromMs, timestampDate, timestampFromDate } from "@bufbuild/protobuf/wkt";
 export { Code, ConnectError } from "@connectrpc/connect";
+export * from "../../gen/ts/wardwatch/v1/access_service_pb.js";
 export * from "../../gen/ts/wardwatch/v1/alert_pb.js";
 export * from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 export * from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
@@ -36,6 +38,7 @@ export interface WardwatchClient {
   readonly scoring: Client<typeof ScoringService>;
   readonly encounters: Client<typeof EncounterService>;
   readonly policy: Client<typeof PolicyService>;
+  readonly access: Client<typeof AccessService>;
   /**
    * Sends any number of observations and series, and retries while the service is out of reach or busy.
    * An observation with no time gets the time of this call. Bad items come back as `rejections`, indexed
@@ -68,6 +71,7 @@ export function connect(options: ConnectOptions = {}): WardwatchClient {
     scoring,
     encounters,
     policy: createClient(PolicyService, channel),
+    access: createClient(AccessService, channel),
     ingest: (request, call = {}) => ingest(scoring, channel.closed, request, call),
     acknowledge: (request, call = {}) =>
       retrying(() => scoring.acknowledgeAlert(request, { signal: call.signal }), channel.closed, call),

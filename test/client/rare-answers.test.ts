@@ -1,10 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { Code, ConnectError, connect } from "../../src/client/index.js";
+import { createCertificates } from "../support/certificates.js";
 import { clientOf, nextOf, proxyTo, startScripted } from "./scripted-service.js";
 
 const pulse = { observations: [{ encounterId: "e", code: "HEART_RATE" }] };
@@ -129,16 +126,12 @@ test("a connection cut inside a message is retried", async () => {
 });
 
 test("mutual TLS works, and a certificate that is not trusted fails without a retry", async () => {
-  const folder = mkdtempSync(join(tmpdir(), "wardwatch-client-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const args =
-    "req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
-  execFileSync("openssl", args.split(" "), { cwd: folder, stdio: "ignore" });
-  const [key, cert] = ["key", "cert"].map((name) => readFileSync(join(folder, name)));
-  const tls = { key, cert, ca: cert };
+  const { ca, server, client, remove } = createCertificates();
+  onTestFinished(remove);
+  const tls = { ca: ca.cert, cert: client.cert, key: client.key };
   const port = await startScripted({
     scoring: { ingest: () => ({ accepted: 1 }) },
-    tls: { ...tls, requestCert: true },
+    tls: { ca: ca.cert, cert: server.cert, key: server.key, requestCert: true, rejectUnauthorized: true },
   });
   const address = `127.0.0.1:${port}`;
   expect((await clientOf({ address, tls }).ingest(pulse)).accepted).toBe(1);
@@ -146,7 +139,7 @@ test("mutual TLS works, and a certificate that is not trusted fails without a re
   const untrusting = clientOf({ address, tls: true }).ingest(pulse, {
     onRetry: (error) => retries.push(error),
   });
-  await expect(untrusting).rejects.toThrow(/self.signed certificate/);
+  await expect(untrusting).rejects.toThrow(/certificate/);
   expect(retries).toEqual([]);
 });
 
