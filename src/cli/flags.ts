@@ -1,0 +1,94 @@
+/** Flags that several commands share. Like every command's definition, this loads nothing heavy. */
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { DateOrder } from "../formats/observation-file.js";
+
+export type Format = "table" | "json" | "csv";
+
+export interface FormatFlags {
+  readonly format: Format;
+}
+
+export function addFormatFlag(command: Command): Command {
+  return command.addOption(
+    new Option("--format <format>", "how to print").choices(["table", "json", "csv"]).default("table"),
+  );
+}
+
+export interface FileFlags {
+  readonly timezone?: string;
+  readonly dateOrder?: DateOrder;
+}
+
+export function addFileFlags(command: Command): Command {
+  return command
+    .option("--timezone <zone>", "the zone of times that have no offset, such as Europe/London or UTC")
+    .addOption(
+      new Option("--date-order <order>", "how to read a date like 01/02/2024").choices(["dmy", "mdy"]),
+    );
+}
+
+export interface ConnectionFlags {
+  readonly address?: string;
+  readonly host?: string;
+  readonly grpcPort?: string;
+  readonly token?: string;
+  readonly tls?: boolean;
+  readonly tlsCa?: string;
+  readonly clientCert?: string;
+  readonly clientKey?: string;
+}
+
+/** Add these after a command's own flags, so that its help lists them last. */
+export function addConnectionFlags(command: Command): Command {
+  const options = [
+    // The variables of the address are read when connecting, since any of its flags outranks them all.
+    new Option(
+      "--address <host:port>",
+      "the service's gRPC port, or several with commas (env: WARDWATCH_ADDRESS)",
+    ).conflicts(["host", "grpcPort"]),
+    new Option("--host <host>", "the host alone (default: 127.0.0.1, env: WARDWATCH_HOST)"),
+    new Option("--grpc-port <port>", "the port alone (default: 50051, env: WARDWATCH_GRPC_PORT)"),
+    new Option("--token <token>", "an API key or a JWT").env("WARDWATCH_TOKEN"),
+    new Option("--tls", "use TLS (the default, except on loopback)"),
+    new Option("--no-tls", "use plain text"),
+    new Option("--tls-ca <file>", "the authority to trust, as PEM").env("WARDWATCH_TLS_CA"),
+    new Option("--client-cert <file>", "a certificate for mutual TLS").env("WARDWATCH_CLIENT_CERT"),
+    new Option("--client-key <file>", "its key").env("WARDWATCH_CLIENT_KEY"),
+  ];
+  for (const option of options) command.addOption(option.helpGroup("Connection:"));
+  return command;
+}
+
+export type ServiceFlags = FormatFlags & ConnectionFlags;
+
+export function addExamples(command: Command, ...examples: string[]): Command {
+  const lines = examples.map((example) => `  wardwatch ${example}`);
+  return command.addHelpText("after", `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.join("\n")}`);
+}
+
+/** Finishes a command that asks a service and prints the answer. */
+export function addServiceFlags(command: Command, ...examples: string[]): Command {
+  return addExamples(addConnectionFlags(addFormatFlag(command)), ...examples);
+}
+
+/** For a flag that may be repeated, or given a list with commas. */
+export function listArgument(text: string, earlier: readonly string[] = []): string[] {
+  const items = text.split(",").map((item) => item.trim());
+  if (items.includes("")) throw new InvalidArgumentError("It must not be empty.");
+  return [...earlier, ...items];
+}
+
+export function countArgument(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number, from 1.");
+  return Number(text);
+}
+
+type Action = (...args: never[]) => Promise<void>;
+
+/** An action whose module is loaded only when it runs. It is given the command's arguments, then its flags. */
+export function lazily<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, Action>>,
+  name: Name,
+): (...args: unknown[]) => Promise<void> {
+  return async (...args) => (await load())[name](...(args as never[]));
+}

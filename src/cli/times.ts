@@ -1,0 +1,41 @@
+/** Times and durations as people type and read them. */
+import { InvalidArgumentError } from "commander";
+import { MINUTE_MS } from "../clinical/time.js";
+import { BadTime, WallClock } from "../formats/wall-clock.js";
+import { parseDuration } from "../policy/duration.js";
+
+const DATE_AND_TIME = /^(\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)? ?(Z|[+-]\d\d:?\d\d)?$/;
+const RELATIVE = /^(?:IN (.+)|(.+) AGO)$/;
+
+/** In milliseconds. */
+export function durationArgument(text: string): number {
+  const durationMs = parseDuration(text.trim().toLowerCase());
+  if (!Number.isSafeInteger(durationMs))
+    throw new InvalidArgumentError("Give a duration such as 90s, 30m, 1h30m or 7d.");
+  return durationMs;
+}
+
+/** In Unix milliseconds. A time with no offset is local, as the times in tables are. */
+export function timeArgument(typed: string): number {
+  const text = typed.trim().toUpperCase();
+  if (text === "NOW") return Date.now();
+  const [, ahead, ago] = RELATIVE.exec(text) ?? [];
+  if (ahead) return Date.now() + durationArgument(ahead);
+  if (ago) return Date.now() - durationArgument(ago);
+  const match = DATE_AND_TIME.exec(text);
+  if (match === null)
+    throw new InvalidArgumentError('Give a time such as 2026-03-01T14:30:00Z, "2h ago" or "in 3d".');
+  const at = new WallClock(Intl.DateTimeFormat().resolvedOptions().timeZone).instantOfDigits(match);
+  if (at instanceof BadTime) throw new InvalidArgumentError(`That time ${at.cause}.`);
+  return at;
+}
+
+/** RFC 3339. */
+export function utcTime(at: number): string {
+  return new Date(at).toISOString().replace(".000Z", "Z");
+}
+
+export function localTime(at: number): string {
+  const shown = new Date(at - new Date(at).getTimezoneOffset() * MINUTE_MS);
+  return shown.toISOString().slice(0, 19).replace("T", " ");
+}
