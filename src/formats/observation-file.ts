@@ -4,6 +4,7 @@ import type { Movement } from "./movement.js";
 
 /** Observations, movements and unreadable rows together. It bounds memory where cells are tiny. */
 export const MAX_FILE_ITEMS = 5_000_000;
+const MAX_UNREADABLE_ROWS = 250_000;
 const MAX_PASSED_OVER_NAMES = 1000;
 const MAX_PASSED_OVER_NAME_LENGTH = 100;
 
@@ -36,6 +37,12 @@ export class ObservationFile {
     if (item instanceof Problem) this.unreadable.push({ line, problem: item });
     else if ("kind" in item) this.movements.push({ line, movement: item });
     else this.rows.push({ line, input: item });
+    const [first] = this.unreadable;
+    if (first && this.unreadable.length > MAX_UNREADABLE_ROWS) {
+      throw new UnreadableFile(
+        `more than ${MAX_UNREADABLE_ROWS} rows cannot be read; the first is line ${first.line}: ${first.problem.message}`,
+      );
+    }
     if (this.rows.length + this.unreadable.length + this.movements.length > MAX_FILE_ITEMS) {
       throw new UnreadableFile(
         `the file has more than ${MAX_FILE_ITEMS} observations; split it by encounter`,

@@ -259,6 +259,11 @@ describe("a file that cannot be read", () => {
     [Buffer.from(`\uFEFF${CLEAN}`, "utf16le"), /not UTF-8/],
     [gzipSync(CLEAN).subarray(0, 40), /gzip data is damaged/],
     [`${HEADER}${"\n".repeat(5_000_002)}`, /more than 5000000 rows/],
+    [`${HEADER}\n${",".repeat(2_000_000)}`, /line 2 is longer than 1 MiB/],
+    [
+      `${HEADER}\n${"e1,,,,\n".repeat(250_001)}`,
+      /rows cannot be read; the first is line 2: the row has no time/,
+    ],
     ['{"name": "x"}', /not FHIR/],
     ['{"resourceType": "Bundle",\n"entry": [,]}', /JSON is malformed/],
     [`{"a":${"[".repeat(1000)}`, /nests deeper/],

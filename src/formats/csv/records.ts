@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { CsvError, parse } from "csv-parse";
 import { MAX_FILE_ITEMS, UnreadableFile } from "../observation-file.js";
-import type { Header } from "./header.js";
+import { type Header, MAX_COLUMNS } from "./header.js";
 
 const CHUNK_BYTES = 64 * 1024;
 const MAX_RECORD_BYTES = 1024 * 1024;
@@ -27,6 +27,8 @@ export async function forEachRecord(
     relax_quotes: true,
     relax_column_count: true,
     ltrim: hasQuotes,
+    // max_record_size counts no delimiters, so this is what bounds a row of nothing else.
+    ignore_last_delimiters: 2 * MAX_COLUMNS,
     max_record_size: MAX_RECORD_BYTES,
   });
   let line = header.line;

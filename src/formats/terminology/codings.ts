@@ -89,8 +89,7 @@ export function findScored(codings: readonly Coding[], vocabulary: Vocabulary): 
 
 function findOwn(name: string, vocabulary: Vocabulary): Scored | undefined {
   const meaning = vocabulary.codes.get(name.trim().toUpperCase());
-  if (meaning === undefined) return undefined;
-  return { code: meaning.code, name: findCode(name, vocabulary) === meaning ? name : meaning.code };
+  return meaning && { code: meaning.code, name };
 }
 
 /** Our own names count only with no system: another system's "MAP" may be a mean airway pressure. */
