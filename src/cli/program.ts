@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { addReplayCommand, addSendCommand } from "./commands/files.js";
 import { reportError } from "./errors.js";
 
 const { version }: { version: string } = createRequire(import.meta.url)("wardwatch/package.json");
@@ -10,6 +11,8 @@ export function createProgram(): Command {
     .version(version)
     .enablePositionalOptions()
     .exitOverride();
+  addReplayCommand(program);
+  addSendCommand(program);
   return program;
 }
 

@@ -1,0 +1,49 @@
+/** A stay goes through the real decision, each step at its own time. */
+import { checkObservation } from "../../clinical/check-input.js";
+import { Problem } from "../../clinical/input.js";
+import type { Scores } from "../../clinical/scores.js";
+import type { ObservationItem } from "../../encounter/commands.js";
+import { SERVICE_ACTOR } from "../../encounter/record.js";
+import type { Simulation } from "../../encounter/simulation.js";
+import { applyMovement } from "./movements.js";
+import type { RejectedRow, Stay, Step } from "./stays.js";
+
+/** Gives the scores after a set, unless none of it was taken. What is refused is added to `rejected`. */
+export function playStep(
+  simulation: Simulation,
+  { name }: Stay,
+  step: Step,
+  rejected: RejectedRow[],
+): Scores | undefined {
+  if (step.movement) {
+    const problem = applyMovement(simulation, name, step.movement);
+    if (problem) rejected.push({ line: step.line, problem });
+    return undefined;
+  }
+  const context = { now: undefined, vocabulary: simulation.policy.vocabulary };
+  const observations: (ObservationItem & { line: number })[] = [];
+  for (const { line, input } of step.rows) {
+    const observation = checkObservation(input, context);
+    if (observation instanceof Problem) rejected.push({ line, problem: observation });
+    else
+      observations.push({
+        line,
+        observation,
+        address: input.encounterId ? input : { ...input, encounterId: name },
+      });
+  }
+  if (observations.length === 0) return undefined;
+
+  simulation.now = step.at;
+  const { scores, outcomes } = simulation.execute(name, {
+    kind: "observe",
+    actor: SERVICE_ACTOR,
+    observations,
+    series: [],
+  });
+  observations.forEach(({ line }, index) => {
+    const problem = outcomes[index];
+    if (problem instanceof Problem) rejected.push({ line, problem });
+  });
+  return outcomes.includes("accepted") ? scores : undefined;
+}

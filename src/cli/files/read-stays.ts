@@ -1,0 +1,21 @@
+import type { Vocabulary } from "../../clinical/codes.js";
+import { readObservationFile } from "../../formats/read-file.js";
+import type { FileFlags } from "../flags.js";
+import { note } from "../terminal.js";
+import { type RejectedRow, type Stays, staysOf } from "./stays.js";
+
+/** Reads a file of any format, and names on standard error what it passed over. "-" is standard input. */
+export async function readStays(
+  path: string,
+  { timezone, dateOrder }: FileFlags,
+  vocabulary: Vocabulary,
+): Promise<Stays> {
+  const file = await readObservationFile(path, { timezone, dateOrder, vocabulary });
+  const names = Array.from(file.passedOver, ([name, count]) => `${name} (${count})`);
+  if (names.length > 0) note(`Passed over: ${names.join(", ")}`);
+  return staysOf(file, vocabulary);
+}
+
+export function byLine(a: RejectedRow, b: RejectedRow): number {
+  return a.line - b.line;
+}
