@@ -74,14 +74,22 @@ export function readYaml(text: string): Checked<unknown> {
 
 export function checkShape<Value>(schema: z.ZodType<Value>, candidate: unknown): Checked<Value> {
   const result = schema.safeParse(candidate);
-  if (result.success) return { value: result.data };
-  return {
-    mistakes: result.error.issues.flatMap((issue) =>
-      issue.code === "unrecognized_keys"
-        ? issue.keys.map((key) => `${[...issue.path, key].join(".")}: is not a known key`)
-        : `${issue.path.join(".") || "(top)"}: ${issue.message}`,
-    ),
-  };
+  return result.success ? { value: result.data } : { mistakes: describeIssues(result.error.issues, []) };
+}
+
+function describeIssues(issues: readonly z.core.$ZodIssue[], within: readonly PropertyKey[]): string[] {
+  return issues.flatMap((issue) => {
+    const path = [...within, ...issue.path];
+    if (issue.code === "unrecognized_keys")
+      return issue.keys.map((key) => `${[...path, key].join(".")}: is not a known key`);
+    // Of a setting's several forms, the one whose mistakes lie inside it is the one that was meant.
+    const meant =
+      issue.code === "invalid_union" &&
+      issue.errors.find((form) =>
+        form.some(({ code, path }) => code === "unrecognized_keys" || path.length > 0),
+      );
+    return meant ? describeIssues(meant, path) : `${path.join(".") || "(top)"}: ${issue.message}`;
+  });
 }
 
 function contradictions(merged: Merged): string[] {

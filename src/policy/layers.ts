@@ -1,6 +1,6 @@
 import { parse } from "yaml";
 import { DEFAULT_POLICY_YAML } from "./default-policy.js";
-import { type Layer, policySchema, SCALE_2_LIMITS } from "./schema.js";
+import { type Layer, type PolicyDocument, policySchema, SCALE_2_LIMITS } from "./schema.js";
 
 type Filled<Section> = Required<NonNullable<Section>>;
 
@@ -47,4 +47,9 @@ export function withoutAdultLimits(hospital: Merged): Merged {
     },
     trends: { TEMPERATURE, SPO2 },
   };
+}
+
+/** A policy with a fragment laid over it. The result has not been checked. */
+export function amendPolicy(base: PolicyDocument, fragment: PolicyDocument): PolicyDocument {
+  return overlay(base, fragment) as PolicyDocument;
 }

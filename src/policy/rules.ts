@@ -20,6 +20,8 @@ const SWITCHABLE_RULES = [
   "overdue",
 ];
 
+export const RULE_NAMES: readonly string[] = [...SWITCHABLE_RULES, "concern", "technical"];
+
 /** The names that cover a rule, narrowest first: threshold:MAP:low, threshold:MAP, threshold. */
 export function patternsOf(rule: string): string[] {
   const segments = rule.split(":");

@@ -1,0 +1,43 @@
+/** The small parts that steps and expectations are made of. */
+import { z } from "zod";
+import { DURATION, parseDuration } from "../policy/duration.js";
+import { RULE_NAMES } from "../policy/rules.js";
+import { parseTime, TIME } from "./clock.js";
+
+const TIME_FORMS = "must be a time such as 10:00, 10:00:30 or day 2 06:15";
+const DURATION_FORMS = "must be a duration such as 30s, 20m or 1h30m";
+
+export const time = z.string(TIME_FORMS).regex(TIME, TIME_FORMS).transform(parseTime);
+export const duration = z.string(DURATION_FORMS).regex(DURATION, DURATION_FORMS).transform(parseDuration);
+/** YAML reads "bed: 4" as a number. */
+export const name = z.union([z.string().min(1), z.int()], "must be a name").transform(String);
+export const words = z.string().min(1);
+export const count = z.int().nonnegative();
+export const rule = z.string().refine((text) => RULE_NAMES.includes(text), {
+  error: ({ input }) =>
+    `${JSON.stringify(input)} is not a rule; try news2, overdue or threshold:HEART_RATE:high`,
+});
+
+export function isFilled(value: object): boolean {
+  return Object.keys(value).length > 0;
+}
+
+/** One item, or a list of them. */
+export function oneOrMore<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(1));
+}
+
+/** An object of optional checks, of which at least one must be made. */
+export function checks<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodType<{ [Key in keyof Shape]?: z.output<Shape[Key]> }> {
+  const schema = z.strictObject(shape).partial().refine(isFilled, "checks nothing");
+  return schema as z.ZodType<{ [Key in keyof Shape]?: z.output<Shape[Key]> }>;
+}
+
+/** Lets a bare value stand for an object with only its main key: "news2: 5" for "news2: { total: 5 }". */
+export function shortFor<Value>(key: string, schema: z.ZodType<Value>): z.ZodType<Value> {
+  const isObject = (value: unknown): boolean =>
+    typeof value === "object" && value !== null && !Array.isArray(value);
+  return z.preprocess((value) => (isObject(value) ? value : { [key]: value }), schema);
+}
