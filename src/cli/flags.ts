@@ -1,6 +1,7 @@
 /** Flags that several commands share. Like every command's definition, this loads nothing heavy. */
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { DateOrder } from "../formats/observation-file.js";
+import { timeArgument } from "./times.js";
 
 export type Format = "table" | "json" | "csv";
 
@@ -91,4 +92,39 @@ export function lazily<Name extends string>(
   name: Name,
 ): (...args: unknown[]) => Promise<void> {
   return async (...args) => (await load())[name](...(args as never[]));
+}
+
+export function wardsOption(): Option {
+  return new Option("--ward <wards>", "only these wards; repeat it, or use commas").argParser(listArgument);
+}
+
+export function limitOption(): Option {
+  return new Option("--limit <count>", "list no more than this").argParser(countArgument);
+}
+
+export function reasonOption(need: "required" | "optional"): Option {
+  const description = `why, for the audit trail${need === "required" ? " (required)" : ""}`;
+  return new Option("--reason <text>", description).makeOptionMandatory(need === "required");
+}
+
+export function timeOption(flag: string, description: string): Option {
+  return new Option(`${flag} <time>`, description).argParser(timeArgument);
+}
+
+export function sinceOption(): Option {
+  return timeOption("--since", 'from this time, such as 2026-03-01T14:30:00Z or "2h ago"');
+}
+
+export function untilOption(): Option {
+  return timeOption("--until", "up to, but not at, this time");
+}
+
+export interface ReasonFlags extends ServiceFlags {
+  readonly reason?: string;
+}
+
+/** Times are Unix milliseconds. */
+export interface PeriodFlags {
+  readonly since?: number;
+  readonly until?: number;
 }

@@ -4,8 +4,8 @@ import type { Format } from "./flags.js";
 import { note, printable, printableJson, printableLines, type Style, styled, write } from "./terminal.js";
 import { localTime, utcTime } from "./times.js";
 
-/** Rows are written in pages, so that a long listing is never held whole. */
-const PAGE_ROWS = 2000;
+/** A long listing is never held whole. Small pages are quicker, but a table needs many rows to size its columns. */
+const PAGE_ROWS: Readonly<Record<Format, number>> = { table: 2000, csv: 100, json: 100 };
 
 /** A Date is local time in a table, and RFC 3339 in UTC elsewhere. */
 export type Cell = CsvCell | Date;
@@ -48,9 +48,9 @@ export async function printRows<Row>(
     return write(renderer.page(page.splice(0)));
   };
   if (Symbol.iterator in rows) {
-    for (const row of rows) if (page.push(row) === PAGE_ROWS) await flush();
+    for (const row of rows) if (page.push(row) === PAGE_ROWS[format]) await flush();
   } else {
-    for await (const row of rows) if (page.push(row) === PAGE_ROWS) await flush();
+    for await (const row of rows) if (page.push(row) === PAGE_ROWS[format]) await flush();
   }
   await flush();
   await write(renderer.end());

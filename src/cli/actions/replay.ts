@@ -110,7 +110,10 @@ function* atSets(simulation: Simulation, stay: Stay, rejected: RejectedRow[]): G
   }
 }
 
-/** A row counts what was observed up to and at its time. A rejected item does not lengthen the stay. */
+/**
+ * A row counts what was observed up to and at its time. The last closes the interval in which the stay
+ * ends, so that no reading goes unshown. A rejected item does not lengthen the stay.
+ */
 function* atIntervals(
   simulation: Simulation,
   stay: Stay,
@@ -118,16 +121,14 @@ function* atIntervals(
   rejected: RejectedRow[],
 ): Generator<Scores> {
   let next: number | undefined;
-  let lastAt = -Infinity;
   for (const step of stay.steps) {
     const before = simulation.stateOf(stay.name);
     if (playStep(simulation, stay, step, rejected) === undefined && !step.movement) continue;
     next ??= Math.ceil(step.at / everyMs) * everyMs;
     for (; next < step.at; next += everyMs) if (before) yield scoresAt(before, next);
-    lastAt = step.at;
   }
   const state = simulation.stateOf(stay.name);
-  if (state && next === lastAt) yield scoresAt(state, lastAt);
+  if (state && next !== undefined) yield scoresAt(state, next);
 }
 
 function* alertEvents(

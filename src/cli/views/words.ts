@@ -2,6 +2,7 @@
 import { type DescMessage, type JsonValue, type MessageShape, toJson } from "@bufbuild/protobuf";
 import { type Timestamp, timestampDate, timestampFromMs } from "@bufbuild/protobuf/wkt";
 import type { Attribution } from "../../client/index.js";
+import type { PeriodFlags } from "../flags.js";
 
 /** LOW_MEDIUM is "low-medium". Unspecified has no word. */
 export function wordOf(
@@ -21,6 +22,10 @@ export function dateOf(timestamp: Timestamp | undefined): Date | undefined {
 
 export function timestampOf(at: number | undefined): Timestamp | undefined {
   return at === undefined ? undefined : timestampFromMs(at);
+}
+
+export function periodOf({ since, until }: PeriodFlags): { since?: Timestamp; until?: Timestamp } {
+  return { since: timestampOf(since), until: timestampOf(until) };
 }
 
 /** The whole message, with its fields named as in the protos and the CSV. */
