@@ -87,13 +87,12 @@ export function isLate(chart: Chart, { code, at, monitor, text }: Reading): bool
 
 /** Adds the readings of one instant, none of which is late. */
 export function addSet(chart: Chart, set: readonly Reading[], at: number): void {
+  // The newest values go in first, so that limits are still watched if any scoring below throws.
+  for (const reading of set) addNewest(chart, reading);
   const touched: TrackName[] = [];
   for (const reading of set) {
-    if (reading.text === UNOBTAINABLE) {
-      if (at !== chart.unobtainable[reading.code]?.at) chart.unobtainable[reading.code] = reading;
-      continue;
-    }
-    addReading(chart, reading);
+    if (reading.text === UNOBTAINABLE) continue;
+    addToWindows(chart, reading);
     for (const name of TRACKS_OF_CODE.get(reading.code) ?? [])
       if (!touched.includes(name)) touched.push(name);
   }
@@ -110,10 +109,18 @@ export function addSet(chart: Chart, set: readonly Reading[], at: number): void 
     tracks[name] = advance<unknown>(TRACKERS[name] as Tracker<unknown>, tracks[name], instant);
 }
 
-function addReading(chart: Chart, reading: Reading): void {
-  const { code } = reading;
+function addNewest(chart: Chart, reading: Reading): void {
+  const { code, at } = reading;
+  if (reading.text === UNOBTAINABLE) {
+    if (at !== chart.unobtainable[code]?.at) chart.unobtainable[code] = reading;
+    return;
+  }
   const newest = reading.monitor ? chart.monitored : chart.charted;
   newest[code] = withReading(newest[code], reading);
+}
+
+function addToWindows(chart: Chart, reading: Reading): void {
+  const { code } = reading;
   const points = NEWS2_POINTS[code];
   if (points)
     chart.trends[code] = withTrendReading(chart.trends[code] ?? [], reading, points, chart.windows.trendMs);

@@ -1,5 +1,5 @@
 import { checkResult, checkUnit, isInRange, outOfRange } from "./check-result.js";
-import { CODES, type Code, type CodeMeaning, findCode, type Vocabulary } from "./codes.js";
+import { CODES, type Code, type CodeMeaning, findCode, unitsOf, type Vocabulary } from "./codes.js";
 import {
   type AddressInput,
   type Correction,
@@ -106,11 +106,17 @@ export function checkSeries(input: SeriesInput, context: CheckContext): CheckedS
 
   const values = input.values.slice();
   for (const index of input.unusable ?? []) {
-    if (index >= values.length)
-      return new Problem("unusable", "invalid", `index ${index} is past the last of ${values.length} values`);
+    if (!(index in values))
+      return new Problem(
+        "unusable",
+        "invalid",
+        `index ${index} is not that of one of the ${values.length} values`,
+      );
     values[index] = Number.NaN;
   }
-  const unit = checkUnit(input.unit, meaning, values.find((value) => value > 0) ?? 0, context.vocabulary);
+  const units = unitsOf(code);
+  const possible = values.find((value) => units.some((unit) => isInRange(code, value, unit)));
+  const unit = checkUnit(input.unit, meaning, possible ?? 0, context.vocabulary);
   if (unit instanceof Problem) return unit;
   let flaw: Problem | undefined;
   values.forEach((value, index) => {

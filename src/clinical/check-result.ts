@@ -28,7 +28,7 @@ export function checkResult(
   if (texts && Object.hasOwn(texts, word)) return { value: texts[word], unit, text, absent: undefined };
 
   const [, comparator, digits] = NUMBER_AS_TEXT.exec(text) ?? [];
-  if (digits === undefined)
+  if (digits === undefined || (comparator !== undefined && texts))
     return new Problem("text", "invalid", `${code} takes ${accepted(code)}, not ${quote(text)}`);
   const result = checkNumber(Number(digits), input.unit, meaning, vocabulary);
   return comparator === undefined || result instanceof Problem

@@ -1,4 +1,5 @@
 /** Vasoactive drugs, which count once they have run for an unbroken hour. */
+import type { Code } from "./codes.js";
 import { lowest } from "./newest.js";
 import type { Reading } from "./reading.js";
 import type { OrganHistory, OrganSighting } from "./sofa-organs.js";
@@ -8,6 +9,10 @@ import { asDecimal } from "./units.js";
 
 const DRUGS = ["NOREPINEPHRINE", "EPINEPHRINE", "DOPAMINE", "DOBUTAMINE"] as const;
 type Drug = (typeof DRUGS)[number];
+
+export function isDrug(code: Code): boolean {
+  return (DRUGS as readonly Code[]).includes(code);
+}
 
 interface Dose {
   readonly points: number;

@@ -7,8 +7,8 @@ import type { Draft } from "./draft.js";
 import { asInput, file, hasSameContent, idConflict, idOf, retract } from "./filing.js";
 import type { Attribution } from "./record.js";
 import { Refusal } from "./refusal.js";
-import { reviewCorrection } from "./review.js";
 import { scoreNewReadings } from "./sets.js";
+import { reviewCorrection } from "./withdrawal.js";
 
 /** Reviews the encounter in the light of every retraction that this command has made. */
 export function reviewRetractions(draft: Draft, by: Attribution): void {

@@ -1,6 +1,5 @@
 import { type Chart, copyChart } from "../clinical/chart.js";
 import type { ByCode } from "../clinical/newest.js";
-import { notApplicable } from "../clinical/score.js";
 import { type Scores, scoreChart } from "../clinical/scores.js";
 import type { Policy } from "../policy/policy.js";
 import type { Settings } from "../policy/settings.js";
@@ -9,6 +8,7 @@ import type { Archive, StoredObservation } from "./archive.js";
 import { type AlertEvent, type Changes, noChanges } from "./changes.js";
 import type { Command } from "./commands.js";
 import { type Attribution, type EncounterRecord, patientOf, settingsOf } from "./record.js";
+import { FAILED } from "./rules/rule.js";
 import type { SignalWindow } from "./signals/window.js";
 import type { EncounterState } from "./state.js";
 
@@ -30,8 +30,6 @@ export interface Environment {
   readonly silences: readonly ToldSilence[] | undefined;
   newAlertId(encounterId: string, ordinal: number): string;
 }
-
-const FAILED = notApplicable("could not be computed");
 
 /** An encounter in the middle of a decision: a private copy to change, and the writes so far. */
 export class Draft {

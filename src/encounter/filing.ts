@@ -140,7 +140,10 @@ function addByResult(
   stored: StoredObservation,
 ): Map<string, StoredObservation[]> {
   const key = resultKey(stored);
-  return index.set(key, [...(index.get(key) ?? []), stored]);
+  const same = index.get(key);
+  if (same === undefined) return index.set(key, [stored]);
+  same.push(stored);
+  return index;
 }
 
 export function idConflict({ senderId }: Observation): Problem {

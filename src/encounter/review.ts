@@ -1,13 +1,12 @@
 /** Judging a patient again when something other than a new reading has changed. */
 import type { Reading } from "../clinical/reading.js";
 import { scoreChart } from "../clinical/scores.js";
-import { type Alert, type Finding, rank, readingsOf } from "./alerts/alert.js";
-import { change, close, describing } from "./alerts/episode.js";
+import { close } from "./alerts/episode.js";
 import type { StoredObservation } from "./archive.js";
 import { TICK } from "./commands.js";
 import type { Draft } from "./draft.js";
-import { type Attribution, type News2Course, patientOf, settingsOf } from "./record.js";
-import { criticalFindings, judge, RULES } from "./rules/judge.js";
+import { type News2Course, patientOf, settingsOf } from "./record.js";
+import { judge, RULES } from "./rules/judge.js";
 import type { View } from "./rules/rule.js";
 import { bearsOnNews2 } from "./rules/score-rules.js";
 import { courseAfterSet, PEAK_WINDOW_MS } from "./settle.js";
@@ -72,40 +71,4 @@ export function followSettings(draft: Draft): boolean {
   if (!draft.changes.actions.some(({ command }) => command === TICK)) draft.audit(TICK);
   reviewAll(draft);
   return true;
-}
-
-/** After observations were retracted: withdraws the alerts that rested on them, and judges the rest again. */
-export function reviewCorrection(
-  draft: Draft,
-  wasCorrected: (reading: Reading) => boolean,
-  by: Attribution,
-): void {
-  const affected = draft.openAlerts().filter((alert) => readingsOf(alert.evidence).some(wasCorrected));
-  const critical = affected.filter((alert) => alert.severity === "critical");
-  const onsetAt = Math.min(...critical.map((alert) => alert.onsetAt));
-  const otherGrounds = new Map<string, Finding>();
-  rebuild(draft, draft.observationsSince(-Infinity), (set, at, viewAt) => {
-    if (at < onsetAt) return;
-    for (const [{ name }, finding] of criticalFindings(viewAt(at), set)) {
-      if (critical.some((alert) => alert.rule === name && at >= alert.onsetAt))
-        otherGrounds.set(name, finding);
-    }
-  });
-  for (const alert of affected) restOrWithdraw(draft, alert, otherGrounds.get(alert.rule), by);
-  reviewAll(draft);
-}
-
-function restOrWithdraw(draft: Draft, alert: Alert, earlier: Finding | undefined, by: Attribution): void {
-  const { finding } = RULES.find((rule) => rule.name === alert.rule)?.verdict(draft) ?? {};
-  const grounds = rank(finding?.severity) >= rank(alert.severity) ? finding : earlier;
-  if (grounds === undefined) {
-    close(draft, alert, "withdrawn", by.reason, by.actor);
-    return;
-  }
-  // A wrong reading must not stay on as the worst notified, where it would hide a true worsening.
-  const worst = {
-    measure: Math.min(grounds.measure, alert.worst.measure),
-    flags: alert.worst.flags.filter((flag) => grounds.flags.includes(flag)),
-  };
-  change(draft, alert, "updated", { ...describing(draft, grounds), condition: alert.condition, worst });
 }

@@ -3,6 +3,7 @@ import { lastMeasuredAt } from "../clinical/newest.js";
 import type { Risk } from "../clinical/score.js";
 import { SECOND_MS } from "../clinical/time.js";
 import { CORE_VITALS } from "../policy/rules.js";
+import type { Settings } from "../policy/settings.js";
 import { ALL_CLEAR, type Finding } from "./alerts/alert.js";
 import { applyVerdict } from "./alerts/lifecycle.js";
 import type { Draft } from "./draft.js";
@@ -18,14 +19,18 @@ const REST_OF_SET_MS = 5 * SECOND_MS;
 
 const INTERVAL_OF_RISK = { low: "low", "low-medium": "low_medium", medium: "medium", high: "high" } as const;
 
+function intervalOf({ scheduleMs }: Settings, news2: number | undefined, risk: Risk | undefined): number {
+  return scheduleMs[news2 === 0 ? "zero" : INTERVAL_OF_RISK[risk ?? "low"]];
+}
+
 export function nextSetDueAt(
-  { record, chart, settings, scores }: Draft,
+  { record, chart, settings }: Draft,
+  news2WithExpired: number | undefined,
   riskWithExpired: Risk | undefined,
 ): number | undefined {
   if (record.dischargedAt !== undefined) return undefined;
   const { scheduleMs } = settings;
-  const intervalMs =
-    scheduleMs[scores.news2.totalWithExpired === 0 ? "zero" : INTERVAL_OF_RISK[riskWithExpired ?? "low"]];
+  const intervalMs = intervalOf(settings, news2WithExpired, riskWithExpired);
   let dueAt = Infinity;
   for (const code of CORE_VITALS) {
     const measuredAt = lastMeasuredAt(chart, code);
@@ -53,9 +58,12 @@ export function overdueAt(draft: Draft): number {
   const alert = draft.alertOf(OVERDUE);
   if (overdueAt === undefined || (alert && !alert.closed) || draft.settings.rulesOff.has(OVERDUE))
     return Infinity;
-  // Closing the alert excuses that one set, for as long as the closure is remembered.
-  const excused = alert?.closed?.how === "by-clinician" && alert.closed.at >= overdueAt;
-  return Math.max(overdueAt, pausedUntil, excused ? alert.closed.rememberUntil : -Infinity);
+  if (alert?.closed?.how !== "by-clinician" || alert.closed.at < overdueAt)
+    return Math.max(overdueAt, pausedUntil);
+  // Closing the alert excuses that one set. The next is due as if it had been taken.
+  const { news2WithExpired, riskWithExpired } = draft.record.summary;
+  const nextAt = alert.closed.at + intervalOf(draft.settings, news2WithExpired, riskWithExpired);
+  return Math.max(pausedUntil, Math.min(nextAt, alert.closed.rememberUntil));
 }
 
 export function runOverdueTimer(draft: Draft): void {

@@ -1,14 +1,16 @@
 /** Takes new readings in time order, a set at a time, so that a spike is seen and no half-entered set is scored. */
 import { addSet, isLate, setsOf } from "../clinical/chart.js";
 import type { Reading } from "../clinical/reading.js";
-import { type Finding, readingsOf } from "./alerts/alert.js";
+import { isValid } from "../clinical/score.js";
+import { isDrug } from "../clinical/sofa-drugs.js";
+import type { Finding } from "./alerts/alert.js";
 import { applyVerdict } from "./alerts/lifecycle.js";
 import { page } from "./alerts/paging.js";
 import type { Draft } from "./draft.js";
 import { rebuild } from "./review.js";
 import { criticalFindings, judge, rulesBearing } from "./rules/judge.js";
 import type { Rule } from "./rules/rule.js";
-import { bearsOnNews2 } from "./rules/score-rules.js";
+import { bearsOnNews2, SOFA_RULE } from "./rules/score-rules.js";
 import { courseAfterSet, settle, withNews2 } from "./settle.js";
 import { judgeMedian, judgeSignal } from "./signals/judge.js";
 import type { SignalVerdict } from "./signals/window.js";
@@ -35,9 +37,10 @@ export function scoreNewReadings(
   }
 
   verdicts.sort((a, b) => b.at - a.at);
+  const lastDoseAt = readings.findLast(({ code }) => isDrug(code))?.at ?? -Infinity;
   for (const [at, set] of setsOf(readings)) {
     judgeSignalsBefore(draft, verdicts, at);
-    takeSet(draft, set, at);
+    takeSet(draft, set, at, at < lastDoseAt);
   }
   judgeSignalsBefore(draft, verdicts, Infinity);
 }
@@ -51,7 +54,7 @@ function judgeSignalsBefore(draft: Draft, verdicts: SignalVerdict[], at: number)
   }
 }
 
-function takeSet(draft: Draft, set: readonly Reading[], at: number): void {
+function takeSet(draft: Draft, set: readonly Reading[], at: number, moreDosesFollow: boolean): void {
   const { record } = draft;
   draft.rescore();
   try {
@@ -67,7 +70,10 @@ function takeSet(draft: Draft, set: readonly Reading[], at: number): void {
   } catch (error) {
     draft.fault(error);
   }
-  for (const [rule, cause] of rulesBearing(set)) judge(draft, rule, cause);
+  const rules = rulesBearing(set);
+  // Until its last dose is in, an infusion that was stopped looks as if it had run until now.
+  if (moreDosesFollow && draft.chart.tracks.drugs?.after.running.length) rules.delete(SOFA_RULE);
+  for (const [rule, cause] of rules) judge(draft, rule, cause);
   for (const reading of set) if (reading.monitor) judgeMedian(draft, reading);
   settle(draft);
 }
@@ -86,9 +92,8 @@ function takeLateReadings(
   const worst = new Map<Rule, Finding>();
   const history = draft.observationsSince(-Infinity).filter(({ ordinal }) => !laterOrdinals.has(ordinal));
   rebuild(draft, history, (set, at, viewAt) => {
-    const fresh = at > oldestAt ? set.filter(({ ordinal }) => lateOrdinals.has(ordinal)) : [];
-    if (fresh.length === 0) return;
-    for (const [rule, finding] of criticalFindings(viewAt(draft.now), fresh)) {
+    if (at <= oldestAt || at < (late[0]?.at ?? Infinity)) return;
+    for (const [rule, finding] of criticalFindings(viewAt(draft.now), set)) {
       if (restsOnAny(finding, lateOrdinals) && finding.measure >= (worst.get(rule)?.measure ?? -Infinity))
         worst.set(rule, finding);
     }
@@ -104,8 +109,11 @@ function takeLateReadings(
   settle(draft);
 }
 
-function restsOnAny({ evidence }: Finding, ordinals: ReadonlySet<number>): boolean {
-  return readingsOf(evidence).some(({ ordinal }) => ordinals.has(ordinal));
+/** A late reading that adds no points is no reason to tell anyone again of a score that they knew. */
+function restsOnAny({ evidence: { readings, score } }: Finding, ordinals: ReadonlySet<number>): boolean {
+  const grounds =
+    score?.parts.flatMap((part) => (isValid(part) && part.points ? part.readings : [])) ?? readings;
+  return grounds.some(({ ordinal }) => ordinals.has(ordinal));
 }
 
 function isNewest({ chart }: Draft, { code, at, monitor }: Reading): boolean {

@@ -8,7 +8,7 @@ import { raise } from "./alerts/episode.js";
 import { page } from "./alerts/paging.js";
 import type { Draft } from "./draft.js";
 import type { News2Course } from "./record.js";
-import { NO_FLAGS } from "./rules/rule.js";
+import { FAILED, NO_FLAGS } from "./rules/rule.js";
 import { nextSetDueAt, reschedule } from "./schedule.js";
 
 export const PEAK_WINDOW_MS = DAY_MS;
@@ -33,8 +33,10 @@ export function settle(draft: Draft): void {
       policyRevision: draft.env.policy.revision,
     });
   }
-  const riskWithExpired = news2RiskWithExpired(news2);
-  const dueAt = nextSetDueAt(draft, riskWithExpired);
+  // A bug must not move the patient down the board, or put off their next set.
+  const news2WithExpired = news2 === FAILED ? last.news2WithExpired : news2.totalWithExpired;
+  const riskWithExpired = news2 === FAILED ? last.riskWithExpired : news2RiskWithExpired(news2);
+  const dueAt = nextSetDueAt(draft, news2WithExpired, riskWithExpired);
   if (dueAt !== last.nextSetDueAt) reschedule(draft, dueAt);
   if (changes.faults.length > 0) raiseTechnicalAlert(draft);
   page(draft);
@@ -53,7 +55,7 @@ export function settle(draft: Draft): void {
     qsofa: qsofa.total,
     gcs: gcs.total,
     sofa: sofa.total,
-    news2WithExpired: news2.totalWithExpired,
+    news2WithExpired,
     riskWithExpired,
     sofaWithExpired: sofa.totalWithExpired,
     nextSetDueAt: dueAt,

@@ -4,11 +4,10 @@ import { change, close, unacknowledged } from "./alerts/episode.js";
 import type { MoveEvent } from "./changes.js";
 import type { CommandOf, Demographics, Placement } from "./commands.js";
 import type { Draft } from "./draft.js";
-import { asInput, idOf, retract } from "./filing.js";
+import { handOver } from "./hand-over.js";
 import { type Attribution, type BedStay, detailsOf } from "./record.js";
 import { Refusal } from "./refusal.js";
-import { followSettings, reviewAll, reviewCorrection } from "./review.js";
-import { releaseSeries } from "./signals/intake.js";
+import { followSettings, reviewAll } from "./review.js";
 import { endSignals } from "./signals/loss.js";
 
 function announce(draft: Draft, kind: MoveEvent["kind"], fromWardId: string): void {
@@ -86,11 +85,17 @@ export function transfer(draft: Draft, command: CommandOf<"transfer">): void {
 }
 
 export function vacate(draft: Draft, command: CommandOf<"vacate">): void {
-  const stay = openStay(draft.record.stays);
-  if (stay?.wardId !== command.wardId || stay.bed !== command.bed || stay.from > (command.at ?? draft.now))
+  const { wardId, bed, at = draft.now, actor } = command;
+  const stay = draft.record.stays.find(
+    (past) => past.wardId === wardId && past.bed === bed && past.from <= at && at < (past.until ?? Infinity),
+  );
+  if (stay === undefined) return;
+  if (stay.until !== undefined) {
+    endStay(draft, stay, at, actor);
     return;
+  }
   place(draft, { ...command, bed: "" }, draft.signedBy(command));
-  announce(draft, "transferred", command.wardId);
+  announce(draft, "transferred", wardId);
 }
 
 export function discharge(draft: Draft, command: CommandOf<"discharge">): void {
@@ -155,38 +160,13 @@ export function changeWard(draft: Draft, wardId: string, bed: string): void {
   draft.changes.boardChanged = true;
 }
 
-/** News of a move comes after the move. What the bed's monitor sent meanwhile was someone else's, and is handed on. */
 function leaveBed(draft: Draft, leftAt: number, { actor }: Attribution): void {
-  const { record } = draft;
-  const stay = openStay(record.stays);
-  if (stay === undefined) return;
-  const until = Math.max(leftAt, stay.from);
-  record.stays = record.stays.with(-1, { ...stay, until });
-  if (!record.fedByBed) return;
+  const stay = openStay(draft.record.stays);
+  if (stay) endStay(draft, stay, Math.max(leftAt, stay.from), actor);
+}
 
-  const by = draft.signedBy({ actor, reason: "the patient had already left that bed" });
-  const address = { wardId: stay.wardId, bed: stay.bed };
-  const released = releaseSeries(draft, until, address);
-  for (const stored of draft.observationsSince(until)) {
-    const isMedian =
-      stored.origin === "median" &&
-      stored.at > until &&
-      released.some(({ code, source }) => code === stored.code && source === stored.source);
-    if (stored.retracted || (stored.origin !== "bed" && !isMedian)) continue;
-    retract(draft, stored, by);
-    if (!isMedian)
-      draft.changes.released.push({
-        observation: { ...asInput(stored), ...address },
-        replaces: idOf(stored),
-      });
-  }
-  const ordinals = new Set(draft.changes.retracted.map(({ ordinal }) => ordinal));
-  if (ordinals.size === 0 && released.length === 0) return;
-  const isReleasedSample = (code: string, at: number): boolean =>
-    at >= until && released.some((series) => series.code === code);
-  reviewCorrection(
-    draft,
-    ({ ordinal, code, at }) => (ordinal === 0 ? isReleasedSample(code, at) : ordinals.has(ordinal)),
-    by,
-  );
+function endStay(draft: Draft, stay: BedStay, until: number, actor: string): void {
+  const { record } = draft;
+  record.stays = record.stays.with(record.stays.indexOf(stay), { ...stay, until });
+  handOver(draft, stay, until, actor);
 }

@@ -67,6 +67,12 @@ function limitsOf(layer: LimitsLayer): Limits {
   return { low: side("low"), high: side("high") };
 }
 
+/** A database may hand JSON back with its keys in another order. */
+function withSortedKeys(_: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
 /** 64-bit FNV-1a. */
 function fingerprintOf(text: string): string {
   let hash = 0xcbf29ce484222325n;
@@ -84,7 +90,7 @@ export function toSettings(merged: Merged, muted: readonly string[], needsLimits
     ...rulesOff(Object.fromEntries(muted.map((pattern) => [pattern, false]))),
   ];
   return {
-    fingerprint: fingerprintOf(JSON.stringify([merged, off])),
+    fingerprint: fingerprintOf(JSON.stringify([merged, off], withSortedKeys)),
     rulesOff: new Set(off),
     limits: mapValues(merged.limits, limitsOf),
     trends: mapValues(merged.trends, ({ per_minute, change, away_from, falling_to }) =>

@@ -97,6 +97,16 @@ export function raise(draft: Draft, rule: string, finding: Finding, fields: Part
   return change(draft, alert, "raised", fields, true);
 }
 
+/** Notifies nobody. The time that it spent closed does not count towards escalation. */
+export function reopen(draft: Draft, alert: Alert, fields: Partial<Alert>): void {
+  const closedForMs = draft.now - (alert.closed?.at ?? draft.now);
+  change(draft, alert, "reopened", {
+    ...fields,
+    closed: undefined,
+    escalatedAt: alert.escalatedAt + closedForMs,
+  });
+}
+
 export function close(
   draft: Draft,
   alert: Alert,

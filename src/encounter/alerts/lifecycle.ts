@@ -1,7 +1,7 @@
 /** What a verdict does to its rule's alert, and whether anyone needs to be told. */
 import type { Draft } from "../draft.js";
 import { type Alert, type Finding, rank, type Severity, type Verdict } from "./alert.js";
-import { change, close, describing, onsetOf, raise, unacknowledged } from "./episode.js";
+import { change, close, describing, onsetOf, raise, reopen, unacknowledged } from "./episode.js";
 
 /**
  * Why a rule is being judged: a charted reading, a monitor's, a critical one that a newer reading
@@ -55,12 +55,7 @@ function begin(draft: Draft, rule: string, last: Alert | undefined, finding: Fin
       last.wardId === draft.record.wardId
     ) {
       const metSinceAcknowledged = (last.suppressedUntil ?? 0) > draft.now || rule === "overdue";
-      change(draft, last, "reopened", {
-        ...describing(draft, finding),
-        closed: undefined,
-        fromMonitor,
-        metSinceAcknowledged,
-      });
+      reopen(draft, last, { ...describing(draft, finding), fromMonitor, metSinceAcknowledged });
       return;
     }
   }
@@ -85,7 +80,7 @@ function worsen(
   const fields: Partial<Alert> = {
     ...describing(draft, finding),
     ...(alert.acknowledged ? unacknowledged(draft) : sameSeverity ? {} : { escalatedAt: draft.now }),
-    condition: holds,
+    condition: rank(holds) < rank(severity) ? holds : severity,
     eased: severity === finding.severity ? undefined : finding,
     severity,
     everCritical: alert.everCritical || severity === "critical",

@@ -35,14 +35,27 @@ function wardWasJustTold({ env, now }: Draft, { silence, encounterId, wardId }: 
   );
 }
 
+/** An alert that changed twice pages once, and one that has closed meanwhile not at all. */
+function stillNotifying(draft: Draft): AlertEvent[] {
+  const byAlert = new Map<string, AlertEvent>();
+  for (const event of draft.unpaged) {
+    if (event.alert.closed) byAlert.delete(event.alert.id);
+    else if (event.notify && !wardWasJustTold(draft, event.alert)) byAlert.set(event.alert.id, event);
+  }
+  return [...byAlert.values()];
+}
+
 export function page(draft: Draft): void {
   if (draft.unpaged.length === 0) return;
-  const notifying = draft.unpaged.filter((event) => event.notify && !wardWasJustTold(draft, event.alert));
-  const [carrier, ...others] = notifying.sort(byPrecedence);
+  const [carrier, ...others] = stillNotifying(draft).sort(byPrecedence);
+  let notifiedId: string | undefined;
   for (const event of draft.unpaged) {
     if (event === carrier) {
+      notifiedId = event.alert.id;
       const companions = others.map(({ alert: { id, version, rule } }) => ({ id, version, rule }));
       draft.changes.events.push({ ...event, alert: markNotified(draft, event.alert), companions });
+    } else if (event.alert.id === notifiedId) {
+      draft.changes.events.push({ ...event, notify: false, alert: markNotified(draft, event.alert) });
     } else {
       draft.changes.events.push(event.notify ? { ...event, notify: false } : event);
     }

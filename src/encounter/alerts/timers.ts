@@ -44,10 +44,9 @@ export function runAlertTimers(draft: Draft): void {
       change(draft, alert, "reminded", unacknowledged(draft), true);
     } else {
       const sent = (alert.reminders?.sent ?? 0) + 1;
-      const since = latestRepeat(
-        draft,
-        signals.remindersMs[Math.min(sent, signals.remindersMs.length - 1)] ?? Infinity,
-      );
+      const { remindersMs } = signals;
+      const since =
+        sent < remindersMs.length - 1 ? draft.now : latestRepeat(draft, remindersMs.at(-1) as number);
       change(draft, alert, "reminded", { reminders: { sent, since } }, true);
     }
   }

@@ -4,7 +4,7 @@ import type { Reading } from "../../clinical/reading.js";
 import { ALL_CLEAR, type Finding, type Verdict } from "../alerts/alert.js";
 import { applyVerdict, type Cause } from "../alerts/lifecycle.js";
 import type { Draft } from "../draft.js";
-import type { Rule, View } from "./rule.js";
+import { FAILED, type Rule, type View } from "./rule.js";
 import { SCORE_RULES } from "./score-rules.js";
 import { THRESHOLD_RULES } from "./threshold.js";
 import { TREND_RULES } from "./trend.js";
@@ -35,6 +35,8 @@ export function rulesBearing(set: readonly Reading[]): Map<Rule, Cause> {
 
 export function judge(draft: Draft, rule: Rule, cause: Cause): void {
   if (draft.settings.rulesOff.has(rule.name)) return;
+  // A score that could not be worked out has not recovered.
+  if (draft.scores.news2 === FAILED && SCORE_RULES.includes(rule)) return;
   try {
     const verdict = rule.verdict(draft);
     if (verdict === ALL_CLEAR && draft.alerts.length === 0) return;

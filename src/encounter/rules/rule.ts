@@ -1,5 +1,6 @@
 import type { Chart } from "../../clinical/chart.js";
 import { CODES, type Code } from "../../clinical/codes.js";
+import { notApplicable } from "../../clinical/score.js";
 import type { Scores } from "../../clinical/scores.js";
 import type { Settings } from "../../policy/settings.js";
 import type { Verdict } from "../alerts/alert.js";
@@ -21,6 +22,9 @@ export interface Rule {
   readonly limitOf?: Code;
   verdict(view: View): Verdict;
 }
+
+/** Stands in for a score that a bug kept from being worked out. */
+export const FAILED = notApplicable("could not be computed");
 
 export const NO_FLAGS: readonly string[] = [];
 

@@ -1,7 +1,7 @@
 /** Storing each sample once, and feeding new samples to their signal's window. */
 import { MAX_PERIOD_MS, type Series } from "../../clinical/check-input.js";
 import { CODES } from "../../clinical/codes.js";
-import { type AddressInput, Problem } from "../../clinical/input.js";
+import { Problem } from "../../clinical/input.js";
 import { isOnScale2 } from "../../clinical/oxygen.js";
 import { MINUTE_MS, startOfMinute } from "../../clinical/time.js";
 import type { StoredSeries, TimeRange } from "../archive.js";
@@ -272,34 +272,4 @@ function refileMedians(
       );
     fileMedian(draft, signal, value, at);
   }
-}
-
-/** Gives back the samples that came through a bed and run past a time, and returns them. */
-export function releaseSeries(draft: Draft, leftAt: number, address: AddressInput): StoredSeries[] {
-  const { record, changes } = draft;
-  if (!record.signals.some(({ until }) => until > leftAt)) return [];
-  const released = draft.archive
-    .seriesOverlapping({ from: leftAt, to: Infinity })
-    .filter(({ viaBed }) => viaBed);
-  for (const series of released) {
-    const { code, source, unit, start, periodMs, values } = series;
-    changes.withdrawnSeries.push(series);
-    changes.released.push({ series: { ...address, code, source, unit, start, periodMs, values } });
-  }
-  record.signals = record.signals.map((signal) => {
-    const until = released.reduce(
-      (first, series) => (isSame(series, signal) ? Math.min(first, series.start) : first),
-      signal.until,
-    );
-    return until === signal.until
-      ? signal
-      : {
-          ...signal,
-          since: Math.min(signal.since, until),
-          until,
-          usableAt: Math.min(signal.usableAt, until),
-        };
-  });
-  draft.signalWindows = {};
-  return released;
 }

@@ -2,7 +2,7 @@
 import { CODES, type Code } from "../../clinical/codes.js";
 import { describeDuration, SECOND_MS } from "../../clinical/time.js";
 import { ALL_CLEAR, type Finding } from "../alerts/alert.js";
-import { change, close, raise } from "../alerts/episode.js";
+import { close, raise, reopen } from "../alerts/episode.js";
 import { applyVerdict } from "../alerts/lifecycle.js";
 import type { Draft } from "../draft.js";
 import type { Attribution, Signal } from "../record.js";
@@ -74,7 +74,7 @@ function raiseLoss(draft: Draft, { code, source, until, usableAt }: Signal): voi
     last.closed.rememberUntil > draft.now &&
     last.wardId === draft.record.wardId
   ) {
-    change(draft, last, "reopened", { closed: undefined, condition: "warning", message, silence });
+    reopen(draft, last, { condition: "warning", message, silence });
   } else {
     raise(draft, ruleOf(code), finding, { silence });
   }
