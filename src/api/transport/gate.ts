@@ -66,7 +66,7 @@ export class Gate {
   }
 
   /** Asked once the request has arrived, which may be long after it was admitted. */
-  call(method: string, credential: Credential, signal = NEVER_ABORTED): Call {
+  call(method: string, credential: Credential, signal: AbortSignal = NEVER_ABORTED): Call {
     requireInForce(credential);
     const noteRead: Call["noteRead"] = (subject) => this.options.onRead?.(credential, method, subject);
     return { caller: credential.caller, credential, signal, noteRead };

@@ -107,8 +107,8 @@ export type Observation = Message<"wardwatch.v1.Observation"> & {
   patientId: string;
 
   /**
-   * The ward of an encounter that this observation creates (omitted: "unassigned"), or the ward of
-   * `bed`. It never moves an existing encounter: TransferEncounter does.
+   * The ward of `bed`, or of an encounter that has none yet (omitted: "unassigned"). It never moves
+   * an encounter from one ward to another: TransferEncounter does.
    *
    * @generated from field: string ward_id = 11;
    */
@@ -527,7 +527,7 @@ export enum RejectionReason {
   CONFLICT = 7,
 
   /**
-   * Nobody was in that bed, or that patient has no single open encounter. The item is held, and
+   * Nobody was in that bed, or that patient has no open encounter. The item is held, and
    * filed if the admission arrives.
    *
    * @generated from enum value: REJECTION_REASON_UNMATCHED = 8;

@@ -20,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wardwatch/v1/scoring_service.proto.
  */
 export const file_wardwatch_v1_scoring_service: GenFile = /*@__PURE__*/
-  fileDesc("CiJ3YXJkd2F0Y2gvdjEvc2NvcmluZ19zZXJ2aWNlLnByb3RvEgx3YXJkd2F0Y2gudjEigQEKDUluZ2VzdFJlcXVlc3QSLwoMb2JzZXJ2YXRpb25zGAEgAygLMhkud2FyZHdhdGNoLnYxLk9ic2VydmF0aW9uEioKBnNlcmllcxgCIAMoCzIaLndhcmR3YXRjaC52MS5TYW1wbGVTZXJpZXMSEwoLb21pdF9zY29yZXMYAyABKAgirgEKDkluZ2VzdFJlc3BvbnNlEhAKCGFjY2VwdGVkGAEgASgNEhIKCmR1cGxpY2F0ZXMYAiABKA0SKwoKcmVqZWN0aW9ucxgDIAMoCzIXLndhcmR3YXRjaC52MS5SZWplY3Rpb24SJAoGc2NvcmVzGAQgAygLMhQud2FyZHdhdGNoLnYxLlNjb3JlcxIjCgZhbGVydHMYBSADKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQihAEKE0luZ2VzdFN0cmVhbVJlcXVlc3QSEAoIc2VxdWVuY2UYASABKAQSLwoMb2JzZXJ2YXRpb25zGAIgAygLMhkud2FyZHdhdGNoLnYxLk9ic2VydmF0aW9uEioKBnNlcmllcxgDIAMoCzIaLndhcmR3YXRjaC52MS5TYW1wbGVTZXJpZXMiewoUSW5nZXN0U3RyZWFtUmVzcG9uc2USEAoIc2VxdWVuY2UYASABKAQSEAoIYWNjZXB0ZWQYAiABKA0SEgoKZHVwbGljYXRlcxgDIAEoDRIrCgpyZWplY3Rpb25zGAQgAygLMhcud2FyZHdhdGNoLnYxLlJlamVjdGlvbiJDChBDYWxjdWxhdGVSZXF1ZXN0Ei8KDG9ic2VydmF0aW9ucxgBIAMoCzIZLndhcmR3YXRjaC52MS5PYnNlcnZhdGlvbiI5ChFDYWxjdWxhdGVSZXNwb25zZRIkCgZzY29yZXMYASABKAsyFC53YXJkd2F0Y2gudjEuU2NvcmVzIlYKEEdldFNjb3Jlc1JlcXVlc3QSFAoMZW5jb3VudGVyX2lkGAEgASgJEiwKCGtub3duX2F0GAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCI5ChFHZXRTY29yZXNSZXNwb25zZRIkCgZzY29yZXMYASABKAsyFC53YXJkd2F0Y2gudjEuU2NvcmVzIroBChFMaXN0U2NvcmVzUmVxdWVzdBIUCgxlbmNvdW50ZXJfaWQYASABKAkSKQoFc2luY2UYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEikKBXVudGlsGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpvbWl0X3BhcnRzGAQgASgIEhEKCXBhZ2Vfc2l6ZRgFIAEoDRISCgpwYWdlX3Rva2VuGAYgASgJIlMKEkxpc3RTY29yZXNSZXNwb25zZRIkCgZzY29yZXMYASADKAsyFC53YXJkd2F0Y2gudjEuU2NvcmVzEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSISChBMaXN0Q29kZXNSZXF1ZXN0IjoKEUxpc3RDb2Rlc1Jlc3BvbnNlEiUKBWNvZGVzGAEgAygLMhYud2FyZHdhdGNoLnYxLkNvZGVJbmZvIrkBCghDb2RlSW5mbxIMCgRjb2RlGAEgASgJEg0KBWxhYmVsGAIgASgJEg0KBXVuaXRzGAMgAygJEhUKDXVuaXRfcmVxdWlyZWQYBCABKAgSCwoDbWluGAUgASgBEgsKA21heBgGIAEoARINCgV0ZXh0cxgHIAMoCRINCgVsb2luYxgIIAMoCRIPCgdhbGlhc2VzGAkgAygJEg0KBXN0YXRlGAogASgIEhIKCmNvbnRpbnVvdXMYCyABKAgiuQEKEkxpc3RTYW1wbGVzUmVxdWVzdBIUCgxlbmNvdW50ZXJfaWQYASABKAkSDAoEY29kZRgCIAEoCRIpCgVzaW5jZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEikKBmJ1Y2tldBgFIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiJuChNMaXN0U2FtcGxlc1Jlc3BvbnNlEioKBnNlcmllcxgBIAMoCzIaLndhcmR3YXRjaC52MS5TYW1wbGVTZXJpZXMSKwoHYnVja2V0cxgCIAMoCzIaLndhcmR3YXRjaC52MS5TYW1wbGVCdWNrZXQicgoMU2FtcGxlQnVja2V0EikKBXN0YXJ0GAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBILCgNtaW4YAiABKAESDgoGbWVkaWFuGAMgASgBEgsKA21heBgEIAEoARINCgVjb3VudBgFIAEoDSJOChVMaXN0UmVqZWN0aW9uc1JlcXVlc3QSDgoGc291cmNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoDRISCgpwYWdlX3Rva2VuGAMgASgJIlwKFkxpc3RSZWplY3Rpb25zUmVzcG9uc2USKQoFaXRlbXMYASADKAsyGi53YXJkd2F0Y2gudjEuUmVqZWN0ZWRJdGVtEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSKJAQoMUmVqZWN0ZWRJdGVtEioKCXJlamVjdGlvbhgBIAEoCzIXLndhcmR3YXRjaC52MS5SZWplY3Rpb24SDgoGc291cmNlGAIgASgJEi8KC3JlY2VpdmVkX2F0GAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIMCgRpdGVtGAQgASgJInoKEUxpc3RBbGVydHNSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIQCgh3YXJkX2lkcxgCIAMoCRIWCg5pbmNsdWRlX2Nsb3NlZBgDIAEoCBIRCglwYWdlX3NpemUYBCABKA0SEgoKcGFnZV90b2tlbhgFIAEoCSJSChJMaXN0QWxlcnRzUmVzcG9uc2USIwoGYWxlcnRzGAEgAygLMhMud2FyZHdhdGNoLnYxLkFsZXJ0EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSKnAQoXQWNrbm93bGVkZ2VBbGVydFJlcXVlc3QSEAoIYWxlcnRfaWQYASABKAkSDwoHdmVyc2lvbhgCIAEoDRIMCgRub3RlGAMgASgJEi8KDHN1cHByZXNzX2ZvchgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIqCgpjb21wYW5pb25zGAUgAygLMhYud2FyZHdhdGNoLnYxLkFsZXJ0UmVmImcKGEFja25vd2xlZGdlQWxlcnRSZXNwb25zZRIiCgVhbGVydBgBIAEoCzITLndhcmR3YXRjaC52MS5BbGVydBInCgpjb21wYW5pb25zGAIgAygLMhMud2FyZHdhdGNoLnYxLkFsZXJ0IkYKEUNsb3NlQWxlcnRSZXF1ZXN0EhAKCGFsZXJ0X2lkGAEgASgJEg4KBnJlYXNvbhgCIAEoCRIPCgd2ZXJzaW9uGAMgASgNIjgKEkNsb3NlQWxlcnRSZXNwb25zZRIiCgVhbGVydBgBIAEoCzITLndhcmR3YXRjaC52MS5BbGVydCI6ChZMaWZ0U3VwcHJlc3Npb25SZXF1ZXN0EhAKCGFsZXJ0X2lkGAEgASgJEg4KBnJlYXNvbhgCIAEoCSI9ChdMaWZ0U3VwcHJlc3Npb25SZXNwb25zZRIiCgVhbGVydBgBIAEoCzITLndhcmR3YXRjaC52MS5BbGVydCI7ChNSYWlzZUNvbmNlcm5SZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIOCgZyZWFzb24YAiABKAkiOgoUUmFpc2VDb25jZXJuUmVzcG9uc2USIgoFYWxlcnQYASABKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQivAEKFlN1YnNjcmliZUFsZXJ0c1JlcXVlc3QSEAoId2FyZF9pZHMYASADKAkSFQoNZW5jb3VudGVyX2lkcxgCIAMoCRIsCgxtaW5fc2V2ZXJpdHkYAyABKA4yFi53YXJkd2F0Y2gudjEuU2V2ZXJpdHkSFgoOaW5jbHVkZV9zY29yZXMYBCABKAgSDgoGY3Vyc29yGAUgASgJEgwKBG5hbWUYBiABKAkSFQoNaW5jbHVkZV9tb3ZlcxgHIAEoCCKTAgoXU3Vic2NyaWJlQWxlcnRzUmVzcG9uc2USDgoGY3Vyc29yGAEgASgJEi8KCHNuYXBzaG90GAIgASgLMhsud2FyZHdhdGNoLnYxLkFsZXJ0U25hcHNob3RIABIpCgVldmVudBgDIAEoCzIYLndhcmR3YXRjaC52MS5BbGVydEV2ZW50SAASJgoGc2NvcmVzGAQgASgLMhQud2FyZHdhdGNoLnYxLlNjb3Jlc0gAEiwKCWhlYXJ0YmVhdBgFIAEoCzIXLndhcmR3YXRjaC52MS5IZWFydGJlYXRIABIrCgRtb3ZlGAYgASgLMhsud2FyZHdhdGNoLnYxLkVuY291bnRlck1vdmVIAEIJCgdtZXNzYWdlIkIKDUFsZXJ0U25hcHNob3QSIwoGYWxlcnRzGAEgAygLMhMud2FyZHdhdGNoLnYxLkFsZXJ0EgwKBG1vcmUYAiABKAgiNAoUQ29uZmlybUV2ZW50c1JlcXVlc3QSDAoEbmFtZRgBIAEoCRIOCgZjdXJzb3IYAiABKAkiFwoVQ29uZmlybUV2ZW50c1Jlc3BvbnNlIhoKGExpc3RTdWJzY3JpcHRpb25zUmVxdWVzdCJOChlMaXN0U3Vic2NyaXB0aW9uc1Jlc3BvbnNlEjEKDXN1YnNjcmlwdGlvbnMYASADKAsyGi53YXJkd2F0Y2gudjEuU3Vic2NyaXB0aW9uIoMBCgxTdWJzY3JpcHRpb24SDAoEbmFtZRgBIAEoCRIQCgh3YXJkX2lkcxgCIAMoCRIRCgljb25uZWN0ZWQYAyABKAgSMAoMY29uZmlybWVkX2F0GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZiZWhpbmQYBSABKAQiKQoZRGVsZXRlU3Vic2NyaXB0aW9uUmVxdWVzdBIMCgRuYW1lGAEgASgJIhwKGkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlMoUMCg5TY29yaW5nU2VydmljZRJFCgZJbmdlc3QSGy53YXJkd2F0Y2gudjEuSW5nZXN0UmVxdWVzdBocLndhcmR3YXRjaC52MS5Jbmdlc3RSZXNwb25zZSIAElsKDEluZ2VzdFN0cmVhbRIhLndhcmR3YXRjaC52MS5Jbmdlc3RTdHJlYW1SZXF1ZXN0GiIud2FyZHdhdGNoLnYxLkluZ2VzdFN0cmVhbVJlc3BvbnNlIgAoATABEk4KCUNhbGN1bGF0ZRIeLndhcmR3YXRjaC52MS5DYWxjdWxhdGVSZXF1ZXN0Gh8ud2FyZHdhdGNoLnYxLkNhbGN1bGF0ZVJlc3BvbnNlIgASTgoJR2V0U2NvcmVzEh4ud2FyZHdhdGNoLnYxLkdldFNjb3Jlc1JlcXVlc3QaHy53YXJkd2F0Y2gudjEuR2V0U2NvcmVzUmVzcG9uc2UiABJRCgpMaXN0U2NvcmVzEh8ud2FyZHdhdGNoLnYxLkxpc3RTY29yZXNSZXF1ZXN0GiAud2FyZHdhdGNoLnYxLkxpc3RTY29yZXNSZXNwb25zZSIAEk4KCUxpc3RDb2RlcxIeLndhcmR3YXRjaC52MS5MaXN0Q29kZXNSZXF1ZXN0Gh8ud2FyZHdhdGNoLnYxLkxpc3RDb2Rlc1Jlc3BvbnNlIgASVAoLTGlzdFNhbXBsZXMSIC53YXJkd2F0Y2gudjEuTGlzdFNhbXBsZXNSZXF1ZXN0GiEud2FyZHdhdGNoLnYxLkxpc3RTYW1wbGVzUmVzcG9uc2UiABJdCg5MaXN0UmVqZWN0aW9ucxIjLndhcmR3YXRjaC52MS5MaXN0UmVqZWN0aW9uc1JlcXVlc3QaJC53YXJkd2F0Y2gudjEuTGlzdFJlamVjdGlvbnNSZXNwb25zZSIAElEKCkxpc3RBbGVydHMSHy53YXJkd2F0Y2gudjEuTGlzdEFsZXJ0c1JlcXVlc3QaIC53YXJkd2F0Y2gudjEuTGlzdEFsZXJ0c1Jlc3BvbnNlIgASYwoQQWNrbm93bGVkZ2VBbGVydBIlLndhcmR3YXRjaC52MS5BY2tub3dsZWRnZUFsZXJ0UmVxdWVzdBomLndhcmR3YXRjaC52MS5BY2tub3dsZWRnZUFsZXJ0UmVzcG9uc2UiABJRCgpDbG9zZUFsZXJ0Eh8ud2FyZHdhdGNoLnYxLkNsb3NlQWxlcnRSZXF1ZXN0GiAud2FyZHdhdGNoLnYxLkNsb3NlQWxlcnRSZXNwb25zZSIAEmAKD0xpZnRTdXBwcmVzc2lvbhIkLndhcmR3YXRjaC52MS5MaWZ0U3VwcHJlc3Npb25SZXF1ZXN0GiUud2FyZHdhdGNoLnYxLkxpZnRTdXBwcmVzc2lvblJlc3BvbnNlIgASVwoMUmFpc2VDb25jZXJuEiEud2FyZHdhdGNoLnYxLlJhaXNlQ29uY2VyblJlcXVlc3QaIi53YXJkd2F0Y2gudjEuUmFpc2VDb25jZXJuUmVzcG9uc2UiABJiCg9TdWJzY3JpYmVBbGVydHMSJC53YXJkd2F0Y2gudjEuU3Vic2NyaWJlQWxlcnRzUmVxdWVzdBolLndhcmR3YXRjaC52MS5TdWJzY3JpYmVBbGVydHNSZXNwb25zZSIAMAESWgoNQ29uZmlybUV2ZW50cxIiLndhcmR3YXRjaC52MS5Db25maXJtRXZlbnRzUmVxdWVzdBojLndhcmR3YXRjaC52MS5Db25maXJtRXZlbnRzUmVzcG9uc2UiABJmChFMaXN0U3Vic2NyaXB0aW9ucxImLndhcmR3YXRjaC52MS5MaXN0U3Vic2NyaXB0aW9uc1JlcXVlc3QaJy53YXJkd2F0Y2gudjEuTGlzdFN1YnNjcmlwdGlvbnNSZXNwb25zZSIAEmkKEkRlbGV0ZVN1YnNjcmlwdGlvbhInLndhcmR3YXRjaC52MS5EZWxldGVTdWJzY3JpcHRpb25SZXF1ZXN0Gigud2FyZHdhdGNoLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlIgBClgFCE1Njb3JpbmdTZXJ2aWNlUHJvdG9QAVoud2FyZHdhdGNoLmludmFsaWQvYXBpL3dhcmR3YXRjaC92MTt3YXJkd2F0Y2h2MaICA1dYWKoCDFdhcmR3YXRjaC5WMcoCDFdhcmR3YXRjaFxWMeICGFdhcmR3YXRjaFxWMVxHUEJNZXRhZGF0YeoCDVdhcmR3YXRjaDo6VjFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_wardwatch_v1_alert, file_wardwatch_v1_encounter, file_wardwatch_v1_observation, file_wardwatch_v1_scores]);
+  fileDesc("CiJ3YXJkd2F0Y2gvdjEvc2NvcmluZ19zZXJ2aWNlLnByb3RvEgx3YXJkd2F0Y2gudjEigQEKDUluZ2VzdFJlcXVlc3QSLwoMb2JzZXJ2YXRpb25zGAEgAygLMhkud2FyZHdhdGNoLnYxLk9ic2VydmF0aW9uEioKBnNlcmllcxgCIAMoCzIaLndhcmR3YXRjaC52MS5TYW1wbGVTZXJpZXMSEwoLb21pdF9zY29yZXMYAyABKAgirgEKDkluZ2VzdFJlc3BvbnNlEhAKCGFjY2VwdGVkGAEgASgNEhIKCmR1cGxpY2F0ZXMYAiABKA0SKwoKcmVqZWN0aW9ucxgDIAMoCzIXLndhcmR3YXRjaC52MS5SZWplY3Rpb24SJAoGc2NvcmVzGAQgAygLMhQud2FyZHdhdGNoLnYxLlNjb3JlcxIjCgZhbGVydHMYBSADKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQihAEKE0luZ2VzdFN0cmVhbVJlcXVlc3QSEAoIc2VxdWVuY2UYASABKAQSLwoMb2JzZXJ2YXRpb25zGAIgAygLMhkud2FyZHdhdGNoLnYxLk9ic2VydmF0aW9uEioKBnNlcmllcxgDIAMoCzIaLndhcmR3YXRjaC52MS5TYW1wbGVTZXJpZXMiewoUSW5nZXN0U3RyZWFtUmVzcG9uc2USEAoIc2VxdWVuY2UYASABKAQSEAoIYWNjZXB0ZWQYAiABKA0SEgoKZHVwbGljYXRlcxgDIAEoDRIrCgpyZWplY3Rpb25zGAQgAygLMhcud2FyZHdhdGNoLnYxLlJlamVjdGlvbiJDChBDYWxjdWxhdGVSZXF1ZXN0Ei8KDG9ic2VydmF0aW9ucxgBIAMoCzIZLndhcmR3YXRjaC52MS5PYnNlcnZhdGlvbiI5ChFDYWxjdWxhdGVSZXNwb25zZRIkCgZzY29yZXMYASABKAsyFC53YXJkd2F0Y2gudjEuU2NvcmVzIlYKEEdldFNjb3Jlc1JlcXVlc3QSFAoMZW5jb3VudGVyX2lkGAEgASgJEiwKCGtub3duX2F0GAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCI5ChFHZXRTY29yZXNSZXNwb25zZRIkCgZzY29yZXMYASABKAsyFC53YXJkd2F0Y2gudjEuU2NvcmVzIroBChFMaXN0U2NvcmVzUmVxdWVzdBIUCgxlbmNvdW50ZXJfaWQYASABKAkSKQoFc2luY2UYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEikKBXVudGlsGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpvbWl0X3BhcnRzGAQgASgIEhEKCXBhZ2Vfc2l6ZRgFIAEoDRISCgpwYWdlX3Rva2VuGAYgASgJIlMKEkxpc3RTY29yZXNSZXNwb25zZRIkCgZzY29yZXMYASADKAsyFC53YXJkd2F0Y2gudjEuU2NvcmVzEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSISChBMaXN0Q29kZXNSZXF1ZXN0IjoKEUxpc3RDb2Rlc1Jlc3BvbnNlEiUKBWNvZGVzGAEgAygLMhYud2FyZHdhdGNoLnYxLkNvZGVJbmZvIrkBCghDb2RlSW5mbxIMCgRjb2RlGAEgASgJEg0KBWxhYmVsGAIgASgJEg0KBXVuaXRzGAMgAygJEhUKDXVuaXRfcmVxdWlyZWQYBCABKAgSCwoDbWluGAUgASgBEgsKA21heBgGIAEoARINCgV0ZXh0cxgHIAMoCRINCgVsb2luYxgIIAMoCRIPCgdhbGlhc2VzGAkgAygJEg0KBXN0YXRlGAogASgIEhIKCmNvbnRpbnVvdXMYCyABKAgiuQEKEkxpc3RTYW1wbGVzUmVxdWVzdBIUCgxlbmNvdW50ZXJfaWQYASABKAkSDAoEY29kZRgCIAEoCRIpCgVzaW5jZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEikKBmJ1Y2tldBgFIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiJuChNMaXN0U2FtcGxlc1Jlc3BvbnNlEioKBnNlcmllcxgBIAMoCzIaLndhcmR3YXRjaC52MS5TYW1wbGVTZXJpZXMSKwoHYnVja2V0cxgCIAMoCzIaLndhcmR3YXRjaC52MS5TYW1wbGVCdWNrZXQicgoMU2FtcGxlQnVja2V0EikKBXN0YXJ0GAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBILCgNtaW4YAiABKAESDgoGbWVkaWFuGAMgASgBEgsKA21heBgEIAEoARINCgVjb3VudBgFIAEoDSJOChVMaXN0UmVqZWN0aW9uc1JlcXVlc3QSDgoGc291cmNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoDRISCgpwYWdlX3Rva2VuGAMgASgJIlwKFkxpc3RSZWplY3Rpb25zUmVzcG9uc2USKQoFaXRlbXMYASADKAsyGi53YXJkd2F0Y2gudjEuUmVqZWN0ZWRJdGVtEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSKJAQoMUmVqZWN0ZWRJdGVtEioKCXJlamVjdGlvbhgBIAEoCzIXLndhcmR3YXRjaC52MS5SZWplY3Rpb24SDgoGc291cmNlGAIgASgJEi8KC3JlY2VpdmVkX2F0GAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIMCgRpdGVtGAQgASgJIiMKD0dldEFsZXJ0UmVxdWVzdBIQCghhbGVydF9pZBgBIAEoCSI2ChBHZXRBbGVydFJlc3BvbnNlEiIKBWFsZXJ0GAEgASgLMhMud2FyZHdhdGNoLnYxLkFsZXJ0InoKEUxpc3RBbGVydHNSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIQCgh3YXJkX2lkcxgCIAMoCRIWCg5pbmNsdWRlX2Nsb3NlZBgDIAEoCBIRCglwYWdlX3NpemUYBCABKA0SEgoKcGFnZV90b2tlbhgFIAEoCSJSChJMaXN0QWxlcnRzUmVzcG9uc2USIwoGYWxlcnRzGAEgAygLMhMud2FyZHdhdGNoLnYxLkFsZXJ0EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSKnAQoXQWNrbm93bGVkZ2VBbGVydFJlcXVlc3QSEAoIYWxlcnRfaWQYASABKAkSDwoHdmVyc2lvbhgCIAEoDRIMCgRub3RlGAMgASgJEi8KDHN1cHByZXNzX2ZvchgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIqCgpjb21wYW5pb25zGAUgAygLMhYud2FyZHdhdGNoLnYxLkFsZXJ0UmVmImcKGEFja25vd2xlZGdlQWxlcnRSZXNwb25zZRIiCgVhbGVydBgBIAEoCzITLndhcmR3YXRjaC52MS5BbGVydBInCgpjb21wYW5pb25zGAIgAygLMhMud2FyZHdhdGNoLnYxLkFsZXJ0IkYKEUNsb3NlQWxlcnRSZXF1ZXN0EhAKCGFsZXJ0X2lkGAEgASgJEg4KBnJlYXNvbhgCIAEoCRIPCgd2ZXJzaW9uGAMgASgNIjgKEkNsb3NlQWxlcnRSZXNwb25zZRIiCgVhbGVydBgBIAEoCzITLndhcmR3YXRjaC52MS5BbGVydCI6ChZMaWZ0U3VwcHJlc3Npb25SZXF1ZXN0EhAKCGFsZXJ0X2lkGAEgASgJEg4KBnJlYXNvbhgCIAEoCSI9ChdMaWZ0U3VwcHJlc3Npb25SZXNwb25zZRIiCgVhbGVydBgBIAEoCzITLndhcmR3YXRjaC52MS5BbGVydCI7ChNSYWlzZUNvbmNlcm5SZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIOCgZyZWFzb24YAiABKAkiOgoUUmFpc2VDb25jZXJuUmVzcG9uc2USIgoFYWxlcnQYASABKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQivAEKFlN1YnNjcmliZUFsZXJ0c1JlcXVlc3QSEAoId2FyZF9pZHMYASADKAkSFQoNZW5jb3VudGVyX2lkcxgCIAMoCRIsCgxtaW5fc2V2ZXJpdHkYAyABKA4yFi53YXJkd2F0Y2gudjEuU2V2ZXJpdHkSFgoOaW5jbHVkZV9zY29yZXMYBCABKAgSDgoGY3Vyc29yGAUgASgJEgwKBG5hbWUYBiABKAkSFQoNaW5jbHVkZV9tb3ZlcxgHIAEoCCKTAgoXU3Vic2NyaWJlQWxlcnRzUmVzcG9uc2USDgoGY3Vyc29yGAEgASgJEi8KCHNuYXBzaG90GAIgASgLMhsud2FyZHdhdGNoLnYxLkFsZXJ0U25hcHNob3RIABIpCgVldmVudBgDIAEoCzIYLndhcmR3YXRjaC52MS5BbGVydEV2ZW50SAASJgoGc2NvcmVzGAQgASgLMhQud2FyZHdhdGNoLnYxLlNjb3Jlc0gAEiwKCWhlYXJ0YmVhdBgFIAEoCzIXLndhcmR3YXRjaC52MS5IZWFydGJlYXRIABIrCgRtb3ZlGAYgASgLMhsud2FyZHdhdGNoLnYxLkVuY291bnRlck1vdmVIAEIJCgdtZXNzYWdlIkIKDUFsZXJ0U25hcHNob3QSIwoGYWxlcnRzGAEgAygLMhMud2FyZHdhdGNoLnYxLkFsZXJ0EgwKBG1vcmUYAiABKAgiNAoUQ29uZmlybUV2ZW50c1JlcXVlc3QSDAoEbmFtZRgBIAEoCRIOCgZjdXJzb3IYAiABKAkiFwoVQ29uZmlybUV2ZW50c1Jlc3BvbnNlIhoKGExpc3RTdWJzY3JpcHRpb25zUmVxdWVzdCJOChlMaXN0U3Vic2NyaXB0aW9uc1Jlc3BvbnNlEjEKDXN1YnNjcmlwdGlvbnMYASADKAsyGi53YXJkd2F0Y2gudjEuU3Vic2NyaXB0aW9uIoMBCgxTdWJzY3JpcHRpb24SDAoEbmFtZRgBIAEoCRIQCgh3YXJkX2lkcxgCIAMoCRIRCgljb25uZWN0ZWQYAyABKAgSMAoMY29uZmlybWVkX2F0GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZiZWhpbmQYBSABKAQiKQoZRGVsZXRlU3Vic2NyaXB0aW9uUmVxdWVzdBIMCgRuYW1lGAEgASgJIhwKGkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlMtIMCg5TY29yaW5nU2VydmljZRJFCgZJbmdlc3QSGy53YXJkd2F0Y2gudjEuSW5nZXN0UmVxdWVzdBocLndhcmR3YXRjaC52MS5Jbmdlc3RSZXNwb25zZSIAElsKDEluZ2VzdFN0cmVhbRIhLndhcmR3YXRjaC52MS5Jbmdlc3RTdHJlYW1SZXF1ZXN0GiIud2FyZHdhdGNoLnYxLkluZ2VzdFN0cmVhbVJlc3BvbnNlIgAoATABEk4KCUNhbGN1bGF0ZRIeLndhcmR3YXRjaC52MS5DYWxjdWxhdGVSZXF1ZXN0Gh8ud2FyZHdhdGNoLnYxLkNhbGN1bGF0ZVJlc3BvbnNlIgASTgoJR2V0U2NvcmVzEh4ud2FyZHdhdGNoLnYxLkdldFNjb3Jlc1JlcXVlc3QaHy53YXJkd2F0Y2gudjEuR2V0U2NvcmVzUmVzcG9uc2UiABJRCgpMaXN0U2NvcmVzEh8ud2FyZHdhdGNoLnYxLkxpc3RTY29yZXNSZXF1ZXN0GiAud2FyZHdhdGNoLnYxLkxpc3RTY29yZXNSZXNwb25zZSIAEk4KCUxpc3RDb2RlcxIeLndhcmR3YXRjaC52MS5MaXN0Q29kZXNSZXF1ZXN0Gh8ud2FyZHdhdGNoLnYxLkxpc3RDb2Rlc1Jlc3BvbnNlIgASVAoLTGlzdFNhbXBsZXMSIC53YXJkd2F0Y2gudjEuTGlzdFNhbXBsZXNSZXF1ZXN0GiEud2FyZHdhdGNoLnYxLkxpc3RTYW1wbGVzUmVzcG9uc2UiABJdCg5MaXN0UmVqZWN0aW9ucxIjLndhcmR3YXRjaC52MS5MaXN0UmVqZWN0aW9uc1JlcXVlc3QaJC53YXJkd2F0Y2gudjEuTGlzdFJlamVjdGlvbnNSZXNwb25zZSIAEksKCEdldEFsZXJ0Eh0ud2FyZHdhdGNoLnYxLkdldEFsZXJ0UmVxdWVzdBoeLndhcmR3YXRjaC52MS5HZXRBbGVydFJlc3BvbnNlIgASUQoKTGlzdEFsZXJ0cxIfLndhcmR3YXRjaC52MS5MaXN0QWxlcnRzUmVxdWVzdBogLndhcmR3YXRjaC52MS5MaXN0QWxlcnRzUmVzcG9uc2UiABJjChBBY2tub3dsZWRnZUFsZXJ0EiUud2FyZHdhdGNoLnYxLkFja25vd2xlZGdlQWxlcnRSZXF1ZXN0GiYud2FyZHdhdGNoLnYxLkFja25vd2xlZGdlQWxlcnRSZXNwb25zZSIAElEKCkNsb3NlQWxlcnQSHy53YXJkd2F0Y2gudjEuQ2xvc2VBbGVydFJlcXVlc3QaIC53YXJkd2F0Y2gudjEuQ2xvc2VBbGVydFJlc3BvbnNlIgASYAoPTGlmdFN1cHByZXNzaW9uEiQud2FyZHdhdGNoLnYxLkxpZnRTdXBwcmVzc2lvblJlcXVlc3QaJS53YXJkd2F0Y2gudjEuTGlmdFN1cHByZXNzaW9uUmVzcG9uc2UiABJXCgxSYWlzZUNvbmNlcm4SIS53YXJkd2F0Y2gudjEuUmFpc2VDb25jZXJuUmVxdWVzdBoiLndhcmR3YXRjaC52MS5SYWlzZUNvbmNlcm5SZXNwb25zZSIAEmIKD1N1YnNjcmliZUFsZXJ0cxIkLndhcmR3YXRjaC52MS5TdWJzY3JpYmVBbGVydHNSZXF1ZXN0GiUud2FyZHdhdGNoLnYxLlN1YnNjcmliZUFsZXJ0c1Jlc3BvbnNlIgAwARJaCg1Db25maXJtRXZlbnRzEiIud2FyZHdhdGNoLnYxLkNvbmZpcm1FdmVudHNSZXF1ZXN0GiMud2FyZHdhdGNoLnYxLkNvbmZpcm1FdmVudHNSZXNwb25zZSIAEmYKEUxpc3RTdWJzY3JpcHRpb25zEiYud2FyZHdhdGNoLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVxdWVzdBonLndhcmR3YXRjaC52MS5MaXN0U3Vic2NyaXB0aW9uc1Jlc3BvbnNlIgASaQoSRGVsZXRlU3Vic2NyaXB0aW9uEicud2FyZHdhdGNoLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlcXVlc3QaKC53YXJkd2F0Y2gudjEuRGVsZXRlU3Vic2NyaXB0aW9uUmVzcG9uc2UiAEKWAUITU2NvcmluZ1NlcnZpY2VQcm90b1ABWi53YXJkd2F0Y2guaW52YWxpZC9hcGkvd2FyZHdhdGNoL3YxO3dhcmR3YXRjaHYxogIDV1hYqgIMV2FyZHdhdGNoLlYxygIMV2FyZHdhdGNoXFYx4gIYV2FyZHdhdGNoXFYxXEdQQk1ldGFkYXRh6gINV2FyZHdhdGNoOjpWMWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_wardwatch_v1_alert, file_wardwatch_v1_encounter, file_wardwatch_v1_observation, file_wardwatch_v1_scores]);
 
 /**
  * @generated from message wardwatch.v1.IngestRequest
@@ -77,7 +77,8 @@ export type IngestResponse = Message<"wardwatch.v1.IngestResponse"> & {
   rejections: Rejection[];
 
   /**
-   * The scores now, for each encounter in the request.
+   * The scores now, for each encounter in the request. Like `alerts`, this tells of earlier readings,
+   * so it is empty for a credential that lacks the `read` role.
    *
    * @generated from field: repeated wardwatch.v1.Scores scores = 4;
    */
@@ -609,6 +610,40 @@ export const RejectedItemSchema: GenMessage<RejectedItem> = /*@__PURE__*/
   messageDesc(file_wardwatch_v1_scoring_service, 18);
 
 /**
+ * @generated from message wardwatch.v1.GetAlertRequest
+ */
+export type GetAlertRequest = Message<"wardwatch.v1.GetAlertRequest"> & {
+  /**
+   * @generated from field: string alert_id = 1;
+   */
+  alertId: string;
+};
+
+/**
+ * Describes the message wardwatch.v1.GetAlertRequest.
+ * Use `create(GetAlertRequestSchema)` to create a new message.
+ */
+export const GetAlertRequestSchema: GenMessage<GetAlertRequest> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_scoring_service, 19);
+
+/**
+ * @generated from message wardwatch.v1.GetAlertResponse
+ */
+export type GetAlertResponse = Message<"wardwatch.v1.GetAlertResponse"> & {
+  /**
+   * @generated from field: wardwatch.v1.Alert alert = 1;
+   */
+  alert?: Alert | undefined;
+};
+
+/**
+ * Describes the message wardwatch.v1.GetAlertResponse.
+ * Use `create(GetAlertResponseSchema)` to create a new message.
+ */
+export const GetAlertResponseSchema: GenMessage<GetAlertResponse> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_scoring_service, 20);
+
+/**
  * @generated from message wardwatch.v1.ListAlertsRequest
  */
 export type ListAlertsRequest = Message<"wardwatch.v1.ListAlertsRequest"> & {
@@ -647,7 +682,7 @@ export type ListAlertsRequest = Message<"wardwatch.v1.ListAlertsRequest"> & {
  * Use `create(ListAlertsRequestSchema)` to create a new message.
  */
 export const ListAlertsRequestSchema: GenMessage<ListAlertsRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 19);
+  messageDesc(file_wardwatch_v1_scoring_service, 21);
 
 /**
  * @generated from message wardwatch.v1.ListAlertsResponse
@@ -669,7 +704,7 @@ export type ListAlertsResponse = Message<"wardwatch.v1.ListAlertsResponse"> & {
  * Use `create(ListAlertsResponseSchema)` to create a new message.
  */
 export const ListAlertsResponseSchema: GenMessage<ListAlertsResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 20);
+  messageDesc(file_wardwatch_v1_scoring_service, 22);
 
 /**
  * @generated from message wardwatch.v1.AcknowledgeAlertRequest
@@ -713,7 +748,7 @@ export type AcknowledgeAlertRequest = Message<"wardwatch.v1.AcknowledgeAlertRequ
  * Use `create(AcknowledgeAlertRequestSchema)` to create a new message.
  */
 export const AcknowledgeAlertRequestSchema: GenMessage<AcknowledgeAlertRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 21);
+  messageDesc(file_wardwatch_v1_scoring_service, 23);
 
 /**
  * @generated from message wardwatch.v1.AcknowledgeAlertResponse
@@ -735,7 +770,7 @@ export type AcknowledgeAlertResponse = Message<"wardwatch.v1.AcknowledgeAlertRes
  * Use `create(AcknowledgeAlertResponseSchema)` to create a new message.
  */
 export const AcknowledgeAlertResponseSchema: GenMessage<AcknowledgeAlertResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 22);
+  messageDesc(file_wardwatch_v1_scoring_service, 24);
 
 /**
  * @generated from message wardwatch.v1.CloseAlertRequest
@@ -766,7 +801,7 @@ export type CloseAlertRequest = Message<"wardwatch.v1.CloseAlertRequest"> & {
  * Use `create(CloseAlertRequestSchema)` to create a new message.
  */
 export const CloseAlertRequestSchema: GenMessage<CloseAlertRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 23);
+  messageDesc(file_wardwatch_v1_scoring_service, 25);
 
 /**
  * @generated from message wardwatch.v1.CloseAlertResponse
@@ -783,7 +818,7 @@ export type CloseAlertResponse = Message<"wardwatch.v1.CloseAlertResponse"> & {
  * Use `create(CloseAlertResponseSchema)` to create a new message.
  */
 export const CloseAlertResponseSchema: GenMessage<CloseAlertResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 24);
+  messageDesc(file_wardwatch_v1_scoring_service, 26);
 
 /**
  * @generated from message wardwatch.v1.LiftSuppressionRequest
@@ -805,7 +840,7 @@ export type LiftSuppressionRequest = Message<"wardwatch.v1.LiftSuppressionReques
  * Use `create(LiftSuppressionRequestSchema)` to create a new message.
  */
 export const LiftSuppressionRequestSchema: GenMessage<LiftSuppressionRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 25);
+  messageDesc(file_wardwatch_v1_scoring_service, 27);
 
 /**
  * @generated from message wardwatch.v1.LiftSuppressionResponse
@@ -822,7 +857,7 @@ export type LiftSuppressionResponse = Message<"wardwatch.v1.LiftSuppressionRespo
  * Use `create(LiftSuppressionResponseSchema)` to create a new message.
  */
 export const LiftSuppressionResponseSchema: GenMessage<LiftSuppressionResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 26);
+  messageDesc(file_wardwatch_v1_scoring_service, 28);
 
 /**
  * @generated from message wardwatch.v1.RaiseConcernRequest
@@ -846,7 +881,7 @@ export type RaiseConcernRequest = Message<"wardwatch.v1.RaiseConcernRequest"> & 
  * Use `create(RaiseConcernRequestSchema)` to create a new message.
  */
 export const RaiseConcernRequestSchema: GenMessage<RaiseConcernRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 27);
+  messageDesc(file_wardwatch_v1_scoring_service, 29);
 
 /**
  * @generated from message wardwatch.v1.RaiseConcernResponse
@@ -863,7 +898,7 @@ export type RaiseConcernResponse = Message<"wardwatch.v1.RaiseConcernResponse"> 
  * Use `create(RaiseConcernResponseSchema)` to create a new message.
  */
 export const RaiseConcernResponseSchema: GenMessage<RaiseConcernResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 28);
+  messageDesc(file_wardwatch_v1_scoring_service, 30);
 
 /**
  * @generated from message wardwatch.v1.SubscribeAlertsRequest
@@ -924,7 +959,7 @@ export type SubscribeAlertsRequest = Message<"wardwatch.v1.SubscribeAlertsReques
  * Use `create(SubscribeAlertsRequestSchema)` to create a new message.
  */
 export const SubscribeAlertsRequestSchema: GenMessage<SubscribeAlertsRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 29);
+  messageDesc(file_wardwatch_v1_scoring_service, 31);
 
 /**
  * @generated from message wardwatch.v1.SubscribeAlertsResponse
@@ -979,7 +1014,7 @@ export type SubscribeAlertsResponse = Message<"wardwatch.v1.SubscribeAlertsRespo
  * Use `create(SubscribeAlertsResponseSchema)` to create a new message.
  */
 export const SubscribeAlertsResponseSchema: GenMessage<SubscribeAlertsResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 30);
+  messageDesc(file_wardwatch_v1_scoring_service, 32);
 
 /**
  * The alerts that are open at the stream's first cursor, in parts of at most 500.
@@ -1005,7 +1040,7 @@ export type AlertSnapshot = Message<"wardwatch.v1.AlertSnapshot"> & {
  * Use `create(AlertSnapshotSchema)` to create a new message.
  */
 export const AlertSnapshotSchema: GenMessage<AlertSnapshot> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 31);
+  messageDesc(file_wardwatch_v1_scoring_service, 33);
 
 /**
  * @generated from message wardwatch.v1.ConfirmEventsRequest
@@ -1029,7 +1064,7 @@ export type ConfirmEventsRequest = Message<"wardwatch.v1.ConfirmEventsRequest"> 
  * Use `create(ConfirmEventsRequestSchema)` to create a new message.
  */
 export const ConfirmEventsRequestSchema: GenMessage<ConfirmEventsRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 32);
+  messageDesc(file_wardwatch_v1_scoring_service, 34);
 
 /**
  * @generated from message wardwatch.v1.ConfirmEventsResponse
@@ -1042,7 +1077,7 @@ export type ConfirmEventsResponse = Message<"wardwatch.v1.ConfirmEventsResponse"
  * Use `create(ConfirmEventsResponseSchema)` to create a new message.
  */
 export const ConfirmEventsResponseSchema: GenMessage<ConfirmEventsResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 33);
+  messageDesc(file_wardwatch_v1_scoring_service, 35);
 
 /**
  * @generated from message wardwatch.v1.ListSubscriptionsRequest
@@ -1055,7 +1090,7 @@ export type ListSubscriptionsRequest = Message<"wardwatch.v1.ListSubscriptionsRe
  * Use `create(ListSubscriptionsRequestSchema)` to create a new message.
  */
 export const ListSubscriptionsRequestSchema: GenMessage<ListSubscriptionsRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 34);
+  messageDesc(file_wardwatch_v1_scoring_service, 36);
 
 /**
  * @generated from message wardwatch.v1.ListSubscriptionsResponse
@@ -1072,7 +1107,7 @@ export type ListSubscriptionsResponse = Message<"wardwatch.v1.ListSubscriptionsR
  * Use `create(ListSubscriptionsResponseSchema)` to create a new message.
  */
 export const ListSubscriptionsResponseSchema: GenMessage<ListSubscriptionsResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 35);
+  messageDesc(file_wardwatch_v1_scoring_service, 37);
 
 /**
  * @generated from message wardwatch.v1.Subscription
@@ -1113,7 +1148,7 @@ export type Subscription = Message<"wardwatch.v1.Subscription"> & {
  * Use `create(SubscriptionSchema)` to create a new message.
  */
 export const SubscriptionSchema: GenMessage<Subscription> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 36);
+  messageDesc(file_wardwatch_v1_scoring_service, 38);
 
 /**
  * @generated from message wardwatch.v1.DeleteSubscriptionRequest
@@ -1130,7 +1165,7 @@ export type DeleteSubscriptionRequest = Message<"wardwatch.v1.DeleteSubscription
  * Use `create(DeleteSubscriptionRequestSchema)` to create a new message.
  */
 export const DeleteSubscriptionRequestSchema: GenMessage<DeleteSubscriptionRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 37);
+  messageDesc(file_wardwatch_v1_scoring_service, 39);
 
 /**
  * @generated from message wardwatch.v1.DeleteSubscriptionResponse
@@ -1143,7 +1178,7 @@ export type DeleteSubscriptionResponse = Message<"wardwatch.v1.DeleteSubscriptio
  * Use `create(DeleteSubscriptionResponseSchema)` to create a new message.
  */
 export const DeleteSubscriptionResponseSchema: GenMessage<DeleteSubscriptionResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 38);
+  messageDesc(file_wardwatch_v1_scoring_service, 40);
 
 /**
  * Takes observations, and gives scores and alerts.
@@ -1240,6 +1275,16 @@ export const ScoringService: GenService<{
     methodKind: "unary";
     input: typeof ListRejectionsRequestSchema;
     output: typeof ListRejectionsResponseSchema;
+  },
+  /**
+   * One alert, open or closed.
+   *
+   * @generated from rpc wardwatch.v1.ScoringService.GetAlert
+   */
+  getAlert: {
+    methodKind: "unary";
+    input: typeof GetAlertRequestSchema;
+    output: typeof GetAlertResponseSchema;
   },
   /**
    * Alerts, newest first.

@@ -1,0 +1,136 @@
+import { ScoringService } from "../../../gen/ts/wardwatch/v1/scoring_service_pb.js";
+import type { Alert } from "../../encounter/alerts/alert.js";
+import type { StaffCommand } from "../../encounter/commands.js";
+import { Refusal } from "../../encounter/refusal.js";
+import type { Engine } from "../../engine/engine.js";
+import { narrowWards } from "../access/caller.js";
+import { type AlertMessage, toAlert } from "../messages/alert.js";
+import { durationToMs } from "../messages/time.js";
+import { implement, type Rpc } from "../rpc.js";
+import { fromPageToken, pageSizeOf, toPage } from "./paging.js";
+import { recordToRead, requiredName, requiredText, signed } from "./requests.js";
+
+const MAX_COMPANIONS = 100;
+
+export function alertRpcs(engine: Engine): Rpc[] {
+  const { queries } = engine.stores;
+
+  /** In the order of the ids. */
+  async function findAlerts(ids: readonly string[]): Promise<[Alert, ...Alert[]]> {
+    const found = await queries.readAlerts(ids.map((id) => requiredText("alert_id", id)));
+    const alerts = ids.map((id) => found.find((alert) => alert.id === id));
+    if (alerts.includes(undefined))
+      throw new Refusal(
+        "not-found",
+        "alert_id: there is no such alert; a provisional one cannot be acted on",
+      );
+    if (found.some(({ encounterId }) => encounterId !== alerts[0]?.encounterId)) {
+      throw new Refusal("invalid", "companions: must be alerts of the same encounter");
+    }
+    return alerts as [Alert, ...Alert[]];
+  }
+
+  /** Gives the alerts as the command left them. */
+  async function respond(ids: readonly string[], command: StaffCommand): Promise<AlertMessage[]> {
+    const before = await findAlerts(ids);
+    const { changes } = await engine.execute(before[0].encounterId, command);
+    const changed = changes.events.flatMap((event) => (event.type === "alert" ? [event.alert] : []));
+    return before.map((alert) => toAlert(changed.findLast(({ id }) => id === alert.id) ?? alert));
+  }
+
+  return implement(ScoringService, {
+    getAlert: {
+      role: "read",
+      async handle({ alertId }, call) {
+        const [alert] = await findAlerts([alertId]);
+        await recordToRead(engine, call, alert.encounterId);
+        return { alert: toAlert(alert) };
+      },
+    },
+
+    listAlerts: {
+      role: "read",
+      async handle(request, call) {
+        const size = pageSizeOf(request.pageSize);
+        const [raisedAt, id] = fromPageToken(request.pageToken, [Infinity, ""]);
+        const encounterId = request.encounterId || undefined;
+        // The ward that has a patient now may see the alerts of their whole stay.
+        const wardIds =
+          encounterId && request.wardIds.length === 0 ? undefined : narrowWards(call.caller, request.wardIds);
+        if (encounterId) await recordToRead(engine, call, encounterId);
+        else call.noteRead(wardIds);
+        const found = await queries.listAlerts({
+          encounterId,
+          wardIds,
+          includeClosed: request.includeClosed,
+          before: { raisedAt, id },
+          limit: size + 1,
+        });
+        const { items, nextPageToken } = toPage(found, size, (alert) => [alert.raisedAt, alert.id]);
+        return { alerts: items.map((alert) => toAlert(alert)), nextPageToken };
+      },
+    },
+
+    acknowledgeAlert: {
+      role: "clinician",
+      async handle(request, call) {
+        if (request.companions.length > MAX_COMPANIONS)
+          throw new Refusal("invalid", `companions: the limit is ${MAX_COMPANIONS}`);
+        const alerts = [request, ...request.companions].map(({ alertId, version }) => ({
+          id: alertId,
+          version,
+        }));
+        if (alerts.some(({ version }) => version === 0))
+          throw new Refusal("invalid", "version: is required; give the version of the alert that was seen");
+        const command = {
+          kind: "acknowledge",
+          alerts,
+          suppressForMs: durationToMs(request.suppressFor),
+          ...signed(call, request.note),
+        } as const;
+        const [alert, ...companions] = await respond(
+          alerts.map(({ id }) => id),
+          command,
+        );
+        return { alert, companions };
+      },
+    },
+
+    closeAlert: {
+      role: "clinician",
+      async handle({ alertId, version, reason }, call) {
+        const [alert] = await respond([alertId], {
+          kind: "close-alert",
+          alertId,
+          version: version || undefined,
+          ...signed(call, requiredText("reason", reason)),
+        });
+        return { alert };
+      },
+    },
+
+    liftSuppression: {
+      role: "clinician",
+      async handle({ alertId, reason }, call) {
+        const [alert] = await respond([alertId], {
+          kind: "lift-suppression",
+          alertId,
+          ...signed(call, reason),
+        });
+        return { alert };
+      },
+    },
+
+    raiseConcern: {
+      role: "clinician",
+      async handle({ encounterId, reason }, call) {
+        const { state } = await engine.execute(requiredName("encounter_id", encounterId), {
+          kind: "concern",
+          ...signed(call, requiredText("reason", reason)),
+        });
+        const alert = state.alerts.find(({ rule }) => rule === "concern");
+        return { alert: alert && toAlert(alert) };
+      },
+    },
+  });
+}

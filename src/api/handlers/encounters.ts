@@ -1,0 +1,136 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { EncounterSchema } from "../../../gen/ts/wardwatch/v1/encounter_pb.js";
+import { EncounterService } from "../../../gen/ts/wardwatch/v1/encounter_service_pb.js";
+import { quote } from "../../clinical/input.js";
+import { DAY_MS, HOUR_MS } from "../../clinical/time.js";
+import type { StaffCommand } from "../../encounter/commands.js";
+import { Refusal } from "../../encounter/refusal.js";
+import type { Engine } from "../../engine/engine.js";
+import { toEncounter } from "../messages/encounter.js";
+import { durationToMs, timeField } from "../messages/time.js";
+import { type Call, implement, type Rpc } from "../rpc.js";
+import { codeField, optionalName, requiredName, requiredText, signed } from "./requests.js";
+
+const USUAL_PAUSE_MS = HOUR_MS;
+/** A hospital's admissions come from a system, and sometimes from a person. */
+const MAY_MOVE_PATIENTS = "ingest";
+
+/** A caller who may not read patients is told only where this one is. */
+export async function changeEncounter(
+  engine: Engine,
+  { caller }: Call,
+  encounterId: string,
+  command: StaffCommand,
+): Promise<{ encounter: MessageInitShape<typeof EncounterSchema> }> {
+  const { state } = await engine.execute(requiredName("encounter_id", encounterId), command);
+  const { wardId, bed } = state.record;
+  return {
+    encounter: caller.roles.has("read")
+      ? toEncounter(state.record, engine.context.clock())
+      : { encounterId, wardId, bed },
+  };
+}
+
+/** "" is left as it is. The day's grace is for a baby born east of Greenwich. */
+export function birthDateField(text: string, now: number): string {
+  const at = /^\d{4}-\d\d-\d\d$/.test(text) ? Date.parse(text) : Number.NaN;
+  if (text === "" || (at <= now + DAY_MS && new Date(at).toISOString().startsWith(text))) return text;
+  throw new Refusal("invalid", `birth_date: must be a past date as YYYY-MM-DD, not ${quote(text)}`);
+}
+
+export function encounterRpcs(engine: Engine): Rpc[] {
+  const { clock } = engine.context;
+  return implement(EncounterService, {
+    admitEncounter: {
+      role: MAY_MOVE_PATIENTS,
+      handle: async (request, call) =>
+        changeEncounter(engine, call, request.encounterId, {
+          kind: "admit",
+          wardId: requiredName("ward_id", request.wardId),
+          bed: optionalName("bed", request.bed),
+          at: timeField("at", request.at, clock()),
+          patientId: optionalName("patient_id", request.patientId) || undefined,
+          birthDate: birthDateField(request.birthDate, clock()) || undefined,
+          pregnant: request.pregnant,
+          ...signed(call, request.reason),
+        }),
+    },
+
+    updateEncounter: {
+      role: MAY_MOVE_PATIENTS,
+      handle: async ({ encounterId, patientId, birthDate, pregnant, reason }, call) =>
+        changeEncounter(engine, call, encounterId, {
+          kind: "update",
+          patientId: patientId && optionalName("patient_id", patientId),
+          birthDate: birthDate && birthDateField(birthDate, clock()),
+          pregnant,
+          ...signed(call, reason),
+        }),
+    },
+
+    transferEncounter: {
+      role: MAY_MOVE_PATIENTS,
+      handle: async ({ encounterId, wardId, bed, at, reason }, call) =>
+        changeEncounter(engine, call, encounterId, {
+          kind: "transfer",
+          wardId: requiredName("ward_id", wardId),
+          bed: optionalName("bed", bed),
+          at: timeField("at", at, clock()),
+          ...signed(call, reason),
+        }),
+    },
+
+    dischargeEncounter: {
+      role: MAY_MOVE_PATIENTS,
+      handle: async ({ encounterId, at, reason }, call) =>
+        changeEncounter(engine, call, encounterId, {
+          kind: "discharge",
+          at: timeField("at", at, clock()),
+          ...signed(call, reason),
+        }),
+    },
+
+    undoDischarge: {
+      role: MAY_MOVE_PATIENTS,
+      handle: ({ encounterId, reason }, call) =>
+        changeEncounter(engine, call, encounterId, { kind: "undo-discharge", ...signed(call, reason) }),
+    },
+
+    pauseMonitoring: {
+      role: "clinician",
+      handle: async ({ encounterId, duration, reason }, call) =>
+        changeEncounter(engine, call, encounterId, {
+          kind: "pause",
+          durationMs: Math.round(durationToMs(duration) ?? USUAL_PAUSE_MS),
+          ...signed(call, requiredText("reason", reason)),
+        }),
+    },
+
+    resumeMonitoring: {
+      role: "clinician",
+      handle: ({ encounterId, reason }, call) =>
+        changeEncounter(engine, call, encounterId, { kind: "resume", ...signed(call, reason) }),
+    },
+
+    endMonitoring: {
+      role: "clinician",
+      handle: async ({ encounterId, codes, reason }, call) =>
+        changeEncounter(engine, call, encounterId, {
+          kind: "end-monitoring",
+          codes: codes.map((name) => codeField(engine, "codes", name)),
+          ...signed(call, requiredText("reason", reason)),
+        }),
+    },
+
+    setComfortCare: {
+      role: "clinician",
+      handle: async ({ encounterId, mutedRules, reviewAt, reason }, call) =>
+        changeEncounter(engine, call, encounterId, {
+          kind: "comfort-care",
+          muted: [...new Set(mutedRules)],
+          reviewAt: timeField("review_at", reviewAt),
+          ...signed(call, requiredText("reason", reason)),
+        }),
+    },
+  });
+}

@@ -1,0 +1,94 @@
+/** What an integration engineer reads back: stored samples, and what was rejected. */
+import { ScoringService } from "../../../gen/ts/wardwatch/v1/scoring_service_pb.js";
+import { DAY_MS, describeDuration, HOUR_MS } from "../../clinical/time.js";
+import { Refusal } from "../../encounter/refusal.js";
+import type { Engine } from "../../engine/engine.js";
+import { readSamples, thinSamples } from "../../engine/samples.js";
+import { toRejection } from "../messages/observation.js";
+import { durationToMs, timeField, toDuration, toTimestamp } from "../messages/time.js";
+import { implement, type Rpc } from "../rpc.js";
+import { fromPageToken, pageSizeOf, toPage } from "./paging.js";
+import { codeField, recordToRead } from "./requests.js";
+
+const LONGEST_RAW_MS = HOUR_MS;
+const LONGEST_THINNED_MS = DAY_MS;
+const MAX_BUCKETS = 5000;
+
+function checkRange(lengthMs: number, bucketMs: number | undefined): void {
+  const longestMs = bucketMs === undefined ? LONGEST_RAW_MS : LONGEST_THINNED_MS;
+  if (lengthMs <= 0) throw new Refusal("invalid", "since: must be before until");
+  if (lengthMs > longestMs) {
+    throw new Refusal(
+      "invalid",
+      `since: one call covers at most ${describeDuration(longestMs)} ${bucketMs === undefined ? "of raw samples; set bucket for more" : "of samples"}`,
+    );
+  }
+  if (
+    bucketMs !== undefined &&
+    !(Number.isInteger(bucketMs) && bucketMs > 0 && lengthMs / bucketMs <= MAX_BUCKETS)
+  ) {
+    throw new Refusal(
+      "invalid",
+      `bucket: must be whole milliseconds, and give at most ${MAX_BUCKETS} buckets`,
+    );
+  }
+}
+
+export function feedRpcs(engine: Engine): Rpc[] {
+  const { stores, context } = engine;
+  return implement(ScoringService, {
+    listSamples: {
+      role: "read",
+      async handle(request, call) {
+        const { encounterId } = request;
+        const to = timeField("until", request.until) ?? context.clock();
+        const from = timeField("since", request.since) ?? to - HOUR_MS;
+        const bucketMs = durationToMs(request.bucket);
+        checkRange(to - from, bucketMs);
+        const query = { encounterId, code: codeField(engine, "code", request.code), from, to };
+        await recordToRead(engine, call, encounterId);
+        if (bucketMs !== undefined) {
+          const buckets = await thinSamples(stores.history, query, bucketMs);
+          return { buckets: buckets.map((bucket) => ({ ...bucket, start: toTimestamp(bucket.start) })) };
+        }
+        const series = (await readSamples(stores.history, query)).map(
+          ({ code, unit, source, start, periodMs, values }) => ({
+            encounterId,
+            code,
+            unit,
+            source,
+            start: toTimestamp(start),
+            period: toDuration(periodMs),
+            values: [...values],
+          }),
+        );
+        return { series };
+      },
+    },
+
+    // A rejected item may be of any ward, or of none that can be told.
+    listRejections: {
+      role: "read",
+      allWards: true,
+      async handle({ source, pageSize, pageToken }, call) {
+        const size = pageSizeOf(pageSize);
+        const [beforeId] = fromPageToken(pageToken, [Number.MAX_SAFE_INTEGER]);
+        call.noteRead(undefined);
+        const { items, nextPageToken } = toPage(
+          await engine.rejections.list(source || undefined, beforeId, size + 1),
+          size,
+          ({ id }) => [id],
+        );
+        return {
+          items: items.map(({ rejection, source, receivedAt, item }) => ({
+            rejection: toRejection(rejection),
+            source,
+            receivedAt: toTimestamp(receivedAt),
+            item,
+          })),
+          nextPageToken,
+        };
+      },
+    },
+  });
+}

@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Batch, BatchOutcome } from "../../encounter/batch.js";
+import { Doorbell } from "../../engine/doorbell.js";
+import { weightOfSeries } from "../../engine/mailbox.js";
+
+/** A stream is not read while this much of it is uncommitted. HTTP/2 flow control then blocks the sender. */
+const MAX_WEIGHT_IN_FLIGHT = 20_000;
+const WEIGHT_OF_A_BATCH = 4;
+const QUEUE_FULL_WAIT_MS = 20;
+
+export interface Sink<Request> {
+  toBatch(request: Request): Batch;
+  hasRoom(batch: Batch): boolean;
+  ingest(batch: Batch): Promise<BatchOutcome>;
+}
+
+interface InFlight<Request> {
+  readonly request: Request;
+  readonly weight: number;
+  readonly outcome: Promise<BatchOutcome>;
+}
+
+function weightOfBatch({ observations, series = [] }: Batch): number {
+  return series.reduce(
+    (sum, { values }) => sum + weightOfSeries(values.length),
+    WEIGHT_OF_A_BATCH + observations.length,
+  );
+}
+
+/** Reads ahead, so that a stream's batches share commits, and gives each outcome in the order of the requests. */
+export async function* acknowledgeInOrder<Request>(
+  requests: AsyncIterable<Request>,
+  signal: AbortSignal,
+  sink: Sink<Request>,
+): AsyncGenerator<[Request, BatchOutcome]> {
+  const queue: InFlight<Request>[] = [];
+  const arrived = new Doorbell();
+  const drained = new Doorbell();
+  let weightInFlight = 0;
+  let ended = false;
+  signal.addEventListener("abort", drained.ring);
+
+  async function readAhead(): Promise<void> {
+    for await (const request of requests) {
+      const batch = sink.toBatch(request);
+      while (!signal.aborted && weightInFlight >= MAX_WEIGHT_IN_FLIGHT) await drained.wait();
+      while (!signal.aborted && !sink.hasRoom(batch)) await sleep(QUEUE_FULL_WAIT_MS);
+      if (signal.aborted) return;
+      const item = { request, weight: weightOfBatch(batch), outcome: sink.ingest(batch) };
+      // A failure is thrown when its turn comes, or never, if an earlier one has ended the stream.
+      item.outcome.catch(() => {});
+      weightInFlight += item.weight;
+      queue.push(item);
+      arrived.ring();
+    }
+  }
+
+  const reading = readAhead().finally(() => {
+    ended = true;
+    arrived.ring();
+  });
+  reading.catch(() => {});
+  while (queue.length > 0 || !ended) {
+    if (queue.length === 0) await arrived.wait();
+    for (const { request, weight, outcome } of queue.splice(0)) {
+      yield [request, await outcome];
+      weightInFlight -= weight;
+      drained.ring();
+    }
+  }
+  await reading;
+}

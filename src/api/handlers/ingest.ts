@@ -1,0 +1,121 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { Code, ConnectError } from "@connectrpc/connect";
+import { RejectionSchema } from "../../../gen/ts/wardwatch/v1/observation_pb.js";
+import {
+  type IngestRequest,
+  type IngestResponseSchema,
+  type IngestStreamRequest,
+  ScoringService,
+} from "../../../gen/ts/wardwatch/v1/scoring_service_pb.js";
+import type { Alert } from "../../encounter/alerts/alert.js";
+import type { Batch, Rejection } from "../../encounter/batch.js";
+import { calculate } from "../../encounter/calculate.js";
+import { Refusal } from "../../encounter/refusal.js";
+import type { Engine } from "../../engine/engine.js";
+import { type IngestResult, MAX_ITEMS_PER_BATCH } from "../../engine/intake.js";
+import { type Caller, maySeeWard } from "../access/caller.js";
+import { toAlert } from "../messages/alert.js";
+import { fromObservation, fromSeries, toRejection } from "../messages/observation.js";
+import { toDecidedScores, toScores } from "../messages/scores.js";
+import { type Call, implement, type Rpc } from "../rpc.js";
+import { acknowledgeInOrder } from "./ingest-stream.js";
+import { senderOf } from "./requests.js";
+
+const REJECTIONS_IN_A_MESSAGE = 5;
+const REJECTIONS_IN_DETAILS = 100;
+
+export function toBatch({ observations, series }: Pick<IngestRequest, "observations" | "series">): Batch {
+  return { observations: observations.map(fromObservation), series: series.map(fromSeries) };
+}
+
+function allRejected(rejections: readonly Rejection[]): ConnectError {
+  const lines = rejections
+    .slice(0, REJECTIONS_IN_A_MESSAGE)
+    .map(
+      ({ inSeries, index, field, message }) =>
+        `${inSeries ? "series" : "observations"}[${index}].${field}: ${message}`,
+    );
+  if (rejections.length > lines.length) lines.push(`and ${rejections.length - lines.length} more`);
+  const details = rejections
+    .slice(0, REJECTIONS_IN_DETAILS)
+    .map((rejection) => ({ desc: RejectionSchema, value: toRejection(rejection) }));
+  return new ConnectError(lines.join("; "), Code.InvalidArgument, undefined, details);
+}
+
+/** Scores and alerts tell of earlier readings too, so they go only to a caller who may read the patient. */
+function readableBy(caller: Caller, { decisions }: IngestResult): IngestResult["decisions"] {
+  if (!caller.roles.has("read")) return [];
+  return decisions.filter(({ state }) => state !== undefined && maySeeWard(caller, state.record.wardId));
+}
+
+function toIngestResponse(
+  result: IngestResult,
+  omitScores: boolean,
+  call: Call,
+): MessageInitShape<typeof IngestResponseSchema> {
+  const { accepted, duplicates, rejections } = result;
+  if (accepted + duplicates === 0 && rejections.length > 0) throw allRejected(rejections);
+  const decisions = readableBy(call.caller, result);
+  if (!omitScores) for (const { state } of decisions) call.noteRead(state?.record.id ?? "");
+  const alerts = new Map<string, Alert>();
+  for (const { caused } of decisions)
+    for (const event of caused) if (event.type === "alert") alerts.set(event.alert.id, event.alert);
+  return {
+    accepted,
+    duplicates,
+    rejections: rejections.map(toRejection),
+    scores: omitScores ? [] : decisions.map(toDecidedScores),
+    alerts: [...alerts.values()].map((alert) => toAlert(alert)),
+  };
+}
+
+export function ingestRpcs(engine: Engine): Rpc[] {
+  return implement(ScoringService, {
+    ingest: {
+      role: "ingest",
+      async handle(request, call) {
+        const batch = toBatch(request);
+        if (batch.observations.length + request.series.length === 0)
+          throw new Refusal("invalid", "observations: the request has no observations and no series");
+        return toIngestResponse(
+          await engine.intake.ingest(batch, senderOf(call.caller)),
+          request.omitScores,
+          call,
+        );
+      },
+    },
+
+    ingestStream: {
+      role: "ingest",
+      async *handle(requests, { caller, signal }) {
+        const sender = senderOf(caller);
+        const batches = acknowledgeInOrder<IngestStreamRequest>(requests, signal, {
+          toBatch,
+          hasRoom: (batch) => engine.intake.hasRoomFor(batch),
+          ingest: (batch) => engine.intake.ingest(batch, sender),
+        });
+        for await (const [{ sequence }, { accepted, duplicates, rejections }] of batches) {
+          yield { sequence, accepted, duplicates, rejections: rejections.map(toRejection) };
+        }
+      },
+    },
+
+    calculate: {
+      role: "any",
+      async handle({ observations }) {
+        if (observations.length === 0) throw new Refusal("invalid", "observations: at least one is required");
+        if (observations.length > MAX_ITEMS_PER_BATCH) {
+          throw new Refusal(
+            "exhausted",
+            `the request has ${observations.length} items; the limit is ${MAX_ITEMS_PER_BATCH}`,
+          );
+        }
+        const policy = engine.policies.current;
+        const result = calculate(observations.map(fromObservation), { now: engine.context.clock(), policy });
+        if (result.rejections) throw allRejected(result.rejections);
+        const scores = toScores(result.scores, { encounterId: undefined, policyRevision: policy.revision });
+        return { scores: Object.assign(scores, { encounterId: observations[0]?.encounterId }) };
+      },
+    },
+  });
+}

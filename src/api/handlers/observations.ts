@@ -1,0 +1,132 @@
+import { EncounterService } from "../../../gen/ts/wardwatch/v1/encounter_service_pb.js";
+import { checkObservation } from "../../clinical/check-input.js";
+import { Problem } from "../../clinical/input.js";
+import { observationId, parseObservationId } from "../../encounter/archive.js";
+import { scoresAt } from "../../encounter/history.js";
+import { Refusal } from "../../encounter/refusal.js";
+import type { EncounterState } from "../../encounter/state.js";
+import type { Engine } from "../../engine/engine.js";
+import { requireWard } from "../access/caller.js";
+import { fromResult, toStoredObservation } from "../messages/observation.js";
+import { toDecidedScores, toScores } from "../messages/scores.js";
+import { timeField, toMs } from "../messages/time.js";
+import { implement, type Rpc } from "../rpc.js";
+import { fromPageToken, pageSizeOf, toPage } from "./paging.js";
+import { codeField, recordToRead, requiredName, requiredText, signed } from "./requests.js";
+
+function noSuchObservation(): Refusal {
+  return new Refusal("not-found", "observation_id: there is no such observation");
+}
+
+function targetOf(id: string): { encounterId: string; ordinal: number } {
+  const target = parseObservationId(requiredText("observation_id", id));
+  if (target === undefined) throw noSuchObservation();
+  return target;
+}
+
+export function observationRpcs(engine: Engine): Rpc[] {
+  const { stores, states, policies, context } = engine;
+
+  async function destination(encounterId: string): Promise<EncounterState> {
+    const state = await states.current(requiredName("to_encounter_id", encounterId));
+    if (state === undefined) throw new Refusal("not-found", "to_encounter_id: there is no such encounter");
+    return state;
+  }
+
+  return implement(EncounterService, {
+    listObservations: {
+      role: "read",
+      async handle(request, call) {
+        const { encounterId, omitRetracted } = request;
+        const size = pageSizeOf(request.pageSize);
+        const [at, ordinal] = fromPageToken(request.pageToken, [
+          timeField("since", request.since) ?? -Infinity,
+          0,
+        ]);
+        const until = timeField("until", request.until) ?? Infinity;
+        const codes =
+          request.codes.length > 0
+            ? request.codes.map((name) => codeField(engine, "codes", name))
+            : undefined;
+        await recordToRead(engine, call, encounterId);
+        const found = await stores.queries.listObservations({
+          encounterId,
+          codes,
+          omitRetracted,
+          after: { at, ordinal },
+          until,
+          limit: size + 1,
+        });
+        const { items, nextPageToken } = toPage(found, size, (stored) => [stored.at, stored.ordinal]);
+        return { observations: items.map(toStoredObservation), nextPageToken };
+      },
+    },
+
+    amendObservation: {
+      role: "clinician",
+      async handle(request, call) {
+        const { encounterId, ordinal } = targetOf(request.observationId);
+        const by = signed(call, requiredText("reason", request.reason));
+        await recordToRead(engine, call, encounterId);
+        const old = await stores.queries.readObservation(encounterId, ordinal);
+        if (old === undefined) throw noSuchObservation();
+        // An absence was sent with no unit, so there is none to keep.
+        const unit = request.unit || (old.absent ? "" : old.unit);
+        const input = {
+          encounterId,
+          code: old.code,
+          source: old.source,
+          id: old.senderId,
+          unit,
+          observedAt: toMs(request.observedAt) ?? old.at,
+          ...fromResult(request.result),
+        };
+        const observation = checkObservation(input, {
+          now: context.clock(),
+          vocabulary: policies.current.vocabulary,
+        });
+        if (observation instanceof Problem)
+          throw new Refusal("invalid", `${observation.field}: ${observation.message}`);
+        const decision = await engine.execute(encounterId, { kind: "amend", ordinal, observation, ...by });
+        return {
+          observationId: observationId(encounterId, decision.state.record.observationCount),
+          scores: toDecidedScores(decision),
+        };
+      },
+    },
+
+    retractObservation: {
+      role: "clinician",
+      async handle(request, call) {
+        const { encounterId, ordinal } = targetOf(request.observationId);
+        const decision = await engine.execute(encounterId, {
+          kind: "retract",
+          ordinal,
+          ...signed(call, requiredText("reason", request.reason)),
+        });
+        return { scores: toDecidedScores(decision) };
+      },
+    },
+
+    moveObservation: {
+      role: "clinician",
+      async handle(request, call) {
+        const { toEncounterId } = request;
+        const { encounterId, ordinal } = targetOf(request.observationId);
+        const by = signed(call, requiredText("reason", request.reason));
+        if (toEncounterId === encounterId)
+          throw new Refusal("invalid", "to_encounter_id: the observation is already there");
+        requireWard(call.caller, (await destination(toEncounterId)).record.wardId);
+        const decision = await engine.execute(encounterId, { kind: "move", ordinal, toEncounterId, ...by });
+        const scores = scoresAt(await destination(toEncounterId), context.clock());
+        return {
+          fromScores: toDecidedScores(decision),
+          toScores: toScores(scores, {
+            encounterId: toEncounterId,
+            policyRevision: policies.current.revision,
+          }),
+        };
+      },
+    },
+  });
+}

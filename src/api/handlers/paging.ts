@@ -1,0 +1,47 @@
+import { Refusal } from "../../encounter/refusal.js";
+
+const DEFAULT_PAGE_SIZE = 100;
+const MAX_PAGE_SIZE = 1000;
+
+export function pageSizeOf(requested: number): number {
+  if (requested > MAX_PAGE_SIZE)
+    throw new Refusal("invalid", `page_size: is ${requested}; the limit is ${MAX_PAGE_SIZE}`);
+  return requested || DEFAULT_PAGE_SIZE;
+}
+
+type Key = readonly (number | string)[];
+
+/** A token is the sort key of a page's last item. `first` is the key that comes before every item, and gives the types. */
+export function fromPageToken<const Shape extends Key>(
+  token: string,
+  first: Shape,
+): { [Index in keyof Shape]: Shape[Index] extends number ? number : string } {
+  let key: unknown = first;
+  try {
+    if (token !== "") key = JSON.parse(Buffer.from(token, "base64url").toString());
+  } catch {
+    key = undefined;
+  }
+  const fits = (part: unknown, index: number): boolean =>
+    typeof first[index] === "number"
+      ? Number.isSafeInteger(part) && Math.abs(part as number) < 2 ** 48
+      : typeof part === "string" && !part.includes("\0");
+  if (token !== "" && !(Array.isArray(key) && key.length === first.length && key.every(fits))) {
+    throw new Refusal("invalid", "page_token: this is not a token that this call gave out");
+  }
+  return key as never;
+}
+
+/** `found` holds one more than `size` if there is another page. */
+export function toPage<Item>(
+  found: readonly Item[],
+  size: number,
+  keyOf: (item: Item) => Key,
+): { items: Item[]; nextPageToken: string } {
+  const items = found.slice(0, size);
+  const last = found.length > size ? items.at(-1) : undefined;
+  return {
+    items,
+    nextPageToken: last === undefined ? "" : Buffer.from(JSON.stringify(keyOf(last))).toString("base64url"),
+  };
+}

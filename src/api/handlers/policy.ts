@@ -1,0 +1,73 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { type PolicySchema, PolicyService } from "../../../gen/ts/wardwatch/v1/policy_service_pb.js";
+import { Refusal } from "../../encounter/refusal.js";
+import type { Engine } from "../../engine/engine.js";
+import type { PolicyRevision } from "../../engine/store.js";
+import { readPatientSettings } from "../../policy/check-policy.js";
+import { toAttribution } from "../messages/observation.js";
+import { timeField } from "../messages/time.js";
+import { implement, type Rpc } from "../rpc.js";
+import { changeEncounter } from "./encounters.js";
+import { fromPageToken, pageSizeOf, toPage } from "./paging.js";
+import { requiredText, signed } from "./requests.js";
+
+function toPolicy({ revision, yaml, created }: PolicyRevision): MessageInitShape<typeof PolicySchema> {
+  return { revision, yaml, created: toAttribution(created) };
+}
+
+export function policyRpcs(engine: Engine): Rpc[] {
+  const { policies, context } = engine;
+  return implement(PolicyService, {
+    // A sender needs the hospital's code mappings, and the policy holds nothing of any patient.
+    getPolicy: {
+      role: "any",
+      async handle({ revision }) {
+        if (revision === 0) await policies.refresh();
+        const found = await policies.store.read(revision || policies.current.revision);
+        if (found === undefined) throw new Refusal("not-found", `revision: there is no revision ${revision}`);
+        return { policy: toPolicy(found) };
+      },
+    },
+
+    updatePolicy: {
+      role: "admin",
+      allWards: true,
+      async handle({ yaml, baseRevision, reason }, { caller }) {
+        if (baseRevision === 0)
+          throw new Refusal("invalid", "base_revision: is required; give the revision that was edited");
+        const created = { actor: caller.name, at: context.clock(), reason: requiredText("reason", reason) };
+        return { policy: toPolicy(await policies.update(yaml, baseRevision, created)) };
+      },
+    },
+
+    listPolicyRevisions: {
+      role: "read",
+      async handle({ pageSize, pageToken }) {
+        const size = pageSizeOf(pageSize);
+        const [before] = fromPageToken(pageToken, [Number.MAX_SAFE_INTEGER]);
+        const { items, nextPageToken } = toPage(
+          await policies.store.list(before, size + 1),
+          size,
+          ({ revision }) => [revision],
+        );
+        return { policies: items.map(toPolicy), nextPageToken };
+      },
+    },
+
+    setPatientPolicy: {
+      role: "clinician",
+      async handle(request, call) {
+        const checked =
+          request.settings.trim() === "" ? { value: undefined } : readPatientSettings(request.settings);
+        if (!("value" in checked)) throw new Refusal("invalid", `settings: ${checked.mistakes.join("; ")}`);
+        const by = signed(call, requiredText("reason", request.reason));
+        return changeEncounter(engine, call, request.encounterId, {
+          kind: "override",
+          settings: checked.value,
+          endsAt: timeField("ends_at", request.endsAt),
+          ...by,
+        });
+      },
+    },
+  });
+}

@@ -1,0 +1,64 @@
+/** What most handlers do first: check a field, find the encounter, and name who is asking. */
+import { checkName } from "../../clinical/check-input.js";
+import { type Code, findCode } from "../../clinical/codes.js";
+import { quote } from "../../clinical/input.js";
+import type { BatchSender } from "../../encounter/batch.js";
+import type { Sender } from "../../encounter/commands.js";
+import { unknownEncounter } from "../../encounter/decide.js";
+import type { EncounterRecord } from "../../encounter/record.js";
+import { Refusal } from "../../encounter/refusal.js";
+import type { Engine } from "../../engine/engine.js";
+import { type Caller, requireWard } from "../access/caller.js";
+import type { Call } from "../rpc.js";
+
+export function optionalName(field: string, text: string): string {
+  const problem = checkName(field, text);
+  if (problem) throw new Refusal("invalid", problem.message);
+  return text;
+}
+
+export function requiredName(field: string, text: string): string {
+  return optionalName(field, requiredText(field, text));
+}
+
+export function requiredText(field: string, text: string): string {
+  if (text.trim() === "") throw new Refusal("invalid", `${field}: is required`);
+  return text;
+}
+
+export function codeField(engine: Engine, field: string, name: string): Code {
+  const meaning = findCode(requiredText(field, name), engine.policies.current.vocabulary);
+  if (meaning === undefined)
+    throw new Refusal("invalid", `${field}: ${quote(name)} is not a known code; see ListCodes`);
+  return meaning.code;
+}
+
+export function senderOf({ name, wards, roles }: Caller): BatchSender {
+  return { actor: name, wards, isClinician: roles.has("clinician") };
+}
+
+export function signed({ caller }: Call, reason: string): Sender & { reason: string } {
+  return { actor: caller.name, wards: caller.wards, reason };
+}
+
+/** Lets a read of an encounter go ahead, and puts it in the audit trail. */
+export function allowRead<Found>(
+  call: Call,
+  found: Found | undefined,
+  recordOf: (found: Found) => EncounterRecord,
+): Found {
+  if (found === undefined) throw unknownEncounter();
+  const { id, wardId } = recordOf(found);
+  requireWard(call.caller, wardId);
+  call.noteRead(id);
+  return found;
+}
+
+export async function recordToRead(
+  engine: Engine,
+  call: Call,
+  encounterId: string,
+): Promise<EncounterRecord> {
+  const [row] = await engine.stores.history.readRecords([requiredName("encounter_id", encounterId)]);
+  return allowRead(call, row, ({ record }) => record).record;
+}

@@ -1,0 +1,97 @@
+import { ScoringService } from "../../../gen/ts/wardwatch/v1/scoring_service_pb.js";
+import { MAX_CLOCK_SKEW_MS } from "../../clinical/check-input.js";
+import { ALIASES, CODE_NAMES, CODES, unitsOf } from "../../clinical/codes.js";
+import type { Scores } from "../../clinical/scores.js";
+import { scoresAsKnown, scoresAt, scoresOverTime } from "../../encounter/history.js";
+import { Refusal } from "../../encounter/refusal.js";
+import type { Engine } from "../../engine/engine.js";
+import { policyOf } from "../../engine/policies.js";
+import { toScores } from "../messages/scores.js";
+import { timeField } from "../messages/time.js";
+import { implement, type Rpc } from "../rpc.js";
+import { fromPageToken, pageSizeOf, toPage } from "./paging.js";
+import { allowRead, recordToRead, requiredName } from "./requests.js";
+
+export function scoreRpcs(engine: Engine): Rpc[] {
+  const { policies, states, stores, context } = engine;
+  const observationsOf = (encounterId: string): ReturnType<typeof stores.history.readObservations> =>
+    stores.history.readObservations([{ encounterId, since: -Infinity }]);
+
+  return implement(ScoringService, {
+    getScores: {
+      role: "read",
+      async handle({ encounterId, knownAt: requested }, call) {
+        const knownAt = timeField("known_at", requested);
+        if (knownAt === undefined) {
+          const state = allowRead(
+            call,
+            await states.current(requiredName("encounter_id", encounterId)),
+            ({ record }) => record,
+          );
+          return {
+            scores: toScores(scoresAt(state, context.clock()), {
+              encounterId,
+              policyRevision: policies.current.revision,
+            }),
+          };
+        }
+        if (knownAt > context.clock() + MAX_CLOCK_SKEW_MS)
+          throw new Refusal("invalid", "known_at: is in the future");
+        const record = await recordToRead(engine, call, encounterId);
+        const revision = await policies.store.readAsOf(knownAt);
+        const policy = revision ? policyOf(revision) : policies.current;
+        const scores = scoresAsKnown(record, await observationsOf(encounterId), policy, knownAt);
+        return { scores: toScores(scores, { encounterId, policyRevision: policy.revision }) };
+      },
+    },
+
+    listScores: {
+      role: "read",
+      async handle(request, call) {
+        const { encounterId, omitParts } = request;
+        const size = pageSizeOf(request.pageSize);
+        const [after] = fromPageToken(request.pageToken, [-Infinity]);
+        const since = Math.max(timeField("since", request.since) ?? -Infinity, after + 1);
+        const until = timeField("until", request.until) ?? Infinity;
+        const record = await recordToRead(engine, call, encounterId);
+        const policy = policies.current;
+        const found: Scores[] = [];
+        for (const scores of scoresOverTime(record, await observationsOf(encounterId), policy, since)) {
+          if (scores.at >= until || found.length > size) break;
+          found.push(scores);
+        }
+        const { items, nextPageToken } = toPage(found, size, ({ at }) => [at]);
+        return {
+          scores: items.map((scores) =>
+            toScores(scores, { encounterId, policyRevision: policy.revision, omitParts }),
+          ),
+          nextPageToken,
+        };
+      },
+    },
+
+    listCodes: {
+      role: "any",
+      async handle() {
+        const aliases = [...Object.entries(ALIASES), ...policies.current.vocabulary.codes];
+        const codes = CODE_NAMES.map((code) => {
+          const { label, range, texts = {}, loinc = [], kind, unitRequired, continuous } = CODES[code];
+          return {
+            code,
+            label,
+            units: unitsOf(code).filter((unit) => unit !== ""),
+            unitRequired,
+            min: range[0],
+            max: range[1],
+            texts: Object.keys(texts),
+            loinc: [...loinc],
+            aliases: aliases.filter(([, meaning]) => meaning.code === code).map(([name]) => name),
+            state: kind === "state",
+            continuous,
+          };
+        });
+        return { codes };
+      },
+    },
+  });
+}

@@ -1,0 +1,28 @@
+import type { Availability } from "../engine/availability.js";
+import type { Route } from "./rpc.js";
+
+function probe(path: string, answer: () => { code: number; status: string }): Route {
+  return {
+    method: "GET",
+    path,
+    role: "public",
+    anyHost: true,
+    handle(_, response) {
+      const { code, status } = answer();
+      response
+        .writeHead(code, { "content-type": "application/json", "cache-control": "no-store" })
+        .end(`${JSON.stringify({ status })}\n`);
+    },
+  };
+}
+
+/** A degraded replica stays ready: it still delivers provisional alerts, and no other replica has a database either. */
+export function healthRoutes(availability: Availability, isStopping: () => boolean): Route[] {
+  const status = (): string => (availability.degraded ? "degraded" : "ok");
+  return [
+    probe("/health/live", () => ({ code: 200, status: status() })),
+    probe("/health/ready", () =>
+      isStopping() ? { code: 503, status: "stopping" } : { code: 200, status: status() },
+    ),
+  ];
+}

@@ -1,0 +1,77 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import * as pb from "../../../gen/ts/wardwatch/v1/alert_pb.js";
+import { type Alert, type AlertEventKind, readingsOf } from "../../encounter/alerts/alert.js";
+import type { AlertEvent } from "../../encounter/changes.js";
+import { toAttribution, toReadingMessage } from "./observation.js";
+import { toScore } from "./scores.js";
+import { toTimestamp } from "./time.js";
+
+const KINDS: Record<AlertEventKind, pb.AlertEventKind> = {
+  raised: pb.AlertEventKind.RAISED,
+  updated: pb.AlertEventKind.UPDATED,
+  worsened: pb.AlertEventKind.WORSENED,
+  acknowledged: pb.AlertEventKind.ACKNOWLEDGED,
+  reminded: pb.AlertEventKind.REMINDED,
+  escalated: pb.AlertEventKind.ESCALATED,
+  recovered: pb.AlertEventKind.RECOVERED,
+  closed: pb.AlertEventKind.CLOSED,
+  reopened: pb.AlertEventKind.REOPENED,
+  withdrawn: pb.AlertEventKind.WITHDRAWN,
+  transferred: pb.AlertEventKind.TRANSFERRED,
+};
+
+const ESCALATIONS = [
+  pb.Escalation.NURSE,
+  pb.Escalation.NURSE_IN_CHARGE,
+  pb.Escalation.DOCTOR,
+  pb.Escalation.RAPID_RESPONSE,
+];
+
+export type AlertMessage = MessageInitShape<typeof pb.AlertSchema>;
+
+export function toAlert(alert: Alert, provisional = false): AlertMessage {
+  const { id, version, encounterId, wardId, rule, message, late, bed, patientId, evidence, policyRevision } =
+    alert;
+  const storedUnder = provisional ? undefined : encounterId;
+  return {
+    id,
+    version,
+    encounterId,
+    wardId,
+    rule,
+    severity: alert.severity === "critical" ? pb.Severity.CRITICAL : pb.Severity.WARNING,
+    provisional,
+    message,
+    evidence: {
+      readings: readingsOf(evidence).map((reading) => toReadingMessage(reading, storedUnder)),
+      score: evidence.score && toScore(evidence.score, storedUnder),
+      limit: evidence.limit,
+      policyRevision,
+    },
+    open: !alert.closed,
+    recovered: alert.condition === undefined,
+    late,
+    bed,
+    patientId,
+    raisedAt: toTimestamp(alert.raisedAt),
+    updatedAt: toTimestamp(alert.updatedAt),
+    acknowledged: toAttribution(alert.acknowledged),
+    suppressedUntil: toTimestamp(alert.suppressedUntil),
+    escalation: ESCALATIONS[alert.escalation],
+    closed: toAttribution(alert.closed),
+  };
+}
+
+export function toAlertEvent(
+  event: AlertEvent,
+  provisional = false,
+): MessageInitShape<typeof pb.AlertEventSchema> {
+  return {
+    kind: KINDS[event.kind],
+    notify: event.notify,
+    alert: toAlert(event.alert, provisional),
+    companions: event.companions?.map(({ id, version, rule }) => ({ alertId: id, version, rule })),
+    at: toTimestamp(event.at),
+    previousWardId: event.previousWardId,
+  };
+}

@@ -1,0 +1,60 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import * as pb from "../../../gen/ts/wardwatch/v1/encounter_pb.js";
+import type { MoveEvent } from "../../encounter/changes.js";
+import type { EncounterDetails } from "../../encounter/record.js";
+import { toAttribution } from "./observation.js";
+import { toTimestamp } from "./time.js";
+
+const MOVES: Record<MoveEvent["kind"], pb.EncounterMoveKind> = {
+  admitted: pb.EncounterMoveKind.ADMITTED,
+  transferred: pb.EncounterMoveKind.TRANSFERRED,
+  discharged: pb.EncounterMoveKind.DISCHARGED,
+  "discharge-undone": pb.EncounterMoveKind.DISCHARGE_UNDONE,
+};
+
+export function toEncounter(
+  encounter: EncounterDetails,
+  now: number,
+): MessageInitShape<typeof pb.EncounterSchema> {
+  const {
+    id,
+    patientId,
+    wardId,
+    bed,
+    birthDate,
+    pregnant,
+    pausedUntil = now,
+    comfortCare,
+    override,
+  } = encounter;
+  return {
+    encounterId: id,
+    patientId,
+    wardId,
+    bed,
+    birthDate,
+    pregnant,
+    admittedAt: toTimestamp(encounter.admittedAt),
+    dischargedAt: toTimestamp(encounter.dischargedAt),
+    pausedUntil: pausedUntil > now ? toTimestamp(pausedUntil) : undefined,
+    comfortCare: comfortCare && {
+      mutedRules: [...comfortCare.muted],
+      reviewAt: toTimestamp(comfortCare.reviewAt),
+      set: toAttribution(comfortCare.set),
+    },
+    patientPolicy: override && {
+      settings: JSON.stringify(override.settings),
+      endsAt: toTimestamp(override.endsAt),
+      set: toAttribution(override.set),
+    },
+  };
+}
+
+export function toMove({
+  kind,
+  encounter,
+  previousWardId,
+  at,
+}: MoveEvent): MessageInitShape<typeof pb.EncounterMoveSchema> {
+  return { kind: MOVES[kind], encounter: toEncounter(encounter, at), previousWardId, at: toTimestamp(at) };
+}

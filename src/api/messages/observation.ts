@@ -1,0 +1,152 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import * as pb from "../../../gen/ts/wardwatch/v1/observation_pb.js";
+import { UNOBTAINABLE } from "../../clinical/chart.js";
+import { CODES } from "../../clinical/codes.js";
+import type {
+  AbsentReason,
+  Correction,
+  ObservationInput,
+  ProblemReason,
+  SeriesInput,
+} from "../../clinical/input.js";
+import { isUntested, type Reading, showReading } from "../../clinical/reading.js";
+import { observationId, type StoredObservation } from "../../encounter/archive.js";
+import type { Rejection } from "../../encounter/batch.js";
+import type { Attribution } from "../../encounter/record.js";
+import { durationToMs, toMs, toTimestamp } from "./time.js";
+
+const ABSENT_REASONS: Record<AbsentReason, pb.AbsentReason> = {
+  refused: pb.AbsentReason.REFUSED,
+  "no-equipment": pb.AbsentReason.NO_EQUIPMENT,
+  unknown: pb.AbsentReason.UNKNOWN,
+  unobtainable: pb.AbsentReason.UNOBTAINABLE,
+};
+const ABSENT_REASON_OF = new Map(
+  Object.entries(ABSENT_REASONS).map(([name, number]) => [number, name as AbsentReason]),
+);
+
+const CORRECTION_OF: Partial<Record<pb.Correction, Correction>> = {
+  [pb.Correction.AMENDED]: "amended",
+  [pb.Correction.RETRACTED]: "retracted",
+};
+
+const REJECTION_REASONS: Record<ProblemReason, pb.RejectionReason> = {
+  missing: pb.RejectionReason.MISSING,
+  invalid: pb.RejectionReason.INVALID,
+  "unknown-code": pb.RejectionReason.UNKNOWN_CODE,
+  "wrong-unit": pb.RejectionReason.WRONG_UNIT,
+  "out-of-range": pb.RejectionReason.OUT_OF_RANGE,
+  "in-future": pb.RejectionReason.IN_FUTURE,
+  conflict: pb.RejectionReason.CONFLICT,
+  unmatched: pb.RejectionReason.UNMATCHED,
+  forbidden: pb.RejectionReason.FORBIDDEN,
+};
+
+export function fromResult(
+  result: pb.Observation["result"],
+): Pick<ObservationInput, "value" | "text" | "absentReason"> {
+  return {
+    value: result.case === "value" ? result.value : undefined,
+    text: result.case === "text" ? result.value : undefined,
+    absentReason: result.case === "absentReason" ? ABSENT_REASON_OF.get(result.value) : undefined,
+  };
+}
+
+export function fromObservation(message: pb.Observation): ObservationInput {
+  const { value, text, absentReason } = fromResult(message.result);
+  const { encounterId, patientId, wardId, bed, code, unit, id, source } = message;
+  const observedAt = toMs(message.observedAt);
+  return {
+    encounterId,
+    patientId,
+    wardId,
+    bed,
+    code,
+    value,
+    text,
+    absentReason,
+    unit,
+    observedAt,
+    id,
+    source,
+    correction: CORRECTION_OF[message.correction],
+  };
+}
+
+export function fromSeries(message: pb.SampleSeries): SeriesInput {
+  const { encounterId, patientId, wardId, bed, code, unit, source, values, unusable } = message;
+  return {
+    encounterId,
+    patientId,
+    wardId,
+    bed,
+    code,
+    unit,
+    source,
+    start: toMs(message.start),
+    periodMs: durationToMs(message.period),
+    values,
+    unusable,
+  };
+}
+
+export function toRejection({
+  index,
+  inSeries,
+  field,
+  reason,
+  message,
+}: Rejection): MessageInitShape<typeof pb.RejectionSchema> {
+  return { index, inSeries, field, message, reason: REJECTION_REASONS[reason] };
+}
+
+export function toAttribution(
+  by: Attribution | undefined,
+): MessageInitShape<typeof pb.AttributionSchema> | undefined {
+  return by && { actor: by.actor, at: toTimestamp(by.at), reason: by.reason };
+}
+
+/** With no `encounterId`, the reading was not stored and gets no id. */
+export function toReadingMessage(
+  reading: Reading,
+  encounterId: string | undefined,
+): MessageInitShape<typeof pb.ReadingSchema> {
+  const { code, value, ordinal, reported } = reading;
+  const isNumber = reading.text !== UNOBTAINABLE && code !== "ACVPU" && !isUntested(code, value);
+  return {
+    observationId: encounterId === undefined || ordinal === 0 ? "" : observationId(encounterId, ordinal),
+    code,
+    value: isNumber ? (reported?.value ?? value) : undefined,
+    unit: reported?.unit ?? CODES[code].unit,
+    display: showReading(reading),
+    observedAt: toTimestamp(reading.at),
+    fromMonitor: reading.monitor === true,
+  };
+}
+
+function resultOf({ value = 0, text, absent }: StoredObservation): pb.Observation["result"] {
+  if (absent) return { case: "absentReason", value: ABSENT_REASONS[absent] };
+  return text === "" ? { case: "value", value } : { case: "text", value: text };
+}
+
+export function toStoredObservation(
+  stored: StoredObservation,
+): MessageInitShape<typeof pb.StoredObservationSchema> {
+  const { encounterId, code, unit, source } = stored;
+  return {
+    observationId: observationId(encounterId, stored.ordinal),
+    observation: {
+      encounterId,
+      code,
+      unit,
+      source,
+      id: stored.senderId,
+      result: resultOf(stored),
+      observedAt: toTimestamp(stored.at),
+    },
+    receivedAt: toTimestamp(stored.receivedAt),
+    fromMonitor: stored.origin === "median",
+    retracted: toAttribution(stored.retracted),
+    replacesObservationId: stored.replaces,
+  };
+}

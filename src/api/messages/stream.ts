@@ -1,0 +1,67 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { SubscribeAlertsResponseSchema } from "../../../gen/ts/wardwatch/v1/scoring_service_pb.js";
+import type { EncounterEvent } from "../../encounter/changes.js";
+import { toCursor } from "../../engine/cursor.js";
+import type { EventFilter } from "../../engine/event-filter.js";
+import type { LogEntry } from "../../engine/store.js";
+import type { StreamMessage } from "../../engine/subscription.js";
+import { toAlert, toAlertEvent } from "./alert.js";
+import { toMove } from "./encounter.js";
+import { toScores } from "./scores.js";
+import { toTimestamp } from "./time.js";
+
+/** Keeps each message far below the 4 MiB that gRPC clients accept by default. */
+const ALERTS_PER_SNAPSHOT_PART = 500;
+
+type Response = MessageInitShape<typeof SubscribeAlertsResponseSchema>;
+
+/** The transport serialises an object once, however many streams it goes to. */
+const SHARED = new WeakMap<LogEntry, Response>();
+
+function toResponse(cursor: string, event: EncounterEvent): Response {
+  switch (event.type) {
+    case "alert":
+      return { cursor, message: { case: "event", value: toAlertEvent(event) } };
+    case "scores":
+      return { cursor, message: { case: "scores", value: toScores(event.scores, event) } };
+    case "move":
+      return { cursor, message: { case: "move", value: toMove(event) } };
+  }
+}
+
+function entryResponse(entry: LogEntry, event: EncounterEvent, { wardIds }: EventFilter): Response {
+  // The ward that a patient has left is told, but it is the new ward that must act.
+  if (event.type === "alert" && wardIds?.has(event.wardId) === false) {
+    return toResponse(toCursor(entry), { ...event, notify: false, companions: undefined });
+  }
+  let response = SHARED.get(entry);
+  if (response === undefined) {
+    response = toResponse(toCursor(entry), event);
+    SHARED.set(entry, response);
+  }
+  return response;
+}
+
+export function* toStreamResponses(message: StreamMessage, filter: EventFilter): Generator<Response> {
+  if (message.type === "entry") {
+    const { entry } = message;
+    if (entry.event.type !== "board") yield entryResponse(entry, entry.event, filter);
+  } else if (message.type === "heartbeat") {
+    const { position, at, degraded } = message;
+    yield {
+      cursor: position && toCursor(position),
+      message: { case: "heartbeat", value: { at: toTimestamp(at), degraded } },
+    };
+  } else {
+    for (let start = 0, more = true; more; start += ALERTS_PER_SNAPSHOT_PART) {
+      const alerts = message.alerts
+        .slice(start, start + ALERTS_PER_SNAPSHOT_PART)
+        .map((alert) => toAlert(alert));
+      more = start + alerts.length < message.alerts.length;
+      yield {
+        cursor: more ? "" : toCursor(message.position),
+        message: { case: "snapshot", value: { alerts, more } },
+      };
+    }
+  }
+}

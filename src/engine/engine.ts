@@ -1,0 +1,170 @@
+import type { Logger } from "pino";
+import { DAY_MS, MINUTE_MS, SECOND_MS } from "../clinical/time.js";
+import { type StaffCommand, vacating } from "../encounter/commands.js";
+import type { Decision } from "../encounter/decide.js";
+import type { EncounterState } from "../encounter/state.js";
+import { Addresses } from "./addresses.js";
+import { Availability } from "./availability.js";
+import { Chore } from "./chore.js";
+import { Committer } from "./committer.js";
+import type { Clock, Context, Telemetry } from "./context.js";
+import { Feed } from "./feed.js";
+import { Intake } from "./intake.js";
+import { Loader } from "./loader.js";
+import { Policies } from "./policies.js";
+import type { Queries, RejectionStore } from "./queries.js";
+import { Rejections } from "./rejections.js";
+import type { SharedCache } from "./shared-cache.js";
+import { Snapshots } from "./snapshots.js";
+import { States } from "./states.js";
+import type { AddressStore, EncounterStore, HousekeepingStore, LogStore, PolicyStore } from "./store.js";
+import { Ticker } from "./ticker.js";
+
+const PROBE_MS = 500;
+/** Commands claim what they make claimable. This finds what a crash or a race left behind. */
+const CLAIM_HELD_MS = 15 * SECOND_MS;
+const HOUSEKEEPING_MS = MINUTE_MS;
+const PARTITIONS_AHEAD_MS = 2 * DAY_MS;
+
+export interface Stores {
+  readonly encounters: EncounterStore;
+  readonly log: LogStore;
+  readonly addresses: AddressStore;
+  readonly policies: PolicyStore;
+  readonly rejections: RejectionStore;
+  readonly housekeeping: HousekeepingStore;
+  /** These three serve callers' reads, on connections of their own. */
+  readonly queries: Queries;
+  readonly history: Pick<EncounterStore, "readRecords" | "readObservations" | "readSeries">;
+  readonly backlog: LogStore;
+}
+
+export interface EngineOptions {
+  readonly stores: Stores;
+  readonly cache: SharedCache;
+  readonly clock: Clock;
+  readonly log: Logger;
+  readonly telemetry: Telemetry;
+  /** How long samples and events are kept. Undefined: for ever. */
+  readonly retentionMs: number | undefined;
+}
+
+/** One replica: the pure decision, with the record under it and the event log after it. */
+export class Engine {
+  readonly context: Context;
+  readonly stores: Stores;
+  readonly policies: Policies;
+  readonly states: States;
+  readonly feed: Feed;
+  readonly intake: Intake;
+  readonly rejections: Rejections;
+  readonly ticker: Ticker;
+  readonly housekeeping: Chore;
+  readonly #committer: Committer;
+  readonly #snapshots: Snapshots;
+  readonly #probe: Chore;
+  readonly #claim: Chore;
+
+  constructor({ stores, cache, clock, log, telemetry, retentionMs }: EngineOptions) {
+    const context = { clock, log, telemetry, availability: new Availability(clock, log) };
+    const store = stores.encounters;
+    const policies = new Policies(stores.policies, cache, context);
+    const snapshots = new Snapshots(cache);
+    const states = new States(store, snapshots, policies, context);
+    const feed = new Feed(stores.log, stores.backlog, cache, context);
+    const rejections = new Rejections(stores.rejections, context);
+    const loader = new Loader(store, states, policies);
+    const committer = new Committer(
+      {
+        store,
+        states,
+        loader,
+        policies,
+        onCommitted(committed) {
+          if (committed.conflicts.size > 0) snapshots.noteSharing();
+          feed.offer(committed);
+        },
+      },
+      context,
+    );
+    const addresses = new Addresses(stores.addresses, feed);
+    this.intake = new Intake({ committer, addresses, held: stores.addresses, policies, rejections }, context);
+    this.ticker = new Ticker(store, committer, policies, context);
+    this.#claim = new Chore("filing held items", log, () => this.intake.claimHeld());
+    this.#probe = new Chore("probing PostgreSQL", log, async () => {
+      if (!context.availability.degraded) return;
+      await store.probe();
+      await feed.catchUp();
+      context.availability.noteRecovery();
+    });
+    this.housekeeping = new Chore("housekeeping", log, async () => {
+      await stores.housekeeping.prepareFor({ from: clock(), to: clock() + PARTITIONS_AHEAD_MS });
+      await stores.housekeeping.trim(clock());
+      if (retentionMs !== undefined) await stores.housekeeping.expireBefore(clock() - retentionMs);
+    });
+    this.context = context;
+    this.stores = stores;
+    this.policies = policies;
+    this.states = states;
+    this.feed = feed;
+    this.rejections = rejections;
+    this.#committer = committer;
+    this.#snapshots = snapshots;
+  }
+
+  async start(): Promise<void> {
+    await this.policies.start();
+    await this.feed.start();
+    this.rejections.start();
+    this.ticker.start();
+    this.#probe.start(PROBE_MS);
+    this.#claim.start(CLAIM_HELD_MS);
+    this.housekeeping.start(HOUSEKEEPING_MS);
+    this.housekeeping.poke();
+  }
+
+  /** Carries out a command of the staff, and what follows from it for other patients. */
+  async execute(
+    encounterId: string,
+    command: StaffCommand,
+  ): Promise<Decision & { readonly state: EncounterState }> {
+    this.context.availability.require();
+    const decision = await this.#committer.submit(encounterId, command, true);
+    const state = decision.state as EncounterState;
+    if ((command.kind === "admit" || command.kind === "transfer") && command.bed !== "") {
+      const occupancies = await this.stores.addresses.readOccupancies([command], Infinity);
+      const others = occupancies.filter((stay) => stay.encounterId !== encounterId);
+      await Promise.all(
+        others.map((stay) => this.#committer.submit(stay.encounterId, vacating(command), true)),
+      );
+    }
+    if (CHANGES_ADDRESSES.has(command.kind)) {
+      await this.intake.claimHeld({ beds: state.record.stays.slice(-2), patientId: state.record.patientId });
+    }
+    return { ...decision, state };
+  }
+
+  /** Call it once no more requests can arrive. */
+  async stop(): Promise<void> {
+    const parts = [
+      this.ticker,
+      this.#probe,
+      this.#claim,
+      this.housekeeping,
+      this.rejections,
+      this.policies,
+      this.feed,
+    ];
+    await Promise.all(parts.map((part) => part.stop()));
+    await this.#snapshots.flush();
+  }
+}
+
+const CHANGES_ADDRESSES = new Set<StaffCommand["kind"]>([
+  "admit",
+  "update",
+  "transfer",
+  "discharge",
+  "undo-discharge",
+  "move",
+]);

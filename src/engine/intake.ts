@@ -1,0 +1,146 @@
+/** The path of every observation and sample: check, find the encounter, decide, commit. */
+import { Problem } from "../clinical/input.js";
+import {
+  type Batch,
+  type BatchOutcome,
+  type BatchSender,
+  batchOf,
+  checkBatch,
+  type Entry,
+  Tally,
+} from "../encounter/batch.js";
+import type { Decision } from "../encounter/decide.js";
+import { Refusal } from "../encounter/refusal.js";
+import { forEachOutcome, route, type Unmatched, unmatched } from "../encounter/routing.js";
+import { SERVICE_SENDER } from "../encounter/simulation.js";
+import type { Addresses } from "./addresses.js";
+import type { Committer } from "./committer.js";
+import type { Context } from "./context.js";
+import type { Policies } from "./policies.js";
+import type { Rejections } from "./rejections.js";
+import type { AddressStore, HeldFilter } from "./store.js";
+
+export const MAX_ITEMS_PER_BATCH = 10_000;
+/** A batch of no more charted observations than this is taken to have a person waiting for it. */
+const MAX_URGENT_ITEMS = 200;
+const HELD_ITEMS_PER_CLAIM = 1000;
+
+export interface IngestResult extends BatchOutcome {
+  /** One for each encounter that the batch reached. */
+  readonly decisions: readonly Decision[];
+}
+
+export interface IntakeParts {
+  readonly committer: Committer;
+  readonly addresses: Addresses;
+  readonly held: AddressStore;
+  readonly policies: Policies;
+  readonly rejections: Rejections;
+}
+
+interface Delivery {
+  readonly sender: BatchSender;
+  readonly urgent: boolean;
+  readonly tally: Tally;
+  readonly decisions: Decision[];
+}
+
+function isUrgent({ observations, series = [] }: Batch): boolean {
+  return series.length === 0 && observations.length <= MAX_URGENT_ITEMS;
+}
+
+export class Intake {
+  constructor(
+    private readonly parts: IntakeParts,
+    private readonly context: Context,
+  ) {}
+
+  hasRoomFor(batch: Batch): boolean {
+    return this.parts.committer.mailboxes.hasRoom(isUrgent(batch));
+  }
+
+  /** Resolves once all that was accepted is durable. After a Refusal, some may be, and sending it all again is safe. */
+  async ingest(batch: Batch, sender: BatchSender): Promise<IngestResult> {
+    const items = batch.observations.length + (batch.series?.length ?? 0);
+    if (items > MAX_ITEMS_PER_BATCH)
+      throw new Refusal("exhausted", `the request has ${items} items; the limit is ${MAX_ITEMS_PER_BATCH}`);
+    if (!this.hasRoomFor(batch))
+      throw new Refusal("exhausted", "the queue is full; keep your data and try again");
+
+    const delivery: Delivery = { sender, urgent: isUrgent(batch), tally: new Tally(batch), decisions: [] };
+    const entries = checkBatch(
+      batch,
+      sender,
+      { now: this.context.clock(), vocabulary: this.parts.policies.current.vocabulary },
+      delivery.tally,
+    );
+    if (entries.length > 0) {
+      this.context.availability.require();
+      const turnedAway = await this.#deliver(entries, delivery);
+      // A bed's remembered occupant had left. The second look is at PostgreSQL.
+      const lost = turnedAway.length > 0 ? await this.#deliver(turnedAway, delivery) : turnedAway;
+      if (lost.length > 0)
+        await this.#hold(
+          lost.map((entry) => unmatched(entry, sender)),
+          delivery,
+        );
+    }
+
+    const outcome = delivery.tally.summary();
+    if (outcome.rejections.length > 0) this.parts.rejections.note(batch, outcome.rejections);
+    this.context.telemetry.ingested(outcome);
+    return { ...outcome, decisions: delivery.decisions };
+  }
+
+  /** Gives back the entries that went to a patient who turned out not to have been in their bed. */
+  async #deliver(entries: readonly Entry[], delivery: Delivery): Promise<Entry[]> {
+    const { addresses, committer } = this.parts;
+    const directory = addresses.directoryFor(entries);
+    const routes = route(
+      entries,
+      delivery.sender,
+      directory instanceof Promise ? await directory : directory,
+    );
+    const work: Promise<unknown>[] =
+      routes.unmatched.length > 0 ? [this.#hold(routes.unmatched, delivery)] : [];
+    const turnedAway: Entry[] = [];
+    const note = (entry: Entry, outcome: Decision["outcomes"][number]): void => {
+      if (outcome instanceof Problem && outcome.reason === "unmatched") {
+        addresses.forget(entry.address);
+        turnedAway.push(entry);
+      } else delivery.tally.note(entry.position, outcome);
+    };
+    for (const [encounterId, command] of routes.commands) {
+      work.push(
+        committer.submit(encounterId, command, delivery.urgent).then((decision) => {
+          delivery.decisions.push(decision);
+          forEachOutcome(command, decision.outcomes, note);
+        }),
+      );
+    }
+    await (work.length === 1 ? work[0] : Promise.all(work));
+    return turnedAway;
+  }
+
+  async #hold(items: readonly Unmatched[], { tally }: Delivery): Promise<void> {
+    for (const { position, problem } of items) tally.note(position, problem);
+    await this.parts.held.hold(
+      items.flatMap(({ held }) => held ?? []),
+      this.context.clock(),
+    );
+  }
+
+  /** Files held items that now have an encounter. Filing is idempotent, so a crash or a second replica does no harm. */
+  async claimHeld(filter?: HeldFilter): Promise<void> {
+    const { held } = this.parts;
+    let afterId = 0;
+    for (;;) {
+      const rows = await held.readClaimable(filter, afterId, HELD_ITEMS_PER_CLAIM);
+      if (rows.length === 0) return;
+      await this.ingest(batchOf(rows.map(({ item }) => item)), SERVICE_SENDER);
+      await held.release(rows.map(({ id }) => id));
+      if (rows.length < HELD_ITEMS_PER_CLAIM) return;
+      afterId = rows.at(-1)?.id ?? Infinity;
+    }
+  }
+}

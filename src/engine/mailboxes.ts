@@ -1,0 +1,140 @@
+import type { Command } from "../encounter/commands.js";
+import type { Decision } from "../encounter/decide.js";
+import { Refusal } from "../encounter/refusal.js";
+import { type Job, type Loaded, type Mailbox, weightOf } from "./mailbox.js";
+
+/** A sender hears within 5 s, whatever is stuck. */
+const ANSWER_WITHIN_MS = 4000;
+const DEADLINE_CHECK_MS = 250;
+/** About two seconds of work. Urgent commands are counted apart, so that a flood cannot shut them out. */
+export const MAX_QUEUED_WEIGHT = 200_000;
+
+/** The queue of commands: a mailbox for each encounter, and the order in which they are served. */
+export class Mailboxes {
+  readonly #all = new Map<string, Mailbox>();
+  /** A mailbox is in one of these, unless it is being decided or loaded. */
+  readonly #urgent = new Set<Mailbox>();
+  readonly #bulk = new Set<Mailbox>();
+  readonly #alone = new Set<Mailbox>();
+  readonly #unloaded = new Set<Mailbox>();
+  /** Oldest first. */
+  readonly #unanswered = new Set<Job>();
+  readonly #weight = { urgent: 0, bulk: 0 };
+  #watchdog: NodeJS.Timeout | undefined;
+
+  hasRoom(urgent: boolean): boolean {
+    return this.#weight[urgent ? "urgent" : "bulk"] < MAX_QUEUED_WEIGHT;
+  }
+
+  add(encounterId: string, command: Command, urgent: boolean): Promise<Decision> {
+    return new Promise((resolve, reject) => {
+      const job: Job = {
+        command,
+        weight: weightOf(command),
+        urgent,
+        deadline: performance.now() + ANSWER_WITHIN_MS,
+        attempts: 0,
+        answered: false,
+        resolve,
+        reject,
+      };
+      this.#unanswered.add(job);
+      this.#weight[urgent ? "urgent" : "bulk"] += job.weight;
+      this.#watchdog ??= setInterval(() => this.#failOverdue(), DEADLINE_CHECK_MS);
+      const mailbox = this.#mailboxOf(encounterId);
+      mailbox.jobs.push(job);
+      if (mailbox.waitingFor || mailbox.alone) return;
+      if (urgent) this.#bulk.delete(mailbox);
+      if (urgent || !this.#urgent.has(mailbox)) (urgent ? this.#urgent : this.#bulk).add(mailbox);
+    });
+  }
+
+  /** Takes the next mailbox to decide. One that must be alone holds up the rest until the group is empty. */
+  next(bulkToo: boolean, groupIsEmpty: boolean): Mailbox | undefined {
+    if (this.#alone.size > 0) return groupIsEmpty ? takeFirst(this.#alone) : undefined;
+    return takeFirst(this.#urgent) ?? (bulkToo ? takeFirst(this.#bulk) : undefined);
+  }
+
+  putBack(mailbox: Mailbox): void {
+    if (mailbox.jobs.length === 0) this.#all.delete(mailbox.encounterId);
+    else if (mailbox.waitingFor) this.#unloaded.add(mailbox);
+    else (mailbox.alone ? this.#alone : isUrgent(mailbox) ? this.#urgent : this.#bulk).add(mailbox);
+  }
+
+  /** Urgent ones are loaded apart from the rest, and may have the last free connection to themselves. */
+  takeUnloaded(isSettled: (mailbox: Mailbox) => boolean, limit: number, urgentOnly: boolean): Mailbox[] {
+    if (this.#unloaded.size === 0) return [];
+    const settled = [...this.#unloaded].filter(isSettled);
+    const urgent = settled.filter(isUrgent);
+    const taken = (urgent.length > 0 || urgentOnly ? urgent : settled).slice(0, limit);
+    for (const mailbox of taken) this.#unloaded.delete(mailbox);
+    return taken;
+  }
+
+  resume(mailbox: Mailbox, loaded: Loaded | undefined): void {
+    mailbox.waitingFor = undefined;
+    mailbox.loaded = loaded;
+    this.putBack(mailbox);
+  }
+
+  /** Puts jobs back at the front, to wait for fresh state. */
+  requeue(encounterId: string, jobs: readonly Job[], alone: boolean): void {
+    const mailbox = this.#mailboxOf(encounterId);
+    for (const queue of [this.#urgent, this.#bulk, this.#alone, this.#unloaded]) queue.delete(mailbox);
+    mailbox.jobs = [...jobs, ...mailbox.jobs].filter((job) => !job.answered);
+    mailbox.waitingFor ??= {};
+    mailbox.loaded = undefined;
+    mailbox.alone ||= alone;
+    this.putBack(mailbox);
+  }
+
+  answer(job: Job, decision: Decision): void {
+    if (this.#finish(job)) job.resolve(decision);
+  }
+
+  fail(job: Job, error: unknown): void {
+    if (this.#finish(job)) job.reject(error);
+  }
+
+  #finish(job: Job): boolean {
+    if (job.answered) return false;
+    job.answered = true;
+    this.#unanswered.delete(job);
+    this.#weight[job.urgent ? "urgent" : "bulk"] -= job.weight;
+    return true;
+  }
+
+  #mailboxOf(encounterId: string): Mailbox {
+    let mailbox = this.#all.get(encounterId);
+    if (mailbox === undefined) {
+      mailbox = { encounterId, jobs: [], waitingFor: undefined, loaded: undefined, alone: false };
+      this.#all.set(encounterId, mailbox);
+    }
+    return mailbox;
+  }
+
+  #failOverdue(): void {
+    const now = performance.now();
+    for (const job of this.#unanswered) {
+      if (job.deadline > now) return;
+      this.fail(
+        job,
+        new Refusal("unavailable", "the commit is taking too long; keep your data and try again"),
+      );
+    }
+    clearInterval(this.#watchdog);
+    this.#watchdog = undefined;
+  }
+}
+
+function isUrgent({ jobs }: Mailbox): boolean {
+  return jobs.some((job) => job.urgent);
+}
+
+function takeFirst(queue: Set<Mailbox>): Mailbox | undefined {
+  for (const mailbox of queue) {
+    queue.delete(mailbox);
+    return mailbox;
+  }
+  return undefined;
+}

@@ -1,0 +1,77 @@
+import type { Batch, Rejection } from "../encounter/batch.js";
+import { Chore } from "./chore.js";
+import type { Context } from "./context.js";
+import type { RejectedItem, RejectionStore } from "./queries.js";
+
+const WRITE_INTERVAL_MS = 250;
+const MAX_UNWRITTEN = 10_000;
+const MAX_TEXT_LENGTH = 200;
+const MAX_VALUES_KEPT = 20;
+
+/** Cuts what is long, and replaces what PostgreSQL's text cannot hold. */
+function printable(text: string): string {
+  return text.slice(0, MAX_TEXT_LENGTH).replace(/[\p{Cc}\p{Cs}]/gu, "\uFFFD");
+}
+
+function abridged(_: string, value: unknown): unknown {
+  if (typeof value === "number" && !Number.isFinite(value)) return String(value);
+  if (value === "") return undefined;
+  return typeof value === "string"
+    ? printable(value)
+    : Array.isArray(value)
+      ? value.slice(0, MAX_VALUES_KEPT)
+      : value;
+}
+
+/** Recently rejected items, for an integration engineer. They are written behind the reply, which has already told the sender. */
+export class Rejections {
+  #unwritten: RejectedItem[] = [];
+  readonly #write: Chore;
+
+  constructor(
+    private readonly store: RejectionStore,
+    private readonly context: Context,
+  ) {
+    this.#write = new Chore("keeping rejected items", context.log, async () => {
+      if (this.#unwritten.length > 0) await store.add(this.#unwritten.splice(0));
+    });
+  }
+
+  start(): void {
+    this.#write.start(WRITE_INTERVAL_MS);
+  }
+
+  note(batch: Batch, rejections: readonly Rejection[]): void {
+    for (const rejection of rejections.slice(0, MAX_UNWRITTEN - this.#unwritten.length)) {
+      this.noteItem(
+        rejection,
+        (rejection.inSeries ? batch.series : batch.observations)?.[rejection.index] ?? {},
+      );
+    }
+  }
+
+  /** For what a format's reader turned down before it became an observation, too. */
+  noteItem(rejection: Rejection, item: { readonly source?: string | undefined }): void {
+    if (this.#unwritten.length >= MAX_UNWRITTEN) return;
+    this.#unwritten.push({
+      rejection,
+      source: printable(item.source ?? ""),
+      receivedAt: this.context.clock(),
+      item: JSON.stringify(item, abridged),
+    });
+  }
+
+  async list(
+    source: string | undefined,
+    beforeId: number,
+    limit: number,
+  ): ReturnType<RejectionStore["list"]> {
+    await this.#write.run();
+    return this.store.list(source, beforeId, limit);
+  }
+
+  async stop(): Promise<void> {
+    await this.#write.run().catch(() => {});
+    await this.#write.stop();
+  }
+}

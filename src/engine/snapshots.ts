@@ -1,0 +1,81 @@
+/** Copies of encounter state in Redis, from which another replica, or a restarted one, takes a patient over. */
+import type { EncounterState } from "../encounter/state.js";
+import type { SharedCache } from "./shared-cache.js";
+import type { Stamp } from "./store.js";
+
+/** Raise it whenever the shape or the meaning of `Derived` changes. Other formats are passed over. */
+const FORMAT = 1;
+
+/**
+ * A lone replica writes at most this many each interval, because a busy patient's snapshot would be
+ * out of date before anyone read it. While replicas share patients, each is written at once.
+ */
+const WRITE_INTERVAL_MS = 100;
+const WRITES_PER_INTERVAL = 100;
+const MAX_WRITES_AT_ONCE = 1000;
+const SHARING_LASTS_MS = 10_000;
+
+export interface StampedState {
+  readonly stamp: Stamp;
+  readonly state: EncounterState;
+}
+
+function header(stamp: Stamp): string {
+  return `${FORMAT} ${stamp} `;
+}
+
+export class Snapshots {
+  readonly #unwritten = new Map<string, StampedState>();
+  #timer: NodeJS.Timeout | undefined;
+  #sharedUntil = 0;
+
+  constructor(private readonly cache: SharedCache) {}
+
+  /** For each encounter, its state if Redis has the one with that stamp. */
+  async read(wanted: readonly { id: string; stamp: Stamp }[]): Promise<(EncounterState | undefined)[]> {
+    const texts = await this.cache.readSnapshots(wanted.map(({ id }) => id));
+    return wanted.map(({ id, stamp }, index) => {
+      const text = texts[index];
+      if (!text?.startsWith(header(stamp))) return undefined;
+      try {
+        const state: EncounterState = JSON.parse(text.slice(header(stamp).length));
+        return state.record.id === id ? state : undefined;
+      } catch {
+        return undefined;
+      }
+    });
+  }
+
+  write(committed: StampedState): void {
+    this.#unwritten.set(committed.state.record.id, committed);
+    this.#timer ??= setTimeout(() => this.#writeOnTimer(), 0).unref();
+  }
+
+  /** Another replica has changed a patient that this one had. */
+  noteSharing(): void {
+    this.#sharedUntil = performance.now() + SHARING_LASTS_MS;
+  }
+
+  async flush(): Promise<void> {
+    clearTimeout(this.#timer);
+    while (this.#unwritten.size > 0) await this.#writeOldest(MAX_WRITES_AT_ONCE);
+  }
+
+  #writeOnTimer(): void {
+    this.#timer = undefined;
+    if (this.#unwritten.size === 0) return;
+    const sharing = performance.now() < this.#sharedUntil;
+    void this.#writeOldest(sharing ? MAX_WRITES_AT_ONCE : WRITES_PER_INTERVAL);
+    this.#timer = setTimeout(() => this.#writeOnTimer(), sharing ? 0 : WRITE_INTERVAL_MS).unref();
+  }
+
+  #writeOldest(limit: number): Promise<void> {
+    const snapshots = new Map<string, string>();
+    for (const [id, { stamp, state }] of this.#unwritten) {
+      snapshots.set(id, header(stamp) + JSON.stringify(state));
+      this.#unwritten.delete(id);
+      if (snapshots.size === limit) break;
+    }
+    return this.cache.writeSnapshots(snapshots);
+  }
+}

@@ -1,0 +1,126 @@
+/** What the engine needs of the record. Any method may throw a Refusal of kind "unavailable". */
+import type { Alert } from "../encounter/alerts/alert.js";
+import type { StoredObservation, StoredSeries, TimeRange } from "../encounter/archive.js";
+import type { Changes, EncounterEvent, HeldItem } from "../encounter/changes.js";
+import type { ToldSilence } from "../encounter/draft.js";
+import type { Attribution, BedStay, EncounterRecord } from "../encounter/record.js";
+import type { Occupancy, PatientEncounter } from "../encounter/routing.js";
+
+/**
+ * A random number that names one commit. A counter would repeat after the database is restored,
+ * and a cache or a cursor from the lost future would then be believed.
+ */
+export type Stamp = number;
+
+export interface StampedRecord {
+  readonly stamp: Stamp;
+  readonly record: EncounterRecord;
+}
+
+/** One encounter's part of a commit. It takes effect only if the encounter still has the expected stamp. */
+export interface EncounterWrite {
+  /** Undefined if the encounter is not expected to exist. */
+  readonly expected: StampedRecord | undefined;
+  readonly record: EncounterRecord;
+  readonly changes: readonly Changes[];
+}
+
+/** A place in the event log: just after the entry with this number, which this commit wrote. */
+export interface Position {
+  readonly seq: number;
+  readonly stamp: Stamp;
+}
+
+/** Says whose rows on the board a commit changed. Subscribers never see it. */
+export interface BoardEvent {
+  readonly type: "board";
+  readonly at: number;
+  readonly encounterIds: readonly string[];
+}
+
+export type LogEvent = EncounterEvent | BoardEvent;
+
+export interface LogEntry extends Position {
+  readonly event: LogEvent;
+}
+
+export interface Committed {
+  /** The encounters that someone else had changed. Nothing of theirs was written. */
+  readonly conflicts: ReadonlySet<string>;
+  /** The entries that were added to the log, and the place that they follow. */
+  readonly appended: { readonly after: Position; readonly entries: readonly LogEntry[] } | undefined;
+}
+
+/** A whole commit failed because of a race that deciding again will settle, such as two uses of one sender's id. */
+export class Collision extends Error {}
+
+export interface EncounterStore {
+  /** Writes everything in one transaction, and resolves once that is durable. */
+  commit(stamp: Stamp, now: number, writes: readonly EncounterWrite[]): Promise<Committed>;
+  /** Resolves if a commit would be accepted and made durable. */
+  probe(): Promise<void>;
+  readRecords(ids: readonly string[]): Promise<StampedRecord[]>;
+  /** The newest alert of each rule. */
+  readLastAlerts(ids: readonly string[]): Promise<Alert[]>;
+  readObservations(wanted: readonly { encounterId: string; since: number }[]): Promise<StoredObservation[]>;
+  readSeries(wanted: readonly (TimeRange & { encounterId: string })[]): Promise<StoredSeries[]>;
+  readOriginals(wanted: readonly { source: string; senderId: string }[]): Promise<StoredObservation[]>;
+  readSilences(): Promise<ToldSilence[]>;
+  /** Encounters with a timer that is due, or that were last judged under an older policy. */
+  readDue(now: number, policyRevision: number, limit: number): Promise<{ id: string; dueAt: number }[]>;
+}
+
+export interface LogStore {
+  /** The end of the log, and the alerts that are open at exactly that point. */
+  readHead(): Promise<{ head: Position; openAlerts: Alert[] }>;
+  /** Undefined if the log does not hold that position. */
+  readAfter(position: Position, limit: number): Promise<LogEntry[] | undefined>;
+}
+
+export type Bed = Pick<BedStay, "wardId" | "bed">;
+
+export interface HeldFilter {
+  readonly beds: readonly Bed[];
+  readonly patientId: string;
+}
+
+export interface AddressStore {
+  /** The stays in those beds that had not ended by a time. */
+  readOccupancies(beds: readonly Bed[], since: number): Promise<Occupancy[]>;
+  readEncountersOf(patientIds: readonly string[]): Promise<(PatientEncounter & { patientId: string })[]>;
+  hold(items: readonly HeldItem[], now: number): Promise<void>;
+  /** Held items that an encounter can now take, oldest first. Those on their way to a named encounter pass any filter. */
+  readClaimable(
+    filter: HeldFilter | undefined,
+    afterId: number,
+    limit: number,
+  ): Promise<{ id: number; item: HeldItem }[]>;
+  release(ids: readonly number[]): Promise<void>;
+}
+
+export interface PolicyRevision {
+  readonly revision: number;
+  readonly yaml: string;
+  readonly created: Attribution;
+}
+
+export interface PolicyStore {
+  /** The digest names the text, which a revision number does not after a restore. */
+  readHead(): Promise<{ revision: number; digest: string } | undefined>;
+  read(revision: number): Promise<PolicyRevision | undefined>;
+  /** The revision that was in force at a time. */
+  readAsOf(at: number): Promise<PolicyRevision | undefined>;
+  /** Newest first, without their text. */
+  list(beforeRevision: number, limit: number): Promise<PolicyRevision[]>;
+  /** False unless this is the next revision. */
+  add(revision: PolicyRevision, digest: string): Promise<boolean>;
+}
+
+export interface HousekeepingStore {
+  /** Makes the partitions that samples of that time will need. */
+  prepareFor(range: TimeRange): Promise<void>;
+  /** Drops samples and events from before a time. Observations, alerts and the audit trail are always kept. */
+  expireBefore(at: number): Promise<void>;
+  /** Keeps held and rejected items within their bounds. */
+  trim(now: number): Promise<void>;
+}

@@ -1,0 +1,96 @@
+/** One subscriber's stream. It pulls by position, so one that stops reading holds no queue. */
+import type { Alert } from "../encounter/alerts/alert.js";
+import { isRefusal } from "../encounter/refusal.js";
+import type { Context } from "./context.js";
+import { isSamePosition } from "./cursor.js";
+import { Doorbell } from "./doorbell.js";
+import { type EventFilter, wantsAlert, wantsEvent } from "./event-filter.js";
+import type { Feed } from "./feed.js";
+import type { LogEntry, Position } from "./store.js";
+
+export const HEARTBEAT_MS = 10_000;
+
+export type StreamMessage =
+  | { readonly type: "snapshot"; readonly position: Position; readonly alerts: readonly Alert[] }
+  | { readonly type: "entry"; readonly entry: LogEntry }
+  | {
+      readonly type: "heartbeat";
+      readonly position: Position | undefined;
+      readonly at: number;
+      readonly degraded: boolean;
+    };
+
+export interface SubscribeOptions {
+  readonly filter: EventFilter;
+  /** Undefined: start with a snapshot. */
+  readonly after: Position | undefined;
+  /** Must be aborted when the stream ends, however it ends. */
+  readonly signal: AbortSignal;
+  readonly heartbeatMs: number;
+}
+
+function unlessUnavailable(error: unknown): undefined {
+  if (!isRefusal(error, "unavailable")) throw error;
+}
+
+export async function* subscribe(
+  feed: Feed,
+  context: Context,
+  { filter, after, signal, heartbeatMs }: SubscribeOptions,
+): AsyncGenerator<StreamMessage> {
+  const { availability, telemetry, clock } = context;
+  if (!availability.degraded) await feed.catchUp().catch(unlessUnavailable);
+  if (signal.aborted) return;
+
+  let position = after ?? feed.head;
+  // A subscriber that resumes hears at once that it is connected, even if nothing has happened.
+  let heartbeatDue = after !== undefined || availability.degraded;
+  const doorbell = new Doorbell();
+  const beat = (): void => {
+    heartbeatDue = true;
+    doorbell.ring();
+  };
+  const timer = setInterval(beat, heartbeatMs);
+  const releases = [
+    () => clearInterval(timer),
+    availability.onChange(beat),
+    feed.listen({
+      reset: doorbell.ring,
+      appended(previous, entries) {
+        // Most entries are for other wards. Passing over them here spares a thousand streams a wake-up.
+        if (
+          doorbell.sleeping &&
+          isSamePosition(position, previous) &&
+          !entries.some(({ event }) => wantsEvent(filter, event))
+        )
+          position = feed.head;
+        else doorbell.ring();
+      },
+    }),
+    doorbell.ring,
+  ];
+  signal.addEventListener("abort", () => {
+    for (const release of releases) release();
+  });
+
+  if (after === undefined)
+    yield {
+      type: "snapshot",
+      position,
+      alerts: feed.openAlerts().filter((alert) => wantsAlert(filter, alert)),
+    };
+  while (!signal.aborted) {
+    const entries = (await feed.readAfter(position).catch(unlessUnavailable)) ?? [];
+    for (const entry of entries) {
+      position = entry;
+      if (!wantsEvent(filter, entry.event)) continue;
+      telemetry.delivered(entry);
+      yield { type: "entry", entry };
+    }
+    if (heartbeatDue) {
+      heartbeatDue = false;
+      yield { type: "heartbeat", position, at: clock(), degraded: availability.degraded };
+    }
+    if (entries.length === 0 || isSamePosition(position, feed.head)) await doorbell.wait();
+  }
+}

@@ -1,0 +1,40 @@
+import { TICK } from "../encounter/commands.js";
+import { isRefusal } from "../encounter/refusal.js";
+import { Chore } from "./chore.js";
+import type { Committer } from "./committer.js";
+import { type Context, logBug } from "./context.js";
+import type { Policies } from "./policies.js";
+import type { EncounterStore } from "./store.js";
+
+const POLL_MS = 250;
+const TICKS_AT_ONCE = 300;
+
+/**
+ * Submits a tick for each encounter that is due. Every replica does so, with no leader: of two
+ * ticks for one timer, one loses on the stamp, is decided again, and finds nothing left to do.
+ */
+export class Ticker extends Chore {
+  constructor(
+    store: EncounterStore,
+    committer: Committer,
+    policies: Policies,
+    { clock, log, telemetry, availability }: Context,
+  ) {
+    super("running timers", log, async () => {
+      while (!availability.degraded && !this.stopped) {
+        const now = clock();
+        const due = await store.readDue(now, policies.current.revision, TICKS_AT_ONCE);
+        telemetry.timersBehind(Math.max(0, ...due.map(({ dueAt }) => now - dueAt)));
+        const results = await Promise.allSettled(due.map(({ id }) => committer.submit(id, TICK, false)));
+        const failure = results.find((result) => result.status === "rejected");
+        if (failure && !isRefusal(failure.reason, "unavailable"))
+          logBug(log, failure.reason, "a tick failed");
+        if (failure || due.length < TICKS_AT_ONCE) return;
+      }
+    });
+  }
+
+  override start(): void {
+    super.start(POLL_MS);
+  }
+}

@@ -1,0 +1,94 @@
+import type { HeldItem } from "../encounter/changes.js";
+import type { EncounterRecord } from "../encounter/record.js";
+import { type Occupancy, type PatientEncounter, RESULT_AFTER_DISCHARGE_MS } from "../encounter/routing.js";
+import type { AddressStore, Bed, HeldFilter } from "../engine/store.js";
+import { arraysOf, asMs, fromMs, namesOf, selectRows } from "./columns.js";
+import type { Database } from "./database.js";
+import { HELD_COLUMNS, toHeldItem } from "./rows.js";
+
+const READ_OCCUPANCIES = `
+  SELECT s.encounter_id AS "encounterId", s.ward_id AS "wardId", s.bed, ${asMs("s.from_at")} AS from, ${asMs("s.until_at")} AS until
+  FROM unnest($1::text[], $2::text[]) w (ward_id, bed),
+  LATERAL (SELECT * FROM bed_stays WHERE ward_id = w.ward_id AND bed = w.bed AND until_at >= ${fromMs("$3")} OFFSET 0) s`;
+
+const CLAIMABLE = `
+  h.encounter_id IS NOT NULL
+  OR (SELECT true FROM bed_stays s
+      WHERE s.ward_id = h.ward_id AND s.bed = h.bed AND s.until_at > h.first_at AND s.from_at <= h.last_at AND s.until_at > s.from_at LIMIT 1)
+  OR (SELECT true FROM encounters e
+      WHERE e.patient_id = h.patient_id
+        AND ${asMs("h.first_at")} < coalesce((e.record ->> 'dischargedAt')::float8, 'infinity') + ${RESULT_AFTER_DISCHARGE_MS} LIMIT 1)`;
+
+const READ_CLAIMABLE = `SELECT id, item FROM held_items h WHERE id > $1 AND (${CLAIMABLE}) ORDER BY id LIMIT $2`;
+
+const READ_CLAIMABLE_AT = `
+  WITH candidates AS MATERIALIZED (
+    SELECT id FROM held_items WHERE encounter_id IS NOT NULL
+    UNION SELECT id FROM held_items WHERE patient_id = $3
+    UNION SELECT h.id FROM unnest($4::text[], $5::text[]) w (ward_id, bed) JOIN held_items h USING (ward_id, bed))
+  SELECT id, item FROM candidates JOIN held_items h USING (id) WHERE id > $1 AND (${CLAIMABLE}) ORDER BY id LIMIT $2`;
+
+function wardsAndBeds(beds: readonly Bed[]): string[][] {
+  return [beds.map(({ wardId }) => wardId), beds.map(({ bed }) => bed)];
+}
+
+export class PostgresAddresses implements AddressStore {
+  constructor(private readonly database: Database) {}
+
+  async readOccupancies(beds: readonly Bed[], since: number): Promise<Occupancy[]> {
+    if (beds.length === 0) return [];
+    const stays = await this.database.query<Occupancy>({ name: "read occupancies", text: READ_OCCUPANCIES }, [
+      ...wardsAndBeds(beds),
+      since,
+    ]);
+    return stays.map((stay) => (stay.until === Infinity ? { ...stay, until: undefined } : stay));
+  }
+
+  async readEncountersOf(
+    patientIds: readonly string[],
+  ): Promise<(PatientEncounter & { patientId: string })[]> {
+    if (patientIds.length === 0) return [];
+    const statement = {
+      name: "read encounters of patients",
+      text: "SELECT record FROM encounters WHERE patient_id = ANY ($1)",
+    };
+    return (await this.database.query<{ record: EncounterRecord }>(statement, [patientIds])).map(
+      ({ record }) => record,
+    );
+  }
+
+  async hold(items: readonly HeldItem[], now: number): Promise<void> {
+    if (items.length === 0) return;
+    const statement = {
+      name: "hold items",
+      text: `INSERT INTO held_items (${namesOf(HELD_COLUMNS)}) ${selectRows(HELD_COLUMNS)}`,
+    };
+    await this.database.query(
+      statement,
+      arraysOf(
+        HELD_COLUMNS,
+        items.map((item) => ({ from: "", heldAt: now, item })),
+      ),
+    );
+  }
+
+  async readClaimable(
+    filter: HeldFilter | undefined,
+    afterId: number,
+    limit: number,
+  ): Promise<{ id: number; item: HeldItem }[]> {
+    const rows = await (filter
+      ? this.database.query<{ id: number; item: HeldItem }>(READ_CLAIMABLE_AT, [
+          afterId,
+          limit,
+          filter.patientId,
+          ...wardsAndBeds(filter.beds),
+        ])
+      : this.database.query<{ id: number; item: HeldItem }>(READ_CLAIMABLE, [afterId, limit]));
+    return rows.map(({ id, item }) => ({ id, item: toHeldItem(item) }));
+  }
+
+  async release(ids: readonly number[]): Promise<void> {
+    await this.database.query("DELETE FROM held_items WHERE id = ANY ($1)", [ids]);
+  }
+}

@@ -1,0 +1,134 @@
+/**
+ * Rows as array parameters, a column each, for `unnest`. The arrays are in PostgreSQL's binary
+ * format, which spares both ends the quoting and parsing that would be most of a commit's work.
+ */
+
+const POSTGRES_EPOCH_MS = Date.UTC(2000, 0);
+const TWO_TO_32 = 2 ** 32;
+const HEADER_BYTES = 20;
+const NULL_LENGTH = -1;
+
+interface ValueOf {
+  text: string;
+  json: string;
+  bytea: Uint8Array;
+  boolean: boolean;
+  integer: number;
+  bigint: number;
+  float8: number;
+  /** Unix milliseconds, or an infinity. */
+  timestamptz: number;
+}
+
+type Type = keyof ValueOf;
+
+const OIDS: Record<Type, number> = {
+  text: 25,
+  json: 114,
+  bytea: 17,
+  boolean: 16,
+  integer: 23,
+  bigint: 20,
+  float8: 701,
+  timestamptz: 1184,
+};
+
+/** Each column's name, with its type and its value in a row. Undefined is NULL. */
+export type Columns<Row> = Readonly<
+  Record<string, { [T in Type]: readonly [T, (row: Row) => ValueOf[T] | undefined] }[Type]>
+>;
+
+/** `SELECT` of the rows whose arrays begin at a parameter. In a select list, `unnest` streams; in FROM it would first store. */
+export function selectRows(columns: Columns<never>, firstParameter = 1): string {
+  const list = Object.entries(columns).map(
+    ([name, [type]], index) => `unnest($${firstParameter + index}::${type}[]) AS ${name}`,
+  );
+  return `SELECT ${list.join(", ")}`;
+}
+
+export function namesOf(columns: Columns<never>): string {
+  return Object.keys(columns).join(", ");
+}
+
+export function arraysOf<Row>(columns: Columns<Row>, rows: readonly Row[]): Buffer[] {
+  return Object.values(columns).map(([type, valueIn]) => encodeArray(type, rows.map<unknown>(valueIn)));
+}
+
+function encodeArray(type: Type, values: readonly unknown[]): Buffer {
+  const buffer = Buffer.allocUnsafe(HEADER_BYTES + mostBytes(type, values));
+  const view = new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
+  // One dimension, may hold NULLs, the element type, the length, and indexes from 1.
+  [1, 1, OIDS[type], values.length, 1].forEach((word, index) => {
+    view.setInt32(index * 4, word);
+  });
+  let offset = HEADER_BYTES;
+  for (const value of values) {
+    const length = value === undefined ? NULL_LENGTH : writeValue(type, value, buffer, view, offset + 4);
+    view.setInt32(offset, length);
+    offset += 4 + Math.max(length, 0);
+  }
+  return buffer.subarray(0, offset);
+}
+
+function mostBytes(type: Type, values: readonly unknown[]): number {
+  if (type !== "text" && type !== "json" && type !== "bytea") return values.length * 12;
+  let length = 0;
+  for (const value of values) length += (value as string | Uint8Array | undefined)?.length ?? 0;
+  return values.length * 4 + length * (type === "bytea" ? 1 : 3);
+}
+
+/** Returns the number of bytes written. */
+function writeValue(type: Type, value: unknown, buffer: Buffer, view: DataView, offset: number): number {
+  switch (type) {
+    case "text":
+    case "json":
+      return writeText(value as string, buffer, offset);
+    case "bytea":
+      buffer.set(value as Uint8Array, offset);
+      return (value as Uint8Array).length;
+    case "boolean":
+      view.setUint8(offset, value ? 1 : 0);
+      return 1;
+    case "integer":
+      view.setInt32(offset, value as number);
+      return 4;
+    case "float8":
+      view.setFloat64(offset, value as number);
+      return 8;
+    case "bigint":
+      return writeInt64(value as number, view, offset);
+    case "timestamptz":
+      if (Number.isFinite(value))
+        return writeInt64(((value as number) - POSTGRES_EPOCH_MS) * 1000, view, offset);
+      view.setBigInt64(offset, (value as number) > 0 ? 2n ** 63n - 1n : -(2n ** 63n));
+      return 8;
+  }
+}
+
+function writeInt64(value: number, view: DataView, offset: number): number {
+  const high = Math.floor(value / TWO_TO_32);
+  view.setInt32(offset, high);
+  view.setUint32(offset + 4, value - high * TWO_TO_32);
+  return 8;
+}
+
+/** For a short ASCII text, a loop is several times faster than the call into `Buffer.write`. */
+function writeText(text: string, buffer: Buffer, offset: number): number {
+  if (text.length > 40) return buffer.write(text, offset);
+  for (let index = 0; index < text.length; index++) {
+    const unit = text.charCodeAt(index);
+    if (unit > 127) return buffer.write(text, offset);
+    buffer[offset + index] = unit;
+  }
+  return text.length;
+}
+
+/** SQL for a timestamp column as Unix milliseconds. Infinities stay infinite. */
+export function asMs(column: string): string {
+  return `round(date_part('epoch', ${column}) * 1000)`;
+}
+
+/** SQL for a parameter in Unix milliseconds as a timestamp. */
+export function fromMs(parameter: string): string {
+  return `to_timestamp(${parameter}::float8 / 1000)`;
+}

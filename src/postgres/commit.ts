@@ -1,0 +1,263 @@
+/**
+ * A group's commit: one statement, and so one round trip and one transaction.
+ *
+ * It first takes the encounters' rows in id order, so that two replicas cannot deadlock, and keeps
+ * those whose stamp is the expected one as `won`. Every other part writes only rows of `won`. The
+ * log's head is taken last, because every commit with events queues for it.
+ */
+import type { Alert } from "../encounter/alerts/alert.js";
+import type { StoredObservation, StoredSeries } from "../encounter/archive.js";
+import type { Action } from "../encounter/changes.js";
+import { type BedStay, isOnBoard } from "../encounter/record.js";
+import type { Committed, EncounterWrite, LogEvent, Stamp } from "../engine/store.js";
+import { arraysOf, type Columns, fromMs, namesOf, selectRows } from "./columns.js";
+import type { Database } from "./database.js";
+import { HELD_COLUMNS, type HeldRow, OBSERVATION_COLUMNS, SERIES_COLUMNS } from "./rows.js";
+
+const STAMP = "$1::bigint";
+const NOW = fromMs("$2");
+
+/** "IS TRUE" makes it a hash look-up. As a join, it would be planned for ten rows, as a nested loop. */
+const WON = "(r.encounter_id IN (SELECT id FROM won)) IS TRUE";
+
+interface Part<Row> {
+  readonly columns: Columns<Row>;
+  /** `rows` is the query that gives this part's rows. */
+  sql(rows: string): string;
+}
+
+function insertInto<Row>(table: string, columns: Columns<Row>, onConflict = ""): Part<Row> {
+  return {
+    columns,
+    sql: (rows) =>
+      `INSERT INTO ${table} (${namesOf(columns)}) SELECT * FROM (${rows}) r WHERE ${WON} ${onConflict} RETURNING 1`,
+  };
+}
+
+const ENCOUNTERS: Part<EncounterWrite> = {
+  columns: {
+    id: ["text", ({ record }) => record.id],
+    expected_stamp: ["bigint", ({ expected }) => expected?.stamp],
+    due_at: ["timestamptz", ({ record }) => record.dueAt],
+    policy_revision: ["integer", ({ record }) => record.policyRevision],
+    patient_id: ["text", ({ record }) => record.patientId || undefined],
+    ward_id: ["text", ({ record }) => record.wardId],
+    on_board: ["boolean", ({ record }) => isOnBoard(record)],
+    record: ["json", ({ record }) => JSON.stringify(record)],
+  },
+  // A row that was expected but is gone (the database was restored) is a conflict, not a new row.
+  // `due_at` moves later only once it has passed: an early tick is harmless, and leaving the indexed
+  // columns alone keeps the update cheap.
+  sql: (rows) => `
+    INSERT INTO encounters AS e (id, expected_stamp, due_at, policy_revision, patient_id, ward_id, on_board, record, stamp)
+    SELECT r.*, ${STAMP} FROM (${rows}) r
+    WHERE r.expected_stamp IS NULL OR (SELECT true FROM encounters WHERE id = r.id)
+    ORDER BY r.id COLLATE "C"
+    ON CONFLICT (id) DO UPDATE SET
+      stamp = excluded.stamp, expected_stamp = excluded.expected_stamp, policy_revision = excluded.policy_revision,
+      patient_id = excluded.patient_id, ward_id = excluded.ward_id, on_board = excluded.on_board, record = excluded.record,
+      due_at = CASE WHEN e.due_at > ${NOW} THEN least(e.due_at, excluded.due_at) ELSE excluded.due_at END
+    WHERE e.stamp = excluded.expected_stamp
+    RETURNING id`,
+};
+
+interface Rows {
+  observed: StoredObservation[];
+  retracted: StoredObservation[];
+  sampled: StoredSeries[];
+  withdrawn: StoredSeries[];
+  alerted: Alert[];
+  stayed: (BedStay & { encounterId: string; ordinal: number })[];
+  acted: Action[];
+  released: HeldRow[];
+}
+
+const PARTS: { [Name in keyof Rows]: Part<Rows[Name][number]> } = {
+  observed: insertInto("observations", OBSERVATION_COLUMNS),
+  retracted: {
+    columns: {
+      encounter_id: ["text", (row) => row.encounterId],
+      observed_at: ["timestamptz", (row) => row.at],
+      ordinal: ["integer", (row) => row.ordinal],
+      retracted: ["json", (row) => JSON.stringify(row.retracted)],
+    },
+    sql: (rows) => `
+      UPDATE observations o SET retracted = r.retracted FROM (${rows}) r
+      WHERE ${WON} AND (o.encounter_id, o.observed_at, o.ordinal) = (r.encounter_id, r.observed_at, r.ordinal) RETURNING 1`,
+  },
+  sampled: insertInto("samples", SERIES_COLUMNS),
+  withdrawn: {
+    columns: {
+      encounter_id: ["text", (row) => row.encounterId],
+      ends_at: ["timestamptz", (row) => row.end],
+      code: ["text", (row) => row.code],
+      source: ["text", (row) => row.source],
+    },
+    sql: (rows) => `
+      UPDATE samples s SET withdrawn = true FROM (${rows}) r
+      WHERE ${WON} AND (s.encounter_id, s.ends_at, s.code, s.source) = (r.encounter_id, r.ends_at, r.code, r.source) RETURNING 1`,
+  },
+  alerted: insertInto(
+    "alerts",
+    {
+      id: ["text", (alert) => alert.id],
+      encounter_id: ["text", (alert) => alert.encounterId],
+      ordinal: ["integer", (alert) => alert.ordinal],
+      ward_id: ["text", (alert) => alert.wardId],
+      rule: ["text", (alert) => alert.rule],
+      open: ["boolean", (alert) => !alert.closed],
+      raised_at: ["timestamptz", (alert) => alert.raisedAt],
+      alert: ["json", (alert) => JSON.stringify(alert)],
+    },
+    "ON CONFLICT (id) DO UPDATE SET ward_id = excluded.ward_id, open = excluded.open, alert = excluded.alert",
+  ),
+  stayed: insertInto(
+    "bed_stays",
+    {
+      encounter_id: ["text", (stay) => stay.encounterId],
+      ordinal: ["integer", (stay) => stay.ordinal],
+      ward_id: ["text", (stay) => stay.wardId],
+      bed: ["text", (stay) => stay.bed],
+      from_at: ["timestamptz", (stay) => stay.from],
+      until_at: ["timestamptz", (stay) => stay.until ?? Infinity],
+    },
+    "ON CONFLICT (encounter_id, ordinal) DO UPDATE SET ward_id = excluded.ward_id, bed = excluded.bed, from_at = excluded.from_at, until_at = excluded.until_at",
+  ),
+  acted: insertInto("actions", {
+    encounter_id: ["text", (action) => action.encounterId],
+    step: ["integer", (action) => action.step],
+    at: ["timestamptz", (action) => action.at],
+    policy_revision: ["integer", (action) => action.policyRevision],
+    command: ["json", (action) => JSON.stringify(action.command)],
+  }),
+  released: {
+    columns: { ...HELD_COLUMNS, given_up_by: ["text", (row) => row.from] },
+    sql: (rows) => `
+      INSERT INTO held_items (${namesOf(HELD_COLUMNS)}) SELECT ${namesOf(HELD_COLUMNS)} FROM (${rows}) r
+      WHERE r.given_up_by IN (SELECT id FROM won) RETURNING 1`,
+  },
+};
+
+const EVENT_COLUMNS: Columns<LogEvent> = {
+  at: ["timestamptz", (event) => event.at],
+  type: ["text", (event) => event.type],
+  encounter_id: ["text", (event) => (event.type === "board" ? undefined : event.encounterId)],
+  event: ["json", (event) => JSON.stringify(event)],
+};
+
+/** Counting the other parts' rows makes them run before the head is locked. */
+function appendToLog(rows: string, earlierParts: readonly string[]): string {
+  return `
+    fresh AS (SELECT row_number() OVER () AS place, r.* FROM (${rows}) r WHERE r.encounter_id IS NULL OR ${WON}),
+    head AS (
+      UPDATE log_head SET seq = seq + (SELECT count(*) FROM fresh), previous_stamp = stamp, stamp = ${STAMP}
+      WHERE ${["won", ...earlierParts].map((part) => `(SELECT count(*) FROM ${part})`).join(" + ")} > 0 AND EXISTS (SELECT FROM fresh)
+      RETURNING seq - (SELECT count(*) FROM fresh) AS seq, previous_stamp AS stamp),
+    logged AS (
+      INSERT INTO events (seq, stamp, ${namesOf(EVENT_COLUMNS)})
+      SELECT head.seq + place, ${STAMP}, ${namesOf(EVENT_COLUMNS)} FROM fresh, head)`;
+}
+
+const STATEMENTS = new Map<string, string>();
+
+/** A statement holds only the parts that have rows, since even an empty part costs its set-up. */
+function statementFor(names: readonly (keyof Rows)[], hasEvents: boolean): { name: string; text: string } {
+  const name = `commit ${names.map((part) => part.slice(0, 3)).join(" ")}${hasEvents ? " log" : ""}`;
+  let text = STATEMENTS.get(name);
+  if (text === undefined) {
+    let parameter = 3;
+    const rowsOf = (columns: Columns<never>): string => {
+      parameter += Object.keys(columns).length;
+      return selectRows(columns, parameter - Object.keys(columns).length);
+    };
+    const clauses = [`won AS (${ENCOUNTERS.sql(rowsOf(ENCOUNTERS.columns))})`];
+    for (const part of names) clauses.push(`${part} AS (${PARTS[part].sql(rowsOf(PARTS[part].columns))})`);
+    if (hasEvents) clauses.push(appendToLog(rowsOf(EVENT_COLUMNS), names));
+    text = `WITH ${clauses.join(", ")}
+      SELECT (SELECT json_agg(id) FROM unnest($3::text[]) id WHERE (id IN (SELECT id FROM won)) IS NOT TRUE) AS conflicts,
+        ${hasEvents ? "(SELECT to_json(head) FROM head)" : "NULL"} AS after`;
+    STATEMENTS.set(name, text);
+  }
+  return { name, text };
+}
+
+/** One statement cannot update a row that it inserts, so such an update is made here. */
+function gather(writes: readonly EncounterWrite[], now: number): { rows: Rows; events: LogEvent[] } {
+  const rows: Rows = {
+    observed: [],
+    retracted: [],
+    sampled: [],
+    withdrawn: [],
+    alerted: [],
+    stayed: [],
+    acted: [],
+    released: [],
+  };
+  const events: LogEvent[] = [];
+  const alerts = new Map<string, Alert>();
+  const onBoard = new Set<string>();
+  for (const { expected, record, changes: all } of writes) {
+    const storedCount = expected?.record.observationCount ?? 0;
+    const firstNew = rows.observed.length;
+    for (const changes of all) {
+      for (const observation of changes.observations) rows.observed.push(observation);
+      for (const observation of changes.retracted) {
+        if (observation.ordinal > storedCount)
+          rows.observed[firstNew + observation.ordinal - storedCount - 1] = observation;
+        else rows.retracted.push(observation);
+      }
+      for (const series of changes.series) rows.sampled.push(series);
+      if (changes.withdrawnSeries.length > 0) {
+        const withdrawn = new Set(changes.withdrawnSeries);
+        rows.sampled = rows.sampled.filter((series) => !withdrawn.has(series));
+        rows.withdrawn = rows.withdrawn.concat(changes.withdrawnSeries);
+      }
+      for (const action of changes.actions) rows.acted.push(action);
+      for (const item of changes.released) rows.released.push({ from: record.id, heldAt: now, item });
+      for (const event of changes.events) {
+        events.push(event);
+        if (event.type === "alert") alerts.set(event.alert.id, event.alert);
+      }
+      if (changes.boardChanged) onBoard.add(record.id);
+    }
+    if (record.stays === expected?.record.stays) continue;
+    rows.stayed.push(...record.stays.map((stay, ordinal) => ({ ...stay, encounterId: record.id, ordinal })));
+  }
+  rows.alerted = [...alerts.values()];
+  if (onBoard.size > 0) events.push({ type: "board", at: now, encounterIds: [...onBoard] });
+  return { rows, events };
+}
+
+interface Outcome {
+  readonly conflicts: string[] | null;
+  readonly after: { seq: number; stamp: Stamp } | null;
+}
+
+export async function commit(
+  database: Database,
+  stamp: Stamp,
+  now: number,
+  writes: readonly EncounterWrite[],
+): Promise<Committed> {
+  const { rows, events } = gather(writes, now);
+  const names = (Object.keys(PARTS) as (keyof Rows)[]).filter((name) => rows[name].length > 0);
+  const parameters = [
+    stamp,
+    now,
+    ...arraysOf(ENCOUNTERS.columns, writes),
+    ...names.flatMap((name) => arraysOf(PARTS[name].columns as Columns<unknown>, rows[name])),
+    ...(events.length > 0 ? arraysOf(EVENT_COLUMNS, events) : []),
+  ];
+  const [outcome] = await database.query<Outcome>(statementFor(names, events.length > 0), parameters);
+  const conflicts = new Set(outcome?.conflicts);
+  const after = outcome?.after;
+  if (!after) return { conflicts, appended: undefined };
+  const logged = events.filter((event) => event.type === "board" || !conflicts.has(event.encounterId));
+  return {
+    conflicts,
+    appended: {
+      after,
+      entries: logged.map((event, index) => ({ seq: after.seq + 1 + index, stamp, event })),
+    },
+  };
+}

@@ -1,0 +1,145 @@
+import type { Alert } from "../encounter/alerts/alert.js";
+import { toldSilence } from "../encounter/alerts/paging.js";
+import type { StoredObservation, StoredSeries, TimeRange } from "../encounter/archive.js";
+import type { ToldSilence } from "../encounter/draft.js";
+import { LONGEST_STORED_SERIES_MS } from "../encounter/signals/intake.js";
+import {
+  Collision,
+  type Committed,
+  type EncounterStore,
+  type EncounterWrite,
+  type Stamp,
+  type StampedRecord,
+} from "../engine/store.js";
+import { arraysOf, asMs, type Columns, fromMs, selectRows } from "./columns.js";
+import { commit } from "./commit.js";
+import { type Database, StatementError } from "./database.js";
+import { dayOf, type Partitions } from "./partitions.js";
+import {
+  OBSERVATION_FIELDS,
+  type ObservationRow,
+  SERIES_FIELDS,
+  type SeriesRow,
+  toObservation,
+  toSeries,
+} from "./rows.js";
+
+const UNIQUE_VIOLATION = "23505";
+const NO_PARTITION = "23514";
+/** A whole stay is read at once, and a monitored one adds some 4,000 rows a day. */
+const HISTORY_TIMEOUT_MS = 30_000;
+
+const SINCE: Columns<{ encounterId: string; since: number }> = {
+  encounter_id: ["text", (wanted) => wanted.encounterId],
+  since: ["timestamptz", (wanted) => wanted.since],
+};
+
+const RANGES: Columns<TimeRange & { encounterId: string }> = {
+  encounter_id: ["text", (wanted) => wanted.encounterId],
+  from_at: ["timestamptz", (wanted) => wanted.from],
+  to_at: ["timestamptz", (wanted) => wanted.to],
+  last_end_at: ["timestamptz", (wanted) => wanted.to + LONGEST_STORED_SERIES_MS],
+};
+
+// "OFFSET 0" keeps each of these an index look-up for each wanted row, whatever the planner believes of the table.
+const READ_OBSERVATIONS = `
+  SELECT ${OBSERVATION_FIELDS} FROM (${selectRows(SINCE)}) w,
+  LATERAL (SELECT * FROM observations WHERE encounter_id = w.encounter_id AND observed_at >= w.since OFFSET 0) o`;
+
+const READ_SERIES = `
+  SELECT ${SERIES_FIELDS} FROM (${selectRows(RANGES)}) w,
+  LATERAL (
+    SELECT * FROM samples
+    WHERE encounter_id = w.encounter_id AND ends_at > w.from_at AND ends_at <= w.last_end_at AND starts_at < w.to_at AND NOT withdrawn
+    OFFSET 0) s`;
+
+const READ_ORIGINALS = `
+  SELECT ${OBSERVATION_FIELDS} FROM unnest($1::text[], $2::text[]) w (source, sender_id),
+  LATERAL (SELECT * FROM observations WHERE source = w.source AND sender_id = w.sender_id AND replaces IS NULL OFFSET 0) o`;
+
+const READ_LAST_ALERTS = `
+  SELECT alert FROM alerts WHERE id IN (
+    SELECT DISTINCT ON (encounter_id, rule) id FROM alerts WHERE encounter_id = ANY ($1) ORDER BY encounter_id, rule, ordinal DESC)`;
+
+/** Timers come first, so that a change of policy for thousands of patients delays no escalation. */
+const READ_DUE = `
+  (SELECT id, ${asMs("due_at")} AS "dueAt" FROM encounters WHERE due_at <= ${fromMs("$1")} ORDER BY due_at LIMIT $3)
+  UNION ALL
+  (SELECT id, $1::float8 FROM encounters WHERE on_board AND policy_revision < $2 ORDER BY policy_revision LIMIT $3)
+  LIMIT $3`;
+
+export class PostgresEncounters implements EncounterStore {
+  constructor(
+    private readonly reads: Database,
+    private readonly commits: Database,
+    private readonly partitions: Partitions,
+  ) {}
+
+  async commit(stamp: Stamp, now: number, writes: readonly EncounterWrite[]): Promise<Committed> {
+    for (const { changes } of writes) {
+      for (const { series } of changes) {
+        for (const { end } of series)
+          if (!this.partitions.has(dayOf(end))) await this.partitions.make(dayOf(end));
+      }
+    }
+    try {
+      return await commit(this.commits, stamp, now, writes);
+    } catch (error) {
+      if (!(error instanceof StatementError)) throw error;
+      if (error.sqlState === NO_PARTITION) this.partitions.forget();
+      throw error.sqlState === NO_PARTITION || error.sqlState === UNIQUE_VIOLATION
+        ? new Collision(error.message)
+        : error;
+    }
+  }
+
+  async probe(): Promise<void> {
+    await this.commits.query("UPDATE log_head SET seq = seq");
+  }
+
+  readRecords(ids: readonly string[]): Promise<StampedRecord[]> {
+    return this.reads.query(
+      { name: "read records", text: "SELECT stamp, record FROM encounters WHERE id = ANY ($1)" },
+      [ids],
+    );
+  }
+
+  async readLastAlerts(ids: readonly string[]): Promise<Alert[]> {
+    return (
+      await this.reads.query<{ alert: Alert }>({ name: "read last alerts", text: READ_LAST_ALERTS }, [ids])
+    ).map(({ alert }) => alert);
+  }
+
+  async readObservations(
+    wanted: readonly { encounterId: string; since: number }[],
+  ): Promise<StoredObservation[]> {
+    if (wanted.length === 0) return [];
+    const statement = { name: "read observations", text: READ_OBSERVATIONS, timeoutMs: HISTORY_TIMEOUT_MS };
+    return (await this.reads.query<ObservationRow>(statement, arraysOf(SINCE, wanted))).map(toObservation);
+  }
+
+  async readSeries(wanted: readonly (TimeRange & { encounterId: string })[]): Promise<StoredSeries[]> {
+    if (wanted.length === 0) return [];
+    const statement = { name: "read series", text: READ_SERIES, timeoutMs: HISTORY_TIMEOUT_MS };
+    return (await this.reads.query<SeriesRow>(statement, arraysOf(RANGES, wanted))).map(toSeries);
+  }
+
+  async readOriginals(wanted: readonly { source: string; senderId: string }[]): Promise<StoredObservation[]> {
+    if (wanted.length === 0) return [];
+    const keys = [wanted.map(({ source }) => source), wanted.map(({ senderId }) => senderId)];
+    return (
+      await this.reads.query<ObservationRow>({ name: "read originals", text: READ_ORIGINALS }, keys)
+    ).map(toObservation);
+  }
+
+  async readSilences(): Promise<ToldSilence[]> {
+    const rows = await this.reads.query<{ alert: Alert }>(
+      "SELECT alert FROM alerts WHERE open AND rule LIKE 'signal-lost:%'",
+    );
+    return rows.flatMap(({ alert }) => toldSilence(alert) ?? []);
+  }
+
+  readDue(now: number, policyRevision: number, limit: number): Promise<{ id: string; dueAt: number }[]> {
+    return this.reads.query({ name: "read due", text: READ_DUE }, [now, policyRevision, limit]);
+  }
+}

@@ -1,0 +1,68 @@
+import { DAY_MS } from "../clinical/time.js";
+import type { TimeRange } from "../encounter/archive.js";
+import type { HousekeepingStore } from "../engine/store.js";
+import { fromMs } from "./columns.js";
+import type { Database, Statement } from "./database.js";
+import { dayOf, type Partitions } from "./partitions.js";
+
+const HELD_FOR_MS = 2 * DAY_MS;
+const MAX_HELD_SERIES = 200_000;
+const MAX_HELD_ITEMS = 300_000;
+const MAX_REJECTED_PER_SOURCE = 10_000;
+const MAX_REJECTED = 200_000;
+const EVENTS_PER_DELETE = 10_000;
+const TIMEOUT_MS = 60_000;
+
+/** An empty bed's monitor sends all day, so samples are bounded apart, and never push out a charted result. */
+const TRIM_HELD = `
+  DELETE FROM held_items WHERE encounter_id IS NULL AND (
+    held_at < ${fromMs("$1")}
+    OR id <= (SELECT id FROM held_items ORDER BY id DESC OFFSET ${MAX_HELD_ITEMS} LIMIT 1)
+    OR (last_at > first_at AND id <= (SELECT id FROM held_items WHERE last_at > first_at ORDER BY id DESC OFFSET ${MAX_HELD_SERIES} LIMIT 1)))`;
+
+const TRIM_REJECTED = `
+  DELETE FROM rejected_items WHERE id IN (
+    SELECT id FROM (
+      SELECT id, row_number() OVER (PARTITION BY source ORDER BY id DESC) AS of_source, row_number() OVER (ORDER BY id DESC) AS of_all
+      FROM rejected_items) ranked
+    WHERE of_source > ${MAX_REJECTED_PER_SOURCE} OR of_all > ${MAX_REJECTED})`;
+
+/** The entry before the first that is recent enough stays, as the oldest that a cursor can name. */
+const READ_OLDEST_TO_KEEP = `
+  SELECT coalesce((SELECT seq - 1 FROM events WHERE seq > oldest_seq AND at >= ${fromMs("$1")} ORDER BY seq LIMIT 1), seq) AS seq FROM log_head`;
+
+/** A patient who is still on the board keeps their whole timeline. */
+const DELETE_EXPIRED_EVENTS = `
+  DELETE FROM events WHERE seq IN (
+    SELECT seq FROM events WHERE seq < $1 AND NOT EXISTS (SELECT FROM encounters WHERE id = encounter_id AND on_board)
+    ORDER BY seq LIMIT ${EVENTS_PER_DELETE})
+  RETURNING 1`;
+
+function slow(text: string): Statement {
+  return { text, timeoutMs: TIMEOUT_MS };
+}
+
+export class PostgresHousekeeping implements HousekeepingStore {
+  constructor(
+    private readonly database: Database,
+    private readonly partitions: Partitions,
+  ) {}
+
+  async prepareFor({ from, to }: TimeRange): Promise<void> {
+    for (let day = dayOf(from); day <= dayOf(to); day++) await this.partitions.make(day);
+  }
+
+  async expireBefore(at: number): Promise<void> {
+    const [oldest] = await this.database.query<{ seq: number }>(slow(READ_OLDEST_TO_KEEP), [at]);
+    await this.database.query("UPDATE log_head SET oldest_seq = $1 WHERE oldest_seq < $1", [oldest?.seq]);
+    while (
+      (await this.database.query(slow(DELETE_EXPIRED_EVENTS), [oldest?.seq])).length === EVENTS_PER_DELETE
+    );
+    await this.partitions.dropBefore(dayOf(at));
+  }
+
+  async trim(now: number): Promise<void> {
+    await this.database.query(slow(TRIM_HELD), [now - HELD_FOR_MS]);
+    await this.database.query(slow(TRIM_REJECTED));
+  }
+}

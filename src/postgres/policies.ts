@@ -1,0 +1,50 @@
+import type { PolicyRevision, PolicyStore } from "../engine/store.js";
+import { asMs, fromMs } from "./columns.js";
+import type { Database } from "./database.js";
+
+const CREATED = `json_build_object('actor', created_by, 'at', ${asMs("created_at")}, 'reason', reason) AS created`;
+
+/** Of two editors of one revision, the primary key lets one through. */
+const ADD = `
+  INSERT INTO policies (revision, digest, yaml, created_at, created_by, reason)
+  SELECT $1::integer, $2, $3, ${fromMs("$4")}, $5, $6 WHERE $1 = 1 + (SELECT coalesce(max(revision), 0) FROM policies)
+  ON CONFLICT DO NOTHING RETURNING revision`;
+
+const READ_AS_OF = `SELECT revision, yaml, ${CREATED} FROM policies WHERE created_at <= ${fromMs("$1")} OR revision = 1 ORDER BY revision DESC LIMIT 1`;
+
+export class PostgresPolicies implements PolicyStore {
+  constructor(private readonly database: Database) {}
+
+  async readHead(): Promise<{ revision: number; digest: string } | undefined> {
+    const statement = {
+      name: "read policy head",
+      text: "SELECT revision, digest FROM policies ORDER BY revision DESC LIMIT 1",
+    };
+    return (await this.database.query<{ revision: number; digest: string }>(statement))[0];
+  }
+
+  async read(revision: number): Promise<PolicyRevision | undefined> {
+    return (
+      await this.database.query<PolicyRevision>(
+        `SELECT revision, yaml, ${CREATED} FROM policies WHERE revision = $1::bigint`,
+        [revision],
+      )
+    )[0];
+  }
+
+  async readAsOf(at: number): Promise<PolicyRevision | undefined> {
+    return (await this.database.query<PolicyRevision>(READ_AS_OF, [at]))[0];
+  }
+
+  list(beforeRevision: number, limit: number): Promise<PolicyRevision[]> {
+    return this.database.query(
+      `SELECT revision, '' AS yaml, ${CREATED} FROM policies WHERE revision < $1::bigint ORDER BY revision DESC LIMIT $2`,
+      [beforeRevision, limit],
+    );
+  }
+
+  async add({ revision, yaml, created }: PolicyRevision, digest: string): Promise<boolean> {
+    const values = [Math.min(revision, 2 ** 31 - 1), digest, yaml, created.at, created.actor, created.reason];
+    return (await this.database.query(ADD, values)).length > 0;
+  }
+}

@@ -1,0 +1,119 @@
+/** How observations, samples and held items map to their tables, both ways. */
+import type { StoredObservation, StoredSeries } from "../encounter/archive.js";
+import type { HeldItem } from "../encounter/changes.js";
+import { asMs, type Columns } from "./columns.js";
+import { packSamples, unpackSamples } from "./packed-samples.js";
+
+export const OBSERVATION_COLUMNS: Columns<StoredObservation> = {
+  encounter_id: ["text", (row) => row.encounterId],
+  observed_at: ["timestamptz", (row) => row.at],
+  ordinal: ["integer", (row) => row.ordinal],
+  step: ["integer", (row) => row.step],
+  received_at: ["timestamptz", (row) => row.receivedAt],
+  origin: ["text", (row) => row.origin],
+  code: ["text", (row) => row.code],
+  value: ["float8", (row) => row.value],
+  unit: ["text", (row) => row.unit],
+  source: ["text", (row) => row.source],
+  time_assumed: ["boolean", (row) => row.timeAssumed],
+  text: ["text", (row) => row.text || undefined],
+  absent_reason: ["text", (row) => row.absent],
+  sender_id: ["text", (row) => row.senderId || undefined],
+  replaces: ["text", (row) => row.replaces],
+  retracted: ["json", (row) => row.retracted && JSON.stringify(row.retracted)],
+};
+
+/** For `observations` under the name `o`. */
+export const OBSERVATION_FIELDS = `
+  o.encounter_id AS "encounterId", o.ordinal, o.step, ${asMs("o.received_at")} AS "receivedAt", o.origin, o.code,
+  ${asMs("o.observed_at")} AS at, o.time_assumed AS "timeAssumed", o.value, o.unit, o.text, o.absent_reason AS absent,
+  o.source, o.sender_id AS "senderId", o.replaces, o.retracted`;
+
+type Nullable = "value" | "text" | "absent" | "senderId" | "replaces" | "retracted";
+export type ObservationRow = Omit<StoredObservation, Nullable> & {
+  [Key in Nullable]: NonNullable<StoredObservation[Key]> | null;
+};
+
+export function toObservation(row: ObservationRow): StoredObservation {
+  return {
+    encounterId: row.encounterId,
+    ordinal: row.ordinal,
+    step: row.step,
+    receivedAt: row.receivedAt,
+    origin: row.origin,
+    code: row.code,
+    at: row.at,
+    timeAssumed: row.timeAssumed,
+    value: row.value ?? undefined,
+    unit: row.unit,
+    text: row.text ?? "",
+    absent: row.absent ?? undefined,
+    source: row.source,
+    senderId: row.senderId ?? "",
+    replaces: row.replaces ?? undefined,
+    retracted: row.retracted ?? undefined,
+  };
+}
+
+export const SERIES_COLUMNS: Columns<StoredSeries> = {
+  encounter_id: ["text", (row) => row.encounterId],
+  starts_at: ["timestamptz", (row) => row.start],
+  ends_at: ["timestamptz", (row) => row.end],
+  received_at: ["timestamptz", (row) => row.receivedAt],
+  period_ms: ["float8", (row) => row.periodMs],
+  step: ["integer", (row) => row.step],
+  via_bed: ["boolean", (row) => row.viaBed],
+  code: ["text", (row) => row.code],
+  unit: ["text", (row) => row.unit],
+  source: ["text", (row) => row.source],
+  packed: ["bytea", (row) => packSamples(row.values)],
+};
+
+/** For `samples` under the name `s`. */
+export const SERIES_FIELDS = `
+  s.encounter_id AS "encounterId", s.code, s.source, s.unit, ${asMs("s.starts_at")} AS start, ${asMs("s.ends_at")} AS end,
+  s.period_ms AS "periodMs", s.step, ${asMs("s.received_at")} AS "receivedAt", s.via_bed AS "viaBed", s.packed`;
+
+export type SeriesRow = Omit<StoredSeries, "values"> & { packed: Buffer };
+
+export function toSeries({ packed, ...fields }: SeriesRow): StoredSeries {
+  return { ...fields, values: unpackSamples(packed) };
+}
+
+export interface HeldRow {
+  /** The encounter that gave it up, or "". */
+  readonly from: string;
+  readonly heldAt: number;
+  readonly item: HeldItem;
+}
+
+function firstAt({ item }: HeldRow): number {
+  return (item.series ? item.series.start : item.observation.observedAt) ?? 0;
+}
+
+function addressPart(field: "encounterId" | "patientId" | "wardId" | "bed"): Columns<HeldRow>[string] {
+  return ["text", ({ item }) => (item.series ?? item.observation)[field] || undefined];
+}
+
+export const HELD_COLUMNS: Columns<HeldRow> = {
+  held_at: ["timestamptz", (row) => row.heldAt],
+  first_at: ["timestamptz", firstAt],
+  last_at: [
+    "timestamptz",
+    (row) =>
+      firstAt(row) +
+      Math.round(((row.item.series?.values.length ?? 1) - 1) * (row.item.series?.periodMs ?? 0)),
+  ],
+  encounter_id: addressPart("encounterId"),
+  patient_id: addressPart("patientId"),
+  ward_id: addressPart("wardId"),
+  bed: addressPart("bed"),
+  item: ["json", (row) => JSON.stringify(row.item)],
+};
+
+/** JSON has no NaN, so unusable samples come back as null. */
+export function toHeldItem(item: HeldItem): HeldItem {
+  return item.series
+    ? { series: { ...item.series, values: item.series.values.map((value) => value ?? Number.NaN) } }
+    : item;
+}

@@ -1,0 +1,93 @@
+/** Wires the engine to its adapters and its ports. */
+
+import { serveApi } from "../api/access/serve-api.js";
+import { allRpcs } from "../api/handlers/all.js";
+import { healthRoutes } from "../api/health-routes.js";
+import { webRoutes } from "../api/web-routes.js";
+import { NO_TELEMETRY } from "../engine/context.js";
+import { Engine } from "../engine/engine.js";
+import { NO_SHARED_CACHE } from "../engine/shared-cache.js";
+import { HEARTBEAT_MS } from "../engine/subscription.js";
+import { PostgresAccessLog } from "../postgres/access-log.js";
+import { PostgresKeys } from "../postgres/keys.js";
+import { migrate } from "../postgres/migrate.js";
+import { openPostgres } from "../postgres/stores.js";
+import { DEFAULT_REDIS_PREFIX, RedisCache } from "../redis/cache.js";
+import { startIntegrations } from "./integrations.js";
+import type { ServiceOptions } from "./options.js";
+import { startWards } from "./wards.js";
+
+export type { ServiceOptions };
+
+export interface Service {
+  readonly grpcPort: number;
+  readonly httpPort: number;
+  readonly mllpPort: number | undefined;
+  readonly secure: boolean;
+  readonly engine: Engine;
+  /** Fails readiness, ends subscriptions with UNAVAILABLE, lets commits finish, and then lets go of everything. */
+  stop(): Promise<void>;
+}
+
+export async function startService(options: ServiceOptions): Promise<Service> {
+  const { databaseUrl, redisUrl, log, retentionMs, clock = Date.now, heartbeatMs = HEARTBEAT_MS } = options;
+  await migrate(databaseUrl, log);
+
+  const toStop: (() => void | Promise<void>)[] = [];
+  let stopping: Promise<void> | undefined;
+  function stop(): Promise<void> {
+    stopping ??= (async () => {
+      for (const step of toStop.reverse()) await step();
+    })();
+    return stopping;
+  }
+
+  try {
+    const postgres = openPostgres(databaseUrl, log);
+    toStop.push(postgres.close);
+    const redis = redisUrl
+      ? new RedisCache(redisUrl, options.redisPrefix ?? DEFAULT_REDIS_PREFIX, log)
+      : undefined;
+    toStop.push(() => redis?.close());
+
+    const engine = new Engine({
+      stores: postgres.stores,
+      cache: redis ?? NO_SHARED_CACHE,
+      clock,
+      log,
+      telemetry: NO_TELEMETRY,
+      retentionMs,
+    });
+    toStop.push(() => engine.stop());
+    await engine.start();
+
+    const wards = await startWards({ engine, database: postgres.database, redis, heartbeatMs });
+    toStop.push(wards.stop);
+    const integrations = await startIntegrations(engine, options);
+    toStop.push(integrations.stop);
+
+    const api = await serveApi({
+      ...options,
+      rpcs: [...allRpcs(engine), ...wards.rpcs],
+      routes: [
+        ...healthRoutes(engine.context.availability, () => stopping !== undefined),
+        ...integrations.routes,
+        ...webRoutes(),
+      ],
+      keys: new PostgresKeys(postgres.database),
+      accessLog: new PostgresAccessLog(postgres.database),
+    });
+    toStop.push(api.close);
+    return {
+      grpcPort: api.grpcPort,
+      httpPort: api.httpPort,
+      mllpPort: integrations.mllpPort,
+      secure: api.secure,
+      engine,
+      stop,
+    };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
