@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addAlertCommands } from "./commands/alerts.js";
 import { addCorrectionCommands } from "./commands/corrections.js";
+import { addDemoCommand } from "./commands/demo.js";
 import { addFeedCommands } from "./commands/feeds.js";
 import { addReplayCommand, addSendCommand } from "./commands/files.js";
 import { addKeyCommands } from "./commands/keys.js";
@@ -9,10 +10,12 @@ import { addPatientCommands } from "./commands/patients.js";
 import { addPolicyCommands } from "./commands/policy.js";
 import { addStayCommands } from "./commands/stays.js";
 import { reportError } from "./errors.js";
+import { addServeCommand } from "./serve.js";
 
 const { version }: { version: string } = createRequire(import.meta.url)("wardwatch/package.json");
 
 const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
+  "Running:": [addDemoCommand, addServeCommand],
   "Files:": [addReplayCommand, addSendCommand],
   "Patients:": [addPatientCommands],
   "Alerts:": [addAlertCommands],

@@ -58,12 +58,12 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** Runs until Ctrl-C or SIGTERM raises the signal. A second one ends the process at once. */
+/** Runs until Ctrl-C or SIGTERM raises the signal. A repeat is ignored: a terminal and npm may each pass one on. */
 export async function untilInterrupted(run: (signal: AbortSignal) => Promise<void>): Promise<void> {
   const stopping = new AbortController();
   const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
   const stop = (): void => stopping.abort();
-  for (const signal of signals) process.once(signal, stop);
+  for (const signal of signals) process.on(signal, stop);
   try {
     await run(stopping.signal);
   } finally {

@@ -8,7 +8,10 @@ import type { Simulation } from "../../encounter/simulation.js";
 import { applyMovement } from "./movements.js";
 import type { RejectedRow, Stay, Step } from "./stays.js";
 
-/** Gives the scores after a set, unless none of it was taken. What is refused is added to `rejected`. */
+/**
+ * Gives the scores after a set, unless it added no reading: as in ListScores, a note that something was
+ * not measured is none. What is refused is added to `rejected`.
+ */
 export function playStep(
   simulation: Simulation,
   { name }: Stay,
@@ -41,9 +44,11 @@ export function playStep(
     observations,
     series: [],
   });
-  observations.forEach(({ line }, index) => {
-    const problem = outcomes[index];
-    if (problem instanceof Problem) rejected.push({ line, problem });
+  let hasReading = false;
+  observations.forEach(({ line, observation: { absent } }, index) => {
+    const outcome = outcomes[index];
+    if (outcome instanceof Problem) rejected.push({ line, problem: outcome });
+    hasReading ||= outcome === "accepted" && (absent === undefined || absent === "unobtainable");
   });
-  return outcomes.includes("accepted") ? scores : undefined;
+  return hasReading ? scores : undefined;
 }
