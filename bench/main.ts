@@ -1,0 +1,57 @@
+import { resolve } from "node:path";
+import { Command, Option } from "commander";
+import type { Figures } from "./measure.js";
+import { type Rig, startRig } from "./rig.js";
+import { growth, ingest, secured, slowDisk, twoReplicas } from "./workloads/ingest.js";
+import { monitors, mostBeds, soak, ungathered } from "./workloads/monitors.js";
+import { board, fanOut } from "./workloads/readers.js";
+import { DEFAULT_REPLAY_FILE, replay } from "./workloads/replay.js";
+
+type Workload = (rig: Rig, quick: boolean) => Figures | Promise<Figures>;
+
+const HEADLINE: Record<string, Workload> = {
+  ingest,
+  monitors,
+  "most-beds": mostBeds,
+  "fan-out": fanOut,
+  board,
+  replay: (_, quick) => replay(resolve(flags.replayFile), quick),
+};
+
+const FURTHER: Record<string, Workload> = {
+  "two-replicas": twoReplicas,
+  "slow-disk": slowDisk,
+  secured,
+  growth,
+  ungathered,
+  soak,
+};
+
+const WORKLOADS = { ...HEADLINE, ...FURTHER };
+
+const flags = new Command("npm run bench --")
+  .description("Measures the service beside two references. docs/performance.md gives the method.")
+  .option("--quick", "shorter runs of the headline workloads alone: under 3 minutes")
+  .option("--json", "print the figures as JSON")
+  .addOption(new Option("--only <workloads...>", "run only these").choices(Object.keys(WORKLOADS)))
+  .option("--replay-file <file>", "the gzipped CSV to replay", DEFAULT_REPLAY_FILE)
+  .parse()
+  .opts<{ quick?: boolean; json?: boolean; only?: string[]; replayFile: string }>();
+
+const rig = await startRig();
+for (const signal of ["SIGINT", "SIGTERM"])
+  process.once(signal, () => rig.stop().finally(() => process.exit(1)));
+
+const figures: Figures = {};
+try {
+  for (const name of flags.only ?? Object.keys(flags.quick ? HEADLINE : WORKLOADS)) {
+    console.error(`${name}…`);
+    for (const [key, value] of Object.entries((await WORKLOADS[name]?.(rig, flags.quick === true)) ?? {})) {
+      figures[key] = value === null ? null : Number(value.toPrecision(3));
+      if (!flags.json) console.log(`${key.padEnd(44)}${figures[key] ?? "not measured"}`);
+    }
+  }
+} finally {
+  await rig.stop();
+}
+if (flags.json) console.log(JSON.stringify(figures, undefined, 2));
