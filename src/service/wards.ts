@@ -1,7 +1,18 @@
+/** Wires what a ward reads: the board, subscriptions and timelines. */
+import { boardRpcs } from "../api/handlers/board.js";
 import { subscriptionRpcs } from "../api/handlers/subscriptions.js";
+import { timelineRpcs } from "../api/handlers/timeline.js";
 import type { Rpc } from "../api/rpc.js";
+import { Board } from "../engine/board/board.js";
+import { LiveBoard } from "../engine/board/live-board.js";
+import { Rankings } from "../engine/board/rankings.js";
 import type { Engine } from "../engine/engine.js";
+import { Subscribers } from "../engine/subscribers/subscribers.js";
+import { PostgresBoard } from "../postgres/board.js";
 import type { Database } from "../postgres/database.js";
+import { PostgresSubscribers } from "../postgres/subscribers.js";
+import { PostgresTimeline } from "../postgres/timeline.js";
+import { RedisBoardIndexes } from "../redis/board-indexes.js";
 import type { RedisCache } from "../redis/cache.js";
 
 export interface WardParts {
@@ -11,9 +22,41 @@ export interface WardParts {
   readonly heartbeatMs: number;
 }
 
-export async function startWards({
-  engine,
-  heartbeatMs,
-}: WardParts): Promise<{ rpcs: Rpc[]; stop(): Promise<void> }> {
-  return { rpcs: subscriptionRpcs(engine, heartbeatMs), stop: async () => {} };
+export interface Wards {
+  readonly rpcs: Rpc[];
+  /** Open alerts that no subscriber on any replica covers. */
+  uncoveredAlerts(): number;
+  /** Alert streams that are open on this replica. */
+  subscriberCount(): number;
+  /** Log entries that the slowest stream here, or the slowest named cursor, is behind. */
+  subscriberLag(): number;
+  stop(): Promise<void>;
+}
+
+export async function startWards({ engine, database, redis, heartbeatMs }: WardParts): Promise<Wards> {
+  const { feed, context } = engine;
+  const rows = new PostgresBoard(database);
+  const rankings = new Rankings(rows, redis && new RedisBoardIndexes(redis.redis, redis.prefix), context.log);
+  const subscribers = new Subscribers(feed, context, new PostgresSubscribers(database), heartbeatMs, () =>
+    live.sweepSoon(),
+  );
+  const { covers } = subscribers.coverage;
+  const board = new Board(engine, rankings, covers);
+  const live: LiveBoard = new LiveBoard(engine, board, rows, heartbeatMs);
+  await subscribers.start();
+  live.start();
+
+  return {
+    rpcs: [
+      ...subscriptionRpcs(subscribers, context.availability),
+      ...boardRpcs(engine, board, live),
+      ...timelineRpcs(engine, new PostgresTimeline(database)),
+    ],
+    uncoveredAlerts: () => feed.openAlerts().filter((alert) => !covers(alert)).length,
+    subscriberCount: () => subscribers.count,
+    subscriberLag: () => subscribers.lag,
+    async stop() {
+      await Promise.all([subscribers.stop(), live.stop(), rankings.repair.stop()]);
+    },
+  };
 }

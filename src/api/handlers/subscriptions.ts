@@ -3,42 +3,85 @@ import {
   ScoringService,
   type SubscribeAlertsRequest,
 } from "../../../gen/ts/wardwatch/v1/scoring_service_pb.js";
+import { Refusal } from "../../encounter/refusal.js";
+import type { Availability } from "../../engine/availability.js";
 import { fromCursor } from "../../engine/cursor.js";
-import type { Engine } from "../../engine/engine.js";
 import type { EventFilter } from "../../engine/event-filter.js";
-import { subscribe } from "../../engine/subscription.js";
-import { type Caller, narrowWards } from "../access/caller.js";
+import type { Subscribers } from "../../engine/subscribers/subscribers.js";
+import type { Caller } from "../access/caller.js";
 import { toStreamResponses } from "../messages/stream.js";
+import { toTimestamp } from "../messages/time.js";
 import { implement, type Rpc } from "../rpc.js";
+import { requiredName, requiredText } from "./requests.js";
+import { wardsField } from "./wards-field.js";
 
 function filterOf(request: SubscribeAlertsRequest, caller: Caller): EventFilter {
-  const wardIds = narrowWards(caller, request.wardIds);
+  const wardIds = wardsField(caller, request.wardIds);
+  const encounterIds = request.encounterIds.map((id) => requiredName("encounter_ids", id));
   return {
     wardIds: wardIds && new Set(wardIds),
-    encounterIds: request.encounterIds.length > 0 ? new Set(request.encounterIds) : undefined,
+    encounterIds: encounterIds.length > 0 ? new Set(encounterIds) : undefined,
     criticalOnly: request.minSeverity === Severity.CRITICAL,
     includeScores: request.includeScores,
     includeMoves: request.includeMoves,
   };
 }
 
-export function subscriptionRpcs(engine: Engine, heartbeatMs: number): Rpc[] {
+export function subscriptionRpcs(subscribers: Subscribers, availability: Availability): Rpc[] {
+  const { names } = subscribers;
   return implement(ScoringService, {
     subscribeAlerts: {
       role: "read",
-      async *handle(request, call) {
-        const filter = filterOf(request, call.caller);
-        const after = request.cursor === "" ? undefined : fromCursor(request.cursor);
-        if (filter.encounterIds) for (const encounterId of filter.encounterIds) call.noteRead(encounterId);
-        else call.noteRead(filter.wardIds && [...filter.wardIds]);
-        for await (const message of subscribe(engine.feed, engine.context, {
-          filter,
-          after,
-          signal: call.signal,
-          heartbeatMs,
-        })) {
-          yield* toStreamResponses(message, filter);
-        }
+      async *handle(request, { caller, signal, noteRead }) {
+        const { name, cursor, observer } = request;
+        if (name && cursor)
+          throw new Refusal("invalid", "cursor: leave it out, since the service keeps a name's cursor");
+        if (name && observer)
+          throw new Refusal(
+            "invalid",
+            "observer: a named subscription takes its events, so cannot only observe",
+          );
+        const filter = filterOf(request, caller);
+        if (filter.encounterIds) for (const encounterId of filter.encounterIds) noteRead(encounterId);
+        else noteRead(filter.wardIds && [...filter.wardIds]);
+        const messages = name
+          ? subscribers.namedStream({ filter, signal }, requiredName("name", name), caller)
+          : subscribers.stream({ filter, signal }, cursor ? fromCursor(cursor) : undefined, observer);
+        for await (const message of messages) yield* toStreamResponses(message, filter);
+      },
+    },
+
+    confirmEvents: {
+      role: "read",
+      async handle({ name, cursor }, { caller }) {
+        const position = fromCursor(requiredText("cursor", cursor));
+        availability.require();
+        await names.confirm(requiredName("name", name), caller, position);
+        return {};
+      },
+    },
+
+    listSubscriptions: {
+      role: "read",
+      async handle(_, { caller }) {
+        const subscriptions = (await names.list(caller)).map(
+          ({ name, scope, connected, confirmedAt, behind }) => ({
+            name,
+            wardIds: [...(scope.wardIds ?? [])],
+            connected,
+            confirmedAt: toTimestamp(confirmedAt),
+            behind: BigInt(behind),
+          }),
+        );
+        return { subscriptions };
+      },
+    },
+
+    deleteSubscription: {
+      role: "read",
+      async handle({ name }, { caller }) {
+        await names.delete(requiredName("name", name), caller, caller.roles.has("admin"));
+        return {};
       },
     },
   });

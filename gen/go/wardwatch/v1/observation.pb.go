@@ -142,7 +142,7 @@ const (
 	RejectionReason_REJECTION_REASON_IN_FUTURE    RejectionReason = 6
 	// Its id is taken by other content, or its patient is not the encounter's.
 	RejectionReason_REJECTION_REASON_CONFLICT RejectionReason = 7
-	// Nobody was in that bed, or that patient has no single open encounter. The item is held, and
+	// Nobody was in that bed, or that patient has no open encounter. The item is held, and
 	// filed if the admission arrives.
 	RejectionReason_REJECTION_REASON_UNMATCHED RejectionReason = 8
 	// The credential may not write to that ward, or may not set that code.
@@ -238,8 +238,8 @@ type Observation struct {
 	Source string `protobuf:"bytes,9,opt,name=source,proto3" json:"source,omitempty"`
 	// Rejected if it contradicts the encounter's patient.
 	PatientId string `protobuf:"bytes,10,opt,name=patient_id,json=patientId,proto3" json:"patient_id,omitempty"`
-	// The ward of an encounter that this observation creates (omitted: "unassigned"), or the ward of
-	// `bed`. It never moves an existing encounter: TransferEncounter does.
+	// The ward of `bed`, or of an encounter that has none yet (omitted: "unassigned"). It never moves
+	// an encounter from one ward to another: TransferEncounter does.
 	WardId string `protobuf:"bytes,11,opt,name=ward_id,json=wardId,proto3" json:"ward_id,omitempty"`
 	// With `ward_id` and no `encounter_id`: the observation belongs to whoever was in this bed at
 	// `observed_at`. If nobody was, it is rejected and held, and filed when that admission arrives.

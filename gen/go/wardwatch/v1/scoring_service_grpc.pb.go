@@ -39,6 +39,8 @@ type ScoringServiceClient interface {
 	ListSamples(ctx context.Context, in *ListSamplesRequest, opts ...grpc.CallOption) (*ListSamplesResponse, error)
 	// Recently rejected items, newest first, so that a feed's losses can be seen.
 	ListRejections(ctx context.Context, in *ListRejectionsRequest, opts ...grpc.CallOption) (*ListRejectionsResponse, error)
+	// One alert, open or closed.
+	GetAlert(ctx context.Context, in *GetAlertRequest, opts ...grpc.CallOption) (*GetAlertResponse, error)
 	// Alerts, newest first.
 	ListAlerts(ctx context.Context, in *ListAlertsRequest, opts ...grpc.CallOption) (*ListAlertsResponse, error)
 	// Records that someone has seen an alert, and stops its escalation. FAILED_PRECONDITION if it, or
@@ -59,7 +61,8 @@ type ScoringServiceClient interface {
 	ConfirmEvents(ctx context.Context, in *ConfirmEventsRequest, opts ...grpc.CallOption) (*ConfirmEventsResponse, error)
 	// The named subscriptions, and how far behind each is.
 	ListSubscriptions(ctx context.Context, in *ListSubscriptionsRequest, opts ...grpc.CallOption) (*ListSubscriptionsResponse, error)
-	// Forgets a named subscription. The next subscriber under that name starts with a snapshot.
+	// Forgets a named subscription, for its owner or an admin. Its workers get UNAVAILABLE, and the
+	// next subscriber under that name starts with a snapshot.
 	DeleteSubscription(ctx context.Context, in *DeleteSubscriptionRequest, opts ...grpc.CallOption) (*DeleteSubscriptionResponse, error)
 }
 
@@ -159,6 +162,15 @@ func (c *scoringServiceClient) ListSamples(ctx context.Context, in *ListSamplesR
 func (c *scoringServiceClient) ListRejections(ctx context.Context, in *ListRejectionsRequest, opts ...grpc.CallOption) (*ListRejectionsResponse, error) {
 	out := new(ListRejectionsResponse)
 	err := c.cc.Invoke(ctx, "/wardwatch.v1.ScoringService/ListRejections", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *scoringServiceClient) GetAlert(ctx context.Context, in *GetAlertRequest, opts ...grpc.CallOption) (*GetAlertResponse, error) {
+	out := new(GetAlertResponse)
+	err := c.cc.Invoke(ctx, "/wardwatch.v1.ScoringService/GetAlert", in, out, opts...)
 	if err != nil {
 		return nil, err
 	}
@@ -295,6 +307,8 @@ type ScoringServiceServer interface {
 	ListSamples(context.Context, *ListSamplesRequest) (*ListSamplesResponse, error)
 	// Recently rejected items, newest first, so that a feed's losses can be seen.
 	ListRejections(context.Context, *ListRejectionsRequest) (*ListRejectionsResponse, error)
+	// One alert, open or closed.
+	GetAlert(context.Context, *GetAlertRequest) (*GetAlertResponse, error)
 	// Alerts, newest first.
 	ListAlerts(context.Context, *ListAlertsRequest) (*ListAlertsResponse, error)
 	// Records that someone has seen an alert, and stops its escalation. FAILED_PRECONDITION if it, or
@@ -315,7 +329,8 @@ type ScoringServiceServer interface {
 	ConfirmEvents(context.Context, *ConfirmEventsRequest) (*ConfirmEventsResponse, error)
 	// The named subscriptions, and how far behind each is.
 	ListSubscriptions(context.Context, *ListSubscriptionsRequest) (*ListSubscriptionsResponse, error)
-	// Forgets a named subscription. The next subscriber under that name starts with a snapshot.
+	// Forgets a named subscription, for its owner or an admin. Its workers get UNAVAILABLE, and the
+	// next subscriber under that name starts with a snapshot.
 	DeleteSubscription(context.Context, *DeleteSubscriptionRequest) (*DeleteSubscriptionResponse, error)
 	mustEmbedUnimplementedScoringServiceServer()
 }
@@ -347,6 +362,9 @@ func (UnimplementedScoringServiceServer) ListSamples(context.Context, *ListSampl
 }
 func (UnimplementedScoringServiceServer) ListRejections(context.Context, *ListRejectionsRequest) (*ListRejectionsResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method ListRejections not implemented")
+}
+func (UnimplementedScoringServiceServer) GetAlert(context.Context, *GetAlertRequest) (*GetAlertResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method GetAlert not implemented")
 }
 func (UnimplementedScoringServiceServer) ListAlerts(context.Context, *ListAlertsRequest) (*ListAlertsResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method ListAlerts not implemented")
@@ -536,6 +554,24 @@ func _ScoringService_ListRejections_Handler(srv interface{}, ctx context.Context
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(ScoringServiceServer).ListRejections(ctx, req.(*ListRejectionsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ScoringService_GetAlert_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetAlertRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScoringServiceServer).GetAlert(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/wardwatch.v1.ScoringService/GetAlert",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScoringServiceServer).GetAlert(ctx, req.(*GetAlertRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -736,6 +772,10 @@ var _ScoringService_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListRejections",
 			Handler:    _ScoringService_ListRejections_Handler,
+		},
+		{
+			MethodName: "GetAlert",
+			Handler:    _ScoringService_GetAlert_Handler,
 		},
 		{
 			MethodName: "ListAlerts",

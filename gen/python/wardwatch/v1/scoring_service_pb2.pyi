@@ -117,6 +117,18 @@ class DeleteSubscriptionResponse(_message.Message):
     __slots__ = []
     def __init__(self) -> None: ...
 
+class GetAlertRequest(_message.Message):
+    __slots__ = ["alert_id"]
+    ALERT_ID_FIELD_NUMBER: _ClassVar[int]
+    alert_id: str
+    def __init__(self, alert_id: _Optional[str] = ...) -> None: ...
+
+class GetAlertResponse(_message.Message):
+    __slots__ = ["alert"]
+    ALERT_FIELD_NUMBER: _ClassVar[int]
+    alert: _alert_pb2.Alert
+    def __init__(self, alert: _Optional[_Union[_alert_pb2.Alert, _Mapping]] = ...) -> None: ...
+
 class GetScoresRequest(_message.Message):
     __slots__ = ["encounter_id", "known_at"]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
@@ -338,13 +350,14 @@ class SampleBucket(_message.Message):
     def __init__(self, start: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., min: _Optional[float] = ..., median: _Optional[float] = ..., max: _Optional[float] = ..., count: _Optional[int] = ...) -> None: ...
 
 class SubscribeAlertsRequest(_message.Message):
-    __slots__ = ["cursor", "encounter_ids", "include_moves", "include_scores", "min_severity", "name", "ward_ids"]
+    __slots__ = ["cursor", "encounter_ids", "include_moves", "include_scores", "min_severity", "name", "observer", "ward_ids"]
     CURSOR_FIELD_NUMBER: _ClassVar[int]
     ENCOUNTER_IDS_FIELD_NUMBER: _ClassVar[int]
     INCLUDE_MOVES_FIELD_NUMBER: _ClassVar[int]
     INCLUDE_SCORES_FIELD_NUMBER: _ClassVar[int]
     MIN_SEVERITY_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
+    OBSERVER_FIELD_NUMBER: _ClassVar[int]
     WARD_IDS_FIELD_NUMBER: _ClassVar[int]
     cursor: str
     encounter_ids: _containers.RepeatedScalarFieldContainer[str]
@@ -352,8 +365,9 @@ class SubscribeAlertsRequest(_message.Message):
     include_scores: bool
     min_severity: _alert_pb2.Severity
     name: str
+    observer: bool
     ward_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, ward_ids: _Optional[_Iterable[str]] = ..., encounter_ids: _Optional[_Iterable[str]] = ..., min_severity: _Optional[_Union[_alert_pb2.Severity, str]] = ..., include_scores: bool = ..., cursor: _Optional[str] = ..., name: _Optional[str] = ..., include_moves: bool = ...) -> None: ...
+    def __init__(self, ward_ids: _Optional[_Iterable[str]] = ..., encounter_ids: _Optional[_Iterable[str]] = ..., min_severity: _Optional[_Union[_alert_pb2.Severity, str]] = ..., include_scores: bool = ..., cursor: _Optional[str] = ..., name: _Optional[str] = ..., include_moves: bool = ..., observer: bool = ...) -> None: ...
 
 class SubscribeAlertsResponse(_message.Message):
     __slots__ = ["cursor", "event", "heartbeat", "move", "scores", "snapshot"]

@@ -59,6 +59,11 @@ class ScoringServiceStub(object):
                 request_serializer=wardwatch_dot_v1_dot_scoring__service__pb2.ListRejectionsRequest.SerializeToString,
                 response_deserializer=wardwatch_dot_v1_dot_scoring__service__pb2.ListRejectionsResponse.FromString,
                 )
+        self.GetAlert = channel.unary_unary(
+                '/wardwatch.v1.ScoringService/GetAlert',
+                request_serializer=wardwatch_dot_v1_dot_scoring__service__pb2.GetAlertRequest.SerializeToString,
+                response_deserializer=wardwatch_dot_v1_dot_scoring__service__pb2.GetAlertResponse.FromString,
+                )
         self.ListAlerts = channel.unary_unary(
                 '/wardwatch.v1.ScoringService/ListAlerts',
                 request_serializer=wardwatch_dot_v1_dot_scoring__service__pb2.ListAlertsRequest.SerializeToString,
@@ -176,6 +181,13 @@ class ScoringServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetAlert(self, request, context):
+        """One alert, open or closed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListAlerts(self, request, context):
         """Alerts, newest first.
         """
@@ -237,7 +249,8 @@ class ScoringServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def DeleteSubscription(self, request, context):
-        """Forgets a named subscription. The next subscriber under that name starts with a snapshot.
+        """Forgets a named subscription, for its owner or an admin. Its workers get UNAVAILABLE, and the
+        next subscriber under that name starts with a snapshot.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -285,6 +298,11 @@ def add_ScoringServiceServicer_to_server(servicer, server):
                     servicer.ListRejections,
                     request_deserializer=wardwatch_dot_v1_dot_scoring__service__pb2.ListRejectionsRequest.FromString,
                     response_serializer=wardwatch_dot_v1_dot_scoring__service__pb2.ListRejectionsResponse.SerializeToString,
+            ),
+            'GetAlert': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAlert,
+                    request_deserializer=wardwatch_dot_v1_dot_scoring__service__pb2.GetAlertRequest.FromString,
+                    response_serializer=wardwatch_dot_v1_dot_scoring__service__pb2.GetAlertResponse.SerializeToString,
             ),
             'ListAlerts': grpc.unary_unary_rpc_method_handler(
                     servicer.ListAlerts,
@@ -479,6 +497,23 @@ class ScoringService(object):
         return grpc.experimental.unary_unary(request, target, '/wardwatch.v1.ScoringService/ListRejections',
             wardwatch_dot_v1_dot_scoring__service__pb2.ListRejectionsRequest.SerializeToString,
             wardwatch_dot_v1_dot_scoring__service__pb2.ListRejectionsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetAlert(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/wardwatch.v1.ScoringService/GetAlert',
+            wardwatch_dot_v1_dot_scoring__service__pb2.GetAlertRequest.SerializeToString,
+            wardwatch_dot_v1_dot_scoring__service__pb2.GetAlertResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

@@ -1,0 +1,30 @@
+import { EncounterService } from "../../../gen/ts/wardwatch/v1/encounter_service_pb.js";
+import type { Engine } from "../../engine/engine.js";
+import type { TimelineStore } from "../../engine/timeline.js";
+import { timeField } from "../messages/time.js";
+import { toTimelineEntry } from "../messages/timeline.js";
+import { implement, type Rpc } from "../rpc.js";
+import { fromPageToken, pageSizeOf, toPage } from "./paging.js";
+import { recordToRead } from "./requests.js";
+
+export function timelineRpcs(engine: Engine, timeline: TimelineStore): Rpc[] {
+  return implement(EncounterService, {
+    getTimeline: {
+      role: "read",
+      async handle(request, call) {
+        const { encounterId } = request;
+        const size = pageSizeOf(request.pageSize);
+        const after = fromPageToken(request.pageToken, [
+          timeField("since", request.since) ?? -Infinity,
+          -1,
+          0,
+        ]);
+        const until = timeField("until", request.until) ?? Infinity;
+        await recordToRead(engine, call, encounterId);
+        const found = await timeline.read({ encounterId, after, until, limit: size + 1 });
+        const { items, nextPageToken } = toPage(found, size, ({ key }) => key);
+        return { entries: items.map(toTimelineEntry), nextPageToken };
+      },
+    },
+  });
+}

@@ -1,0 +1,59 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { BoardEntrySchema } from "../../../gen/ts/wardwatch/v1/encounter_pb.js";
+import type { WatchBoardResponseSchema } from "../../../gen/ts/wardwatch/v1/encounter_service_pb.js";
+import type { BoardEntry } from "../../engine/board/entry.js";
+import type { BoardMessage } from "../../engine/board/live-board.js";
+import { toAlert } from "./alert.js";
+import { toEncounter } from "./encounter.js";
+import { toReadingMessage } from "./observation.js";
+import { toScores } from "./scores.js";
+import { toTimestamp } from "./time.js";
+
+/** Keeps each message far below the 4 MiB that gRPC clients accept by default. */
+const ENTRIES_PER_MESSAGE = 200;
+
+export function toBoardEntry(entry: BoardEntry): MessageInitShape<typeof BoardEntrySchema> {
+  const { record, scores, policyRevision, news2Peak, news2Previous, nobodyReceiving } = entry;
+  const encounterId = record.id;
+  return {
+    encounterId,
+    encounter: toEncounter(record, scores.at),
+    scores: toScores(scores, { encounterId, policyRevision }),
+    news2Peak,
+    news2Previous,
+    vitals: entry.vitals.map((reading) => toReadingMessage(reading, encounterId)),
+    alerts: entry.alerts.map((alert) => toAlert(alert)),
+    nextSetDueAt: toTimestamp(record.summary.nextSetDueAt),
+    needsLimits: [...entry.needsLimits],
+    nobodyReceiving,
+    signals: entry.signals.map(({ code, source, usableAt, ready }) => ({
+      code,
+      source,
+      lastUsableAt: toTimestamp(usableAt),
+      ready,
+    })),
+  };
+}
+
+export function* toWatchResponses(
+  message: BoardMessage,
+): Generator<MessageInitShape<typeof WatchBoardResponseSchema>> {
+  if (message.type === "heartbeat") {
+    yield {
+      message: { case: "heartbeat", value: { at: toTimestamp(message.at), degraded: message.degraded } },
+    };
+    return;
+  }
+  for (let start = 0, more = true; more; start += ENTRIES_PER_MESSAGE) {
+    const entries = message.entries.slice(start, start + ENTRIES_PER_MESSAGE).map(toBoardEntry);
+    more = start + entries.length < message.entries.length;
+    const value = {
+      reset: message.reset && start === 0,
+      entries,
+      removedEncounterIds: start === 0 ? [...message.removedIds] : [],
+      more,
+      unassigned: message.unassigned,
+    };
+    yield { message: { case: "change", value } };
+  }
+}

@@ -1,0 +1,138 @@
+import type { Position } from "../engine/store.js";
+import type { Scope } from "../engine/subscribers/scope.js";
+import type { Lease, Presence, SubscriberStore, Subscription } from "../engine/subscribers/store.js";
+import { asMs, fromMs } from "./columns.js";
+import type { Database } from "./database.js";
+
+/** A worker that comes back after days may pass that many events in one confirmation. */
+const CONFIRM_TIMEOUT_MS = 30_000;
+
+/** For `subscriptions` under the name `s`. */
+const BEHIND = "coalesce((SELECT seq FROM log_head WHERE only_row) - coalesce(s.seq, s.snapshot_seq), 0)";
+
+function logHolds(seq: string, stamp: string): string {
+  return `EXISTS (
+    SELECT FROM events e WHERE e.seq = ${seq} AND e.stamp = ${stamp} AND e.seq >= (SELECT oldest_seq FROM log_head WHERE only_row))`;
+}
+
+/** A statement does not see its own writes, so this replica's workers are taken from the parameter. */
+const ANNOUNCE = `
+  WITH announced AS (
+    INSERT INTO replicas VALUES ($1, now() + $2 * interval '1 millisecond', $3, $4)
+    ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until, scopes = excluded.scopes, workers = excluded.workers),
+  buried AS (DELETE FROM replicas WHERE id <> $1 AND alive_until < now() - interval '1 day'),
+  workers AS (
+    SELECT unnest(workers) AS id, alive_until > now() AS alive FROM replicas WHERE id <> $1
+    UNION ALL SELECT unnest($4::uuid[]), true)
+  SELECT
+    (SELECT coalesce(json_agg(scopes), '[]') FROM replicas WHERE id <> $1 AND alive_until > now()) AS scopes,
+    (SELECT coalesce(json_strip_nulls(json_agg(json_build_object(
+        'subscriptionId', s.id, 'workerId', s.worker, 'behind', ${BEHIND},
+        'state', CASE w.alive WHEN true THEN 'held' WHEN false THEN 'lapsed' ELSE 'free' END))), '[]')
+      FROM subscriptions s LEFT JOIN workers w ON w.id = s.worker) AS leases`;
+
+const CREATE = `
+  INSERT INTO subscriptions (name, owner, ward_ids, encounter_ids, critical_only)
+  SELECT $1, $2, $3, $4, $5 WHERE (SELECT count(*) FROM subscriptions WHERE owner = $2) < $6
+  ON CONFLICT (name) DO NOTHING`;
+
+const READ = `
+  SELECT json_strip_nulls(json_build_object(
+    'id', id, 'name', name, 'owner', owner, 'confirmedAt', ${asMs("confirmed_at")}, 'behind', ${BEHIND},
+    'scope', json_build_object('wardIds', ward_ids, 'encounterIds', encounter_ids, 'criticalOnly', critical_only),
+    'connected', EXISTS (SELECT FROM replicas WHERE alive_until > now() AND s.worker = ANY (workers)))) AS subscription
+  FROM subscriptions s`;
+
+/** A delivery is an event that the name's stream carried with `notify` on, which the ward that a patient left does not get. */
+const CONFIRM = `
+  WITH behind AS (SELECT * FROM subscriptions WHERE id = $1 AND coalesce(seq, -1) < $2 FOR UPDATE),
+  passing AS (SELECT * FROM behind WHERE ${logHolds("$2", "$3")}),
+  confirmed AS (UPDATE subscriptions SET seq = $2, stamp = $3, confirmed_at = ${fromMs("$4")} WHERE id = (SELECT id FROM passing)),
+  delivered AS (
+    INSERT INTO deliveries (at, encounter_id, subscription, alert_id, version, rule)
+    SELECT ${fromMs("$4")}, e.encounter_id, s.name, alert ->> 'id', (alert ->> 'version')::integer, alert ->> 'rule'
+    FROM passing s, LATERAL (
+      SELECT seq, encounter_id, event -> 'alert' AS alert FROM events
+      WHERE seq > greatest(s.seq, s.snapshot_seq) AND seq <= $2 AND CASE WHEN type = 'alert' THEN
+        (s.encounter_ids IS NULL OR encounter_id = ANY (s.encounter_ids))
+        AND (s.ward_ids IS NULL OR event ->> 'wardId' = ANY (s.ward_ids)) AND event ->> 'notify' = 'true' END
+      OFFSET 0) e
+    WHERE NOT s.critical_only OR alert ->> 'everCritical' = 'true'
+    ORDER BY e.seq)
+  SELECT EXISTS (SELECT FROM passing) OR NOT EXISTS (SELECT FROM behind) AS accepted`;
+
+const TAKE = `
+  UPDATE subscriptions SET worker = $3 WHERE id = $1 AND worker IS NOT DISTINCT FROM $2::uuid RETURNING seq, stamp`;
+
+const FORGET_LOST_CURSOR = `
+  UPDATE subscriptions s SET seq = NULL, stamp = NULL, snapshot_seq = NULL
+  WHERE id = $1 AND NOT ${logHolds("s.seq", "s.stamp")}`;
+
+export class PostgresSubscribers implements SubscriberStore {
+  constructor(private readonly database: Database) {}
+
+  async announce({
+    replicaId,
+    scopes,
+    workerIds,
+    aliveForMs,
+  }: Presence): Promise<{ scopes: Scope[]; leases: Lease[] }> {
+    const [row] = await this.database.query<{ scopes: Scope[][]; leases: Lease[] }>(
+      { name: "announce subscribers", text: ANNOUNCE },
+      [replicaId, aliveForMs, JSON.stringify(scopes), workerIds],
+    );
+    return { scopes: row?.scopes.flat() ?? [], leases: row?.leases ?? [] };
+  }
+
+  async withdraw(replicaId: string): Promise<void> {
+    await this.database.query("DELETE FROM replicas WHERE id = $1", [replicaId]);
+  }
+
+  async create(name: string, owner: string, scope: Scope, limit: number): Promise<void> {
+    await this.database.query(CREATE, [
+      name,
+      owner,
+      scope.wardIds,
+      scope.encounterIds,
+      scope.criticalOnly,
+      limit,
+    ]);
+  }
+
+  async find(name: string): Promise<Subscription | undefined> {
+    const statement = { name: "find subscription", text: `${READ} WHERE name = $1` };
+    return (await this.database.query<{ subscription: Subscription }>(statement, [name]))[0]?.subscription;
+  }
+
+  async list(): Promise<Subscription[]> {
+    const rows = await this.database.query<{ subscription: Subscription }>(`${READ} ORDER BY name`);
+    return rows.map(({ subscription }) => subscription);
+  }
+
+  async delete(id: number): Promise<void> {
+    await this.database.query("DELETE FROM subscriptions WHERE id = $1", [id]);
+  }
+
+  async take(lease: Lease, workerId: string): Promise<{ confirmed: Position | undefined } | undefined> {
+    const [row] = await this.database.query<Position | { seq: null }>(TAKE, [
+      lease.subscriptionId,
+      lease.workerId,
+      workerId,
+    ]);
+    return row && { confirmed: row.seq === null ? undefined : row };
+  }
+
+  async noteSnapshot(id: number, { seq }: Position): Promise<void> {
+    await this.database.query("UPDATE subscriptions SET snapshot_seq = $2 WHERE id = $1", [id, seq]);
+  }
+
+  async confirm(id: number, { seq, stamp }: Position, now: number): Promise<boolean> {
+    const statement = { name: "confirm events", text: CONFIRM, timeoutMs: CONFIRM_TIMEOUT_MS };
+    const [row] = await this.database.query<{ accepted: boolean }>(statement, [id, seq, stamp, now]);
+    return row?.accepted === true;
+  }
+
+  async forgetLostCursor(id: number): Promise<void> {
+    await this.database.query(FORGET_LOST_CURSOR, [id]);
+  }
+}
