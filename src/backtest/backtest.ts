@@ -1,0 +1,183 @@
+/** Plays each encounter under every policy in question, and keeps only the counts. */
+import { SCORE_NAMES, type ScoreName } from "../clinical/scores.js";
+import type { Policy } from "../policy/policy.js";
+import { type Burden, BurdenTally } from "./burden.js";
+import { type Detection, DetectionTally, warnsOfCondition } from "./detection.js";
+import { type Fidelity, FidelityTally } from "./fidelity.js";
+import { type History, isInPeriod, isInScope, type Scope } from "./history.js";
+import { type Roc, RocTally } from "./roc.js";
+import { type AffectedPatient, affectedPatient, worstFirst } from "./setbacks.js";
+import type { Sweep, SweptValue } from "./sweep.js";
+import { type Conditions, runTrial, type Trace } from "./trial.js";
+
+const AS_IT_HAPPENED: Conditions = { policy: undefined, acknowledgeAfterMs: undefined };
+
+export interface Outcomes {
+  /** By encounter: when its outcome came, or undefined if it had none. */
+  readonly times: ReadonlyMap<string, number | undefined>;
+  /** How long before an outcome a notification counts as a warning of it. */
+  readonly horizonMs: number;
+}
+
+export interface Plan extends Conditions {
+  readonly scope: Scope;
+  readonly proposed?: Policy | undefined;
+  readonly sweep?: Sweep | undefined;
+  readonly outcomes?: Outcomes | undefined;
+}
+
+export interface Prediction {
+  readonly anyAlert: Detection;
+  readonly criticalAlert: Detection;
+  readonly scores: Readonly<Record<ScoreName, Roc>>;
+}
+
+/** What one policy would have done. */
+export interface Result extends Burden {
+  readonly refusedCommands: number;
+  readonly prediction: Prediction | undefined;
+}
+
+/** How the encounters and the rows of the outcomes file met. Only the first two kinds are in a prediction. */
+export interface Labelling {
+  readonly withOutcome: number;
+  readonly withoutOutcome: number;
+  readonly outcomeOutsidePeriod: number;
+  readonly notInOutcomes: number;
+  readonly onlyInOutcomes: number;
+}
+
+export interface Findings {
+  readonly encounters: number;
+  readonly before: Result;
+  readonly after: Result | undefined;
+  readonly affected: readonly AffectedPatient[] | undefined;
+  readonly sweep: { readonly setting: string; readonly points: readonly SweepPoint[] } | undefined;
+  readonly labelling: Labelling | undefined;
+  readonly fidelity: Fidelity | undefined;
+}
+
+export interface SweepPoint extends Result {
+  readonly value: SweptValue;
+}
+
+/** Undefined for an encounter that the outcomes say nothing usable about. */
+type Label = { readonly outcomeAt: number | undefined } | undefined;
+
+class Arm {
+  readonly #burden = new BurdenTally();
+  readonly #anyAlert: DetectionTally;
+  readonly #criticalAlert: DetectionTally;
+  readonly #rocs = SCORE_NAMES.map((name) => [name, new RocTally(name)] as const);
+  #refusedCommands = 0;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly policy: Policy | undefined,
+  ) {
+    this.#anyAlert = new DetectionTally(plan.outcomes?.horizonMs ?? 0);
+    this.#criticalAlert = new DetectionTally(plan.outcomes?.horizonMs ?? 0);
+  }
+
+  run(history: History): Trace {
+    const { acknowledgeAfterMs, scope, outcomes } = this.plan;
+    const outcomeAt = outcomes?.times.get(history.encounterId);
+    return runTrial(history, { policy: this.policy, acknowledgeAfterMs }, scope, outcomeAt);
+  }
+
+  count(trace: Trace, label: Label): void {
+    const notifications = trace.events.filter((event) => event.notify && isInScope(this.plan.scope, event));
+    this.#burden.add(trace.watchedMs, notifications);
+    this.#refusedCommands += trace.refusals;
+    if (label === undefined) return;
+    const warnings = notifications.filter(warnsOfCondition);
+    const critical = warnings.filter(({ alert }) => alert.severity === "critical");
+    this.#anyAlert.add(warnings, label.outcomeAt);
+    this.#criticalAlert.add(critical, label.outcomeAt);
+    for (const [name, roc] of this.#rocs) roc.add(trace.peaks[name], label.outcomeAt !== undefined);
+  }
+
+  summary(): Result {
+    const scores = Object.fromEntries(this.#rocs.map(([name, roc]) => [name, roc.summary()]));
+    const prediction = this.plan.outcomes && {
+      anyAlert: this.#anyAlert.summary(),
+      criticalAlert: this.#criticalAlert.summary(),
+      scores: scores as Record<ScoreName, Roc>,
+    };
+    return { ...this.#burden.summary(), refusedCommands: this.#refusedCommands, prediction };
+  }
+}
+
+export class Backtest {
+  readonly #before: Arm;
+  readonly #after: Arm | undefined;
+  readonly #swept: { readonly value: SweptValue; readonly arm: Arm }[];
+  readonly #affected: AffectedPatient[] = [];
+  readonly #labels = { withOutcome: 0, withoutOutcome: 0, outcomeOutsidePeriod: 0, notInOutcomes: 0 };
+  #fidelity: FidelityTally | undefined;
+  #encounters = 0;
+
+  constructor(private readonly plan: Plan) {
+    this.#before = new Arm(plan, plan.policy);
+    this.#after = plan.proposed && new Arm(plan, plan.proposed);
+    this.#swept = (plan.sweep?.points ?? []).map(({ value, policy }) => ({
+      value,
+      arm: new Arm(plan, policy),
+    }));
+  }
+
+  add(history: History): void {
+    const { scope, policy, acknowledgeAfterMs } = this.plan;
+    const before = this.#before.run(history);
+    if (history.recorded) {
+      const isAsItHappened = policy === undefined && acknowledgeAfterMs === undefined;
+      this.#fidelity ??= new FidelityTally();
+      this.#fidelity.add(
+        isAsItHappened ? before : runTrial(history, AS_IT_HAPPENED, scope),
+        history.recorded,
+        scope,
+      );
+    }
+    // A critical result can still come for a patient who has left.
+    if (before.watchedMs.size === 0 && !before.events.some((event) => isInScope(scope, event))) return;
+
+    this.#encounters++;
+    const label = this.#label(history.encounterId);
+    this.#before.count(before, label);
+    for (const { arm } of this.#swept) arm.count(arm.run(history), label);
+    if (this.#after === undefined) return;
+    const after = this.#after.run(history);
+    this.#after.count(after, label);
+    const affected = affectedPatient(before, after, scope);
+    if (affected) this.#affected.push(affected);
+  }
+
+  findings(): Findings {
+    const { sweep, outcomes } = this.plan;
+    const labelled = this.#encounters - this.#labels.notInOutcomes;
+    return {
+      encounters: this.#encounters,
+      before: this.#before.summary(),
+      after: this.#after?.summary(),
+      affected: this.#after && this.#affected.toSorted(worstFirst),
+      sweep: sweep && {
+        setting: sweep.setting,
+        points: this.#swept.map(({ value, arm }) => ({ value, ...arm.summary() })),
+      },
+      labelling: outcomes && { ...this.#labels, onlyInOutcomes: outcomes.times.size - labelled },
+      fidelity: this.#fidelity?.summary(),
+    };
+  }
+
+  #label(encounterId: string): Label {
+    const { outcomes, scope } = this.plan;
+    const outcomeAt = outcomes?.times.get(encounterId);
+    if (!outcomes?.times.has(encounterId)) this.#labels.notInOutcomes++;
+    else if (outcomeAt !== undefined && !isInPeriod(scope, outcomeAt)) this.#labels.outcomeOutsidePeriod++;
+    else {
+      this.#labels[outcomeAt === undefined ? "withoutOutcome" : "withOutcome"]++;
+      return { outcomeAt };
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,82 @@
+/** Whether the record, played again as it happened, gives the alerts that the service gave. */
+import { SECOND_MS } from "../clinical/time.js";
+import type { AlertEvent } from "../encounter/changes.js";
+import { isInScope, type Recorded, type Scope } from "./history.js";
+import type { Trace } from "./trial.js";
+
+/** Samples that a bed move hands back are filed at once here, and by the service in its next commit. */
+const SAME_TIME_MS = SECOND_MS;
+
+/** An encounter's first event that is not the same. */
+export interface Divergence {
+  readonly encounterId: string;
+  readonly at: number;
+  readonly service: string | undefined;
+  readonly backtest: string | undefined;
+}
+
+export interface Fidelity {
+  readonly same: boolean;
+  readonly eventsCompared: number;
+  readonly divergences: readonly Divergence[];
+  /** Encounters with samples, or with events, that the service no longer keeps. */
+  readonly encountersLackingSamples: number;
+  readonly encountersLackingEvents: number;
+}
+
+/** Which patient's alert carries the one page for a silent source depends on the others, so it is left out. */
+function essenceOf({ kind, notify, wardId, alert }: AlertEvent): string {
+  const { id, version, rule, severity, message, escalation, silence } = alert;
+  return JSON.stringify([
+    kind,
+    silence ? 0 : notify,
+    wardId,
+    id,
+    version,
+    rule,
+    severity,
+    message,
+    escalation,
+  ]);
+}
+
+function isSame(a: AlertEvent | undefined, b: AlertEvent | undefined): boolean {
+  if (a === undefined || b === undefined) return a === b;
+  return Math.abs(a.at - b.at) <= SAME_TIME_MS && essenceOf(a) === essenceOf(b);
+}
+
+function describe(event: AlertEvent | undefined): string | undefined {
+  if (event === undefined) return undefined;
+  const { rule, severity, version } = event.alert;
+  return `${rule} ${event.kind} (${severity}, version ${version}) at ${new Date(event.at).toISOString()}`;
+}
+
+export class FidelityTally {
+  readonly #divergences: Divergence[] = [];
+  readonly #counts = { eventsCompared: 0, encountersLackingSamples: 0, encountersLackingEvents: 0 };
+
+  add({ encounterId, events }: Trace, recorded: Recorded, scope: Scope): void {
+    const isCompared = (event: AlertEvent): boolean =>
+      event.at >= recorded.from && event.at <= recorded.to && isInScope(scope, event);
+    const [service, backtest] = [recorded.events.filter(isCompared), events.filter(isCompared)];
+    const counts = this.#counts;
+    counts.eventsCompared += service.length;
+    if (recorded.lacksSamples) counts.encountersLackingSamples++;
+    if (events.some((event) => event.at < recorded.from && isInScope(scope, event)))
+      counts.encountersLackingEvents++;
+
+    const longer = service.length > backtest.length ? service : backtest;
+    const index = longer.findIndex((_, place) => !isSame(service[place], backtest[place]));
+    if (index === -1) return;
+    this.#divergences.push({
+      encounterId,
+      at: Math.min(service[index]?.at ?? Infinity, backtest[index]?.at ?? Infinity),
+      service: describe(service[index]),
+      backtest: describe(backtest[index]),
+    });
+  }
+
+  summary(): Fidelity {
+    return { same: this.#divergences.length === 0, ...this.#counts, divergences: this.#divergences };
+  }
+}

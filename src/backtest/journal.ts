@@ -1,0 +1,197 @@
+/** Turns what the service stored about an encounter back into the commands that it was given. */
+import type { Series } from "../clinical/check-input.js";
+import type { AddressInput } from "../clinical/input.js";
+import { MINUTE_MS } from "../clinical/time.js";
+import type { StoredObservation, StoredSeries } from "../encounter/archive.js";
+import type { Action, EncounterEvent } from "../encounter/changes.js";
+import type { Command, ObservationItem, StaffCommand } from "../encounter/commands.js";
+import { hasSameResult } from "../encounter/filing.js";
+import { type EncounterRecord, SERVICE_ACTOR, UNASSIGNED_WARD } from "../encounter/record.js";
+import type { Simulation } from "../encounter/simulation.js";
+import type { Policy } from "../policy/policy.js";
+import type { History, Moment } from "./history.js";
+
+/** One encounter, as of one instant. Every list is in the order that it was written. */
+export interface Journal {
+  readonly record: EncounterRecord;
+  readonly actions: readonly Action[];
+  readonly observations: readonly StoredObservation[];
+  /** With those that were later handed on to another patient. */
+  readonly series: readonly StoredSeries[];
+  readonly alerts: readonly { readonly id: string; readonly ordinal: number; readonly rule: string }[];
+  readonly events: readonly EncounterEvent[];
+  /** Events before this time may have expired. */
+  readonly eventsFrom: number;
+  /** By revision: at least those that the actions name. */
+  readonly policies: ReadonlyMap<number, Policy>;
+}
+
+/** What one command left in the journal. */
+interface Step {
+  at: number;
+  action?: Action;
+  /** Where the encounter took up new settings, which a timer may have done before `at`. */
+  tick?: Action;
+  hasMedians?: boolean;
+  readonly observations: StoredObservation[];
+  readonly series: StoredSeries[];
+}
+
+export function historyOf(journal: Journal, until: number): History {
+  const { record, alerts, events, policies } = journal;
+  const steps = stepsOf(journal);
+  const moments = steps.flatMap((step): Moment[] => {
+    const { at, action, tick } = step;
+    const play: Moment["play"] = (simulation, asRecorded) => {
+      const command = commandOf(journal, step, simulation, asRecorded);
+      simulation.now = at;
+      if (command) simulation.execute(record.id, command);
+    };
+    const own = { at, livePolicy: action && policies.get(action.policyRevision), play };
+    return tick ? [{ at: tick.at, livePolicy: policies.get(tick.policyRevision), play() {} }, own] : [own];
+  });
+  return {
+    encounterId: record.id,
+    patientId: record.patientId,
+    moments: moments.slice(0, moments.findLastIndex(({ at }) => at < until) + 1),
+    endsAt: until,
+    recorded: {
+      alertIds: new Map(alerts.map(({ ordinal, id }) => [ordinal, id])),
+      events: events.filter((event) => event.type === "alert"),
+      from: journal.eventsFrom,
+      to: record.decidedAt,
+      lacksSamples: steps.some(({ hasMedians, series }) => hasMedians && series.length === 0),
+    },
+  };
+}
+
+function stepsOf({ actions, observations, series }: Journal): Step[] {
+  const steps = new Map<number, Step>();
+  const stepAt = (number: number, at: number): Step => {
+    const step = steps.get(number) ?? { at, observations: [], series: [] };
+    step.at = Math.max(step.at, at);
+    steps.set(number, step);
+    return step;
+  };
+  for (const action of actions)
+    stepAt(action.step, action.at)[action.command.kind === "tick" ? "tick" : "action"] = action;
+  for (const stored of observations) {
+    const step = stepAt(stored.step, stored.receivedAt);
+    // The decision makes medians and amendments, and will make them again.
+    if (stored.origin === "sent" || stored.origin === "bed") step.observations.push(stored);
+    step.hasMedians ||= stored.origin === "median";
+  }
+  for (const stored of series) stepAt(stored.step, stored.receivedAt).series.push(stored);
+  return [...steps].sort(([a], [b]) => a - b).map(([, step]) => step);
+}
+
+function commandOf(
+  journal: Journal,
+  step: Step,
+  simulation: Simulation,
+  asRecorded: boolean,
+): Command | undefined {
+  const command = step.action?.command;
+  if (command === undefined || command.kind === "observe" || command.kind === "tick")
+    return observeOf(journal, step, simulation);
+  if (command.kind === "amend" || command.kind === "retract" || command.kind === "move")
+    return correctionOf(journal, command, simulation);
+  if (asRecorded) return command;
+  if (command.kind === "acknowledge") return undefined;
+  if (command.kind !== "close-alert" && command.kind !== "lift-suppression") return command;
+  return answerOf(journal, command, simulation);
+}
+
+function observeOf(journal: Journal, step: Step, simulation: Simulation): Command | undefined {
+  const { id: encounterId } = journal.record;
+  const record = simulation.stateOf(encounterId)?.record;
+  const noted = step.action?.command.kind === "observe" ? step.action.command : undefined;
+  const isUnassigned = (record?.wardId ?? UNASSIGNED_WARD) === UNASSIGNED_WARD;
+  const direct = { encounterId, ...(noted && isUnassigned && placeAfter(journal, step.at)) };
+  const addressOf = (isByBed: boolean, at: number): AddressInput => {
+    const stay = isByBed && record?.stays.find(({ from, until = Infinity }) => from <= at && at < until);
+    return stay ? { wardId: stay.wardId, bed: stay.bed } : direct;
+  };
+  const itemOf = (stored: StoredObservation): ObservationItem => ({
+    observation: { ...stored, correction: undefined },
+    address: addressOf(stored.origin === "bed", stored.at),
+    replaces: stored.replaces,
+  });
+  const observations = [...step.observations.map(itemOf), ...(noted?.observations ?? [])];
+  const series = rejoined(step.series).map((whole) => ({
+    series: whole,
+    address: addressOf(whole.viaBed, whole.start),
+  }));
+  if (observations.length + series.length === 0) {
+    // A repeat can be what names the ward. It was not stored, so any other will do.
+    const repeat = noted && journal.observations.find(({ origin }) => origin === "sent");
+    if (!repeat || repeat.receivedAt > step.at) return undefined;
+    observations.push(itemOf(repeat));
+  }
+  return { kind: "observe", actor: noted?.actor ?? SERVICE_ACTOR, observations, series };
+}
+
+/** An `observe` action does not say which ward it learnt. The next event does, or else the record. */
+function placeAfter({ actions, events, record }: Journal, at: number): AddressInput | undefined {
+  const next = events.find((event) => event.at >= at);
+  const isFollowedBy = (...kinds: Command["kind"][]): boolean =>
+    actions.some(
+      (later) => later.at > at && later.at <= (next?.at ?? Infinity) && kinds.includes(later.command.kind),
+    );
+  if (next === undefined)
+    return isFollowedBy("observe", "admit", "transfer")
+      ? undefined
+      : { wardId: record.wardId, bed: record.bed };
+  if (next.at > at && isFollowedBy("observe")) return undefined;
+  const wardId = (next.at > at || next.type === "move" ? next.previousWardId : undefined) ?? next.wardId;
+  return wardId === UNASSIGNED_WARD ? undefined : { wardId };
+}
+
+/** A series is stored a minute to a row. */
+function rejoined(pieces: readonly StoredSeries[]): (Series & { readonly viaBed: boolean })[] {
+  const wholes: (StoredSeries & { values: number[] })[] = [];
+  pieces.forEach((piece, index) => {
+    const last = pieces[index - 1];
+    const follows =
+      last?.end === piece.start &&
+      last.values.length * last.periodMs >= MINUTE_MS &&
+      (["code", "source", "unit", "periodMs", "viaBed"] as const).every((key) => last[key] === piece[key]);
+    const whole = follows ? wholes.at(-1) : undefined;
+    if (whole) for (const value of piece.values) whole.values.push(value);
+    else wholes.push({ ...piece, values: [...piece.values] });
+  });
+  return wholes;
+}
+
+/**
+ * Medians take ordinals too, so where samples have expired an observation has another number here.
+ * What is moved arrives by its new encounter's own journal.
+ */
+function correctionOf(
+  { record, observations }: Journal,
+  command: Extract<StaffCommand, { ordinal: number }>,
+  simulation: Simulation,
+): Command | undefined {
+  const target = observations.find(({ ordinal }) => ordinal === command.ordinal);
+  const isTarget = (stored: StoredObservation): boolean =>
+    !stored.retracted &&
+    stored.at === target?.at &&
+    stored.source === target.source &&
+    stored.senderId === target.senderId &&
+    hasSameResult(stored, target);
+  const ordinal = simulation.observationsOf(record.id).find(isTarget)?.ordinal;
+  if (ordinal === undefined) return undefined;
+  return command.kind === "amend" ? { ...command, ordinal } : { ...command, kind: "retract", ordinal };
+}
+
+/** Under other conditions the alerts are others, so a clinician's act goes to whichever its rule has. */
+function answerOf(
+  { record, alerts }: Journal,
+  { kind, alertId, actor, reason }: Extract<StaffCommand, { alertId: string }>,
+  simulation: Simulation,
+): Command | undefined {
+  const rule = alerts.find(({ id }) => id === alertId)?.rule;
+  const alert = simulation.stateOf(record.id)?.alerts.find((candidate) => candidate.rule === rule);
+  const applies = kind === "close-alert" || (alert?.suppressedUntil ?? 0) > simulation.now;
+  return alert && applies ? { kind, alertId: alert.id, actor, reason } : undefined;
+}

@@ -1,0 +1,156 @@
+/** A CSV file with a row for each encounter, and the time of its outcome if it had one. */
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import { gunzipSync } from "node:zlib";
+import { parse } from "csv-parse/sync";
+import { Problem, quote } from "../clinical/input.js";
+import { cleanCell, type Header, MAX_COLUMNS } from "../formats/csv/header.js";
+import { plainName } from "../formats/csv/measures.js";
+import { forEachRecord } from "../formats/csv/records.js";
+import { TimeColumn } from "../formats/csv/time-column.js";
+import { linesOf } from "../formats/lines.js";
+import { type DateOrder, type ReadOptions, UnreadableFile } from "../formats/observation-file.js";
+import { MAX_FILE_BYTES } from "../formats/read-file.js";
+import { isTimezone, WallClock } from "../formats/wall-clock.js";
+
+const MAX_TITLE_LINES = 50;
+const MAX_HEADER_LENGTH = 100_000;
+const DELIMITERS = [",", ";", "\t", "|"];
+/** The earliest that a file has is taken. A patient's id names a stay that has no id of its own. */
+const STAY_HEADINGS = (
+  "encounterid encounter encounterno encounternumber visitid visitnumber visitno visit stayid icustayid stay " +
+  "admissionid admission hadmid csn episodeid spellid caseid " +
+  "patientid patient patientno patientnumber subjectid subject mrn nhsnumber hospitalnumber pid id"
+).split(" ");
+/** How spreadsheets, R, pandas and databases write an empty cell. */
+const NO_OUTCOME = /^(?:|-|\.|#?n\/?a|nan|nat|null|none|no|false|0|\\n)$/i;
+const YES = /^(?:1|1\.0|y|yes|true)$/i;
+
+export interface OutcomesFile {
+  /** By encounter. Of several outcomes, the first. */
+  readonly times: Map<string, number | undefined>;
+  /** Their encounters are not in `times`, since it is not known when their first outcome came. */
+  readonly unreadable: readonly { readonly line: number; readonly problem: Problem }[];
+}
+
+type TimeOptions = Pick<ReadOptions, "timezone" | "dateOrder">;
+
+export async function readOutcomesFile(
+  path: string,
+  column: string,
+  options: TimeOptions,
+): Promise<OutcomesFile> {
+  if (options.timezone !== undefined && !isTimezone(options.timezone))
+    throw new UnreadableFile(
+      `${quote(options.timezone)} is not a time zone; use a name such as Europe/London or UTC`,
+    );
+  try {
+    return await readOutcomes(await readText(path), column, options);
+  } catch (error) {
+    throw new UnreadableFile(`${path}: ${(error as Error).message.replace(/^E[A-Z]+: ([^,]+),.*/s, "$1")}`);
+  }
+}
+
+async function readText(path: string): Promise<string> {
+  const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES }));
+  if (bytes.length > MAX_FILE_BYTES) throw new UnreadableFile("the file holds more than 256 MiB");
+  const isGzip = bytes[0] === 0x1f && bytes[1] === 0x8b;
+  const content = isGzip ? gunzipSync(bytes, { maxOutputLength: MAX_FILE_BYTES }) : bytes;
+  return new TextDecoder("utf-8", { fatal: true }).decode(content);
+}
+
+export async function readOutcomes(
+  text: string,
+  column: string,
+  options: TimeOptions,
+): Promise<OutcomesFile> {
+  const header = headerOf(text, column);
+  const clock = new WallClock(header.inUtc ? "UTC" : options.timezone);
+  const read = async (order: DateOrder | undefined): Promise<OutcomesFile> => {
+    const times = new TimeColumn(clock, order);
+    const file = await readRows(text, header, times);
+    if (order === undefined && times.orderLearned) return read(times.orderLearned);
+    const need = file.unreadable.find(({ problem }) => problem === times.unmetNeed);
+    if (need) throw new UnreadableFile(`line ${need.line}: ${need.problem.message}`);
+    return file;
+  };
+  const file = await read(options.dateOrder);
+  const [first] = file.unreadable;
+  if (first && [...file.times.values()].every((at) => at === undefined))
+    throw new UnreadableFile(
+      `no time in ${quote(column)} can be read; line ${first.line}: ${first.problem.message}`,
+    );
+  return file;
+}
+
+function headerOf(text: string, column: string): Header {
+  let nearest: string[] | undefined;
+  let tried = 0;
+  for (const { content, line, offset } of linesOf(text)) {
+    if (++tried > MAX_TITLE_LINES) break;
+    for (const delimiter of content.length > MAX_HEADER_LENGTH ? [] : DELIMITERS) {
+      const options = { delimiter, relax_quotes: true, ltrim: true, skip_records_with_error: true };
+      const names = (parse(content, options)[0] ?? []).slice(0, MAX_COLUMNS).map(cleanCell);
+      const plain = names.map(plainName);
+      const encounter = STAY_HEADINGS.map((name) => plain.indexOf(name)).find((index) => index >= 0);
+      if (encounter === undefined) continue;
+      const bare = plain.map((name) =>
+        name === plainName(column) ? name : name.replace(/(?:utc|gmt|local)$/, ""),
+      );
+      const time = bare.indexOf(plainName(column));
+      nearest ??= names;
+      if (time === -1) continue;
+      if (bare.lastIndexOf(plainName(column)) !== time)
+        throw new UnreadableFile(
+          `the header on line ${line} has two columns named ${quote(column)}; remove one`,
+        );
+      const inUtc = /(?:utc|gmt)$/.test(plain[time] ?? "");
+      return { delimiter, names, line, offset, columns: { encounter, time }, measures: [], inUtc };
+    }
+  }
+  throw new UnreadableFile(
+    nearest
+      ? `there is no column ${quote(column)}; the columns are ${nearest.map(quote).join(", ")}`
+      : `the first ${MAX_TITLE_LINES} lines hold no header with an encounter_id column`,
+  );
+}
+
+async function readRows(text: string, header: Header, column: TimeColumn): Promise<OutcomesFile> {
+  const times = new Map<string, number | undefined>();
+  const unreadable: { line: number; problem: Problem }[] = [];
+  const unknown = new Set<string>();
+  await forEachRecord(text, header, (record, line) => {
+    const cells = record.map(cleanCell);
+    const [id = "", cell = ""] = [cells[header.columns.encounter ?? 0], cells[header.columns.time ?? 0]];
+    if (id === header.names[header.columns.encounter ?? 0] || cells.every((each) => each === "")) return;
+    const at = problemOf(cells, header, id, cell) ?? (NO_OUTCOME.test(cell) ? undefined : column.read(cell));
+    if (at instanceof Problem) {
+      unreadable.push({ line, problem: at });
+      unknown.add(id);
+    } else times.set(id, at === undefined ? times.get(id) : Math.min(at, times.get(id) ?? at));
+  });
+  for (const id of unknown) times.delete(id);
+  return { times, unreadable };
+}
+
+function problemOf(
+  cells: readonly string[],
+  { names }: Header,
+  id: string,
+  cell: string,
+): Problem | undefined {
+  if (id === "") return new Problem("encounter_id", "missing", "the row names no encounter");
+  if (cells.slice(names.length).some((each) => each !== ""))
+    return new Problem(
+      "observed_at",
+      "invalid",
+      "the row has more cells than the header; quote any that holds the delimiter",
+    );
+  if (YES.test(cell))
+    return new Problem(
+      "observed_at",
+      "invalid",
+      `${quote(cell)} does not say when; the column must hold the outcome's time`,
+    );
+  return undefined;
+}

@@ -1,0 +1,141 @@
+/** Reads the record for a backtest, an encounter at a time, on one connection that cannot write. */
+import pg from "pg";
+import type { Scope } from "../backtest/history.js";
+import type { Journal } from "../backtest/journal.js";
+import type { Action, EncounterEvent } from "../encounter/changes.js";
+import type { EncounterRecord } from "../encounter/record.js";
+import { policyOf } from "../engine/policies.js";
+import type { Policy } from "../policy/policy.js";
+import { asMs, fromMs } from "./columns.js";
+import {
+  OBSERVATION_FIELDS,
+  type ObservationRow,
+  SERIES_FIELDS,
+  type SeriesRow,
+  toObservation,
+  toSeries,
+} from "./rows.js";
+
+const CONNECT_TIMEOUT_MS = 5000;
+const QUERY_TIMEOUT_MS = 600_000;
+
+/** It may give more than were on the wards in the period. The trial counts only what was. */
+const LIST_ENCOUNTERS = `
+  SELECT id FROM encounters e
+  WHERE (on_board OR (record->>'decidedAt')::float8 >= $2)
+    AND EXISTS (SELECT FROM actions WHERE encounter_id = e.id AND step = 1 AND at < ${fromMs("$3")})
+    AND ($1::text[] IS NULL OR ward_id = ANY ($1)
+      OR EXISTS (SELECT FROM actions WHERE encounter_id = e.id AND command->>'wardId' = ANY ($1))
+      OR EXISTS (
+        SELECT FROM events WHERE encounter_id = e.id AND type = 'move' AND event->>'previousWardId' = ANY ($1)))
+  ORDER BY id`;
+
+/** A patient who is still on the board keeps every event. */
+const READ_RECORD = `
+  SELECT record, (
+    SELECT ${asMs("at")} + 1 FROM log_head JOIN events ON events.seq = oldest_seq WHERE oldest_seq > 0 AND NOT on_board
+  ) AS "eventsFrom"
+  FROM encounters WHERE id = $1`;
+
+const READ_ACTIONS = `
+  SELECT encounter_id AS "encounterId", step, ${asMs("at")} AS at, policy_revision AS "policyRevision", command
+  FROM actions WHERE encounter_id = $1 ORDER BY step, id`;
+
+const READ_OBSERVATIONS = `SELECT ${OBSERVATION_FIELDS} FROM observations o WHERE encounter_id = $1 ORDER BY ordinal`;
+
+/** Only their place in the table says in what order one command's series came, which settles ties between alerts. */
+const READ_SERIES = `SELECT ${SERIES_FIELDS} FROM samples s WHERE encounter_id = $1 ORDER BY step, tableoid, ctid`;
+
+const READ_ALERTS = "SELECT id, ordinal, rule FROM alerts WHERE encounter_id = $1 ORDER BY ordinal";
+const READ_EVENTS = "SELECT event FROM events WHERE encounter_id = $1 ORDER BY seq";
+const READ_POLICIES = "SELECT revision, yaml FROM policies WHERE revision = ANY ($1)";
+const READ_POLICY_AS_OF = `
+  SELECT revision, yaml FROM policies WHERE created_at < ${fromMs("$1")} OR revision = 1 ORDER BY revision DESC LIMIT 1`;
+
+type PolicyRow = Parameters<typeof policyOf>[0];
+
+export class JournalReader {
+  readonly #policies = new Map<number, Policy>();
+
+  private constructor(private readonly client: pg.Client) {}
+
+  static async open(url: string): Promise<JournalReader> {
+    const client = new pg.Client({
+      connectionString: url,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      query_timeout: QUERY_TIMEOUT_MS,
+      application_name: "wardwatch backtest",
+    });
+    // A connection that is lost between queries fails the next one.
+    client.on("error", () => {});
+    await client.connect();
+    return new JournalReader(client);
+  }
+
+  hasRecord(): Promise<boolean> {
+    return this.#inSnapshot(async () => {
+      const rows = await this.#rows("SELECT WHERE to_regclass('actions') IS NOT NULL");
+      return rows.length > 0;
+    });
+  }
+
+  listEncounters({ wards, since = -Infinity, until = Infinity }: Scope): Promise<string[]> {
+    return this.#inSnapshot(async () => {
+      const rows = await this.#rows<{ id: string }>(LIST_ENCOUNTERS, wards, since, until);
+      return rows.map(({ id }) => id);
+    });
+  }
+
+  readPolicyAsOf(at: number): Promise<Policy | undefined> {
+    return this.#inSnapshot(
+      async () => (await this.#rows<PolicyRow>(READ_POLICY_AS_OF, at)).map(policyOf)[0],
+    );
+  }
+
+  read(id: string): Promise<Journal | undefined> {
+    return this.#inSnapshot(async () => {
+      const [head] = await this.#rows<{ record: EncounterRecord; eventsFrom: number | null }>(
+        READ_RECORD,
+        id,
+      );
+      if (head === undefined) return undefined;
+      const actions = await this.#rows<Action>(READ_ACTIONS, id);
+      return {
+        record: head.record,
+        eventsFrom: head.eventsFrom ?? -Infinity,
+        actions,
+        observations: (await this.#rows<ObservationRow>(READ_OBSERVATIONS, id)).map(toObservation),
+        series: (await this.#rows<SeriesRow>(READ_SERIES, id)).map(toSeries),
+        alerts: await this.#rows<Journal["alerts"][number]>(READ_ALERTS, id),
+        events: (await this.#rows<{ event: EncounterEvent }>(READ_EVENTS, id)).map(({ event }) => event),
+        policies: await this.#policiesOf(actions),
+      };
+    });
+  }
+
+  close(): Promise<void> {
+    return this.client.end();
+  }
+
+  async #policiesOf(actions: readonly Action[]): Promise<ReadonlyMap<number, Policy>> {
+    const revisions = new Set(actions.map(({ policyRevision }) => policyRevision));
+    const unread = [...revisions].filter((revision) => !this.#policies.has(revision));
+    if (unread.length > 0) {
+      for (const row of await this.#rows<PolicyRow>(READ_POLICIES, unread))
+        this.#policies.set(row.revision, policyOf(row));
+    }
+    return this.#policies;
+  }
+
+  /** The service goes on writing. A snapshot for each encounter, and not one for the run, holds back no vacuum. */
+  async #inSnapshot<Value>(read: () => Promise<Value>): Promise<Value> {
+    await this.client.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    const value = await read();
+    await this.client.query("COMMIT");
+    return value;
+  }
+
+  async #rows<Row extends object>(text: string, ...values: unknown[]): Promise<Row[]> {
+    return (await this.client.query<Row>(text, values)).rows;
+  }
+}
