@@ -61,7 +61,7 @@ check_command() {
   stop || fail "serve did not stop cleanly"
 
   start "$wardwatch" demo
-  wait_until "demo printed an alert" grep -Eqi '\b(opened|raised)\b' "$work/output"
+  wait_until "demo printed an alert" grep -Eq '  (open|raised)  ' "$work/output"
   stop || fail "demo did not stop cleanly"
 
   "$wardwatch" replay "$work/vitals.csv" --format csv >"$work/output" || fail "replay failed"
@@ -74,7 +74,7 @@ check_command() {
 
 check_exports() {
   node --input-type=module -e '
-    for (const name of ["client", "scores", "gen/wardwatch/v1/scoring_pb.js"]) {
+    for (const name of ["client", "scores", "gen/wardwatch/v1/scoring_service_pb.js"]) {
       if (Object.keys(await import(`wardwatch/${name}`)).length === 0) throw new Error(`${name} exports nothing`);
     }' || fail "an export does not load"
 }
