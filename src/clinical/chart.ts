@@ -15,6 +15,7 @@ import {
   URINE_WINDOW_MS,
   urineTracker,
 } from "./sofa-organs.js";
+import { startOfMinute } from "./time.js";
 import { advance, type Track, type Tracker } from "./track.js";
 import { type TrendWindow, withTrendReading } from "./trend-window.js";
 
@@ -53,7 +54,7 @@ export interface Chart extends Newest {
   /** The newest attempt to measure each code that failed. */
   readonly unobtainable: ByCode<Reading>;
   readonly trends: ByCode<TrendWindow>;
-  /** Time and volume, in turn, for each instant of the last 30 hours. */
+  /** Time and volume, in turn, for each minute of the last 30 hours. */
   urine: readonly number[];
   readonly tracks: Tracks;
 }
@@ -128,10 +129,11 @@ function addToWindows(chart: Chart, reading: Reading): void {
 }
 
 function withVolume(urine: readonly number[], { at, value }: Reading): readonly number[] {
-  if (urine.at(-2) === at) return urine.with(-1, (urine.at(-1) ?? 0) + value);
+  const sameMinute = startOfMinute(urine.at(-2) ?? -Infinity) === startOfMinute(at);
+  if (sameMinute) return urine.toSpliced(-2, 2, at, (urine.at(-1) ?? 0) + value);
   let first = 0;
   while (at - (urine[first] ?? at) > URINE_WINDOW_MS) first += 2;
-  return [...urine.slice(first), at, value];
+  return urine.slice(first).concat(at, value);
 }
 
 /** Splits readings that are in time order into those of each instant. */

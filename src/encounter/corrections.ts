@@ -42,56 +42,76 @@ function versionKey({ source, senderId, code, at }: Omit<Observation, "correctio
   return byId ? senderKey({ source, senderId }) : `${source}\n${code}\n${at}`;
 }
 
+/** What has been stored under one id, or under one code and time. */
+class Versions {
+  readonly live = new Map<number, StoredObservation>();
+  newest: StoredObservation | undefined;
+  readonly #byValue = new Map<number | undefined, StoredObservation[]>();
+
+  add(stored: StoredObservation): void {
+    this.newest = stored;
+    if (!stored.retracted) this.live.set(stored.ordinal, stored);
+    if (!this.#byValue.get(stored.value)?.push(stored)) this.#byValue.set(stored.value, [stored]);
+  }
+
+  /** An amendment that a later one has replaced must not come back when it is sent again. */
+  has(amendment: Observation): boolean {
+    return (this.#byValue.get(amendment.value) ?? []).some(
+      (version) =>
+        hasSameContent(version, amendment) &&
+        (this.live.has(version.ordinal) || version.origin === "amendment"),
+    );
+  }
+}
+
 /** Corrections that a sender makes to what it sent, naming it by id or else by code and time. */
 export class SenderCorrections {
-  readonly #versions = new Map<string, StoredObservation[]>();
+  readonly #versions = new Map<string, Versions>();
 
   constructor(
     private readonly draft: Draft,
     private readonly by: Attribution,
   ) {
     const history = draft.observationsSince(-Infinity).sort((a, b) => a.ordinal - b.ordinal);
-    for (const stored of history) this.#remember(stored);
+    for (const stored of history) if (stored.origin !== "median") this.#remember(stored);
+  }
+
+  #versionsOf(content: Omit<Observation, "correction">, byId: boolean): Versions {
+    const key = versionKey(content, byId);
+    const versions = this.#versions.get(key) ?? new Versions();
+    this.#versions.set(key, versions);
+    return versions;
   }
 
   #remember(stored: StoredObservation): void {
-    if (stored.origin === "median") return;
-    for (const byId of stored.senderId === "" ? [false] : [false, true]) {
-      const key = versionKey(stored, byId);
-      this.#versions.set(key, [
-        ...(this.#versions.get(key) ?? []).filter(({ ordinal }) => ordinal !== stored.ordinal),
-        stored,
-      ]);
-    }
+    this.#versionsOf(stored, false).add(stored);
+    if (stored.senderId !== "") this.#versionsOf(stored, true).add(stored);
   }
 
   apply(observation: Observation): ItemOutcome {
     const { draft, by } = this;
     const byId = observation.senderId !== "";
-    const versions = this.#versions.get(versionKey(observation, byId)) ?? [];
-    if (versions.length === 0 && byId && draft.archive.original(senderKey(observation)))
+    const versions = this.#versionsOf(observation, byId);
+    const { live, newest } = versions;
+    if (newest === undefined && byId && draft.archive.original(senderKey(observation)))
       return idConflict(observation);
-    const live = versions.filter((version) => !version.retracted);
-    if (observation.correction === "amended") {
-      const isRepeat = (version: StoredObservation): boolean =>
-        hasSameContent(version, observation) && (!version.retracted || version.origin === "amendment");
-      if (versions.some(isRepeat)) return "duplicate";
-    } else if (live.length === 0) return "duplicate";
-    if (live.length > 1) {
+    if (observation.correction === "amended" ? versions.has(observation) : live.size === 0)
+      return "duplicate";
+    if (live.size > 1) {
       return new Problem(
         "id",
         "conflict",
-        `this source sent ${live.length} readings of ${observation.code} at that time; an id must say which is corrected`,
+        `this source sent ${live.size} readings of ${observation.code} at that time; an id must say which is corrected`,
       );
     }
 
-    const [target] = live;
+    const [target] = live.values();
     if (target) {
       retract(draft, target, by);
-      this.#remember({ ...target, retracted: by });
+      for (const named of [false, true]) this.#versionsOf(target, named).live.delete(target.ordinal);
     }
     if (observation.correction === "amended") {
-      const previous = target ?? versions.at(-1);
+      const previous = target ?? newest;
       const content = previous && observation.timeAssumed ? { ...observation, at: previous.at } : observation;
       this.#remember(file(draft, content, "amendment", previous && idOf(previous)));
     }

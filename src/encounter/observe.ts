@@ -8,6 +8,7 @@ import { UNASSIGNED_WARD } from "./record.js";
 import { scoreNewReadings } from "./sets.js";
 import { takeSeries } from "./signals/intake.js";
 import { followSignalLoss } from "./signals/loss.js";
+import type { Arrival } from "./signals/signal.js";
 import { type SignalVerdict, sampleTime } from "./signals/window.js";
 import { changeWard } from "./stay.js";
 
@@ -31,21 +32,7 @@ export function observe(draft: Draft, command: Observe): ItemOutcome[] {
 
   const outcomes = fileObservations(draft, command);
   const corrected = fileCorrections(draft, command, outcomes);
-  const verdicts: SignalVerdict[] = [];
-  const inTimeOrder = series
-    .map((item, index) => ({ item, index }))
-    .sort((a, b) => a.item.series.start - b.item.series.start);
-  for (const { item, index } of inTimeOrder) {
-    const problem = checkAddress(
-      draft,
-      item.address,
-      item.series.start,
-      sampleTime(item.series, item.series.values.length - 1),
-    );
-    outcomes[observations.length + index] =
-      problem ?? takeSeries(draft, item.series, isByBed(item.address), verdicts);
-  }
-  scoreNewReadings(draft, verdicts, corrected);
+  scoreNewReadings(draft, fileSeries(draft, command, outcomes), corrected);
   if (series.length > 0) followSignalLoss(draft);
 
   const corrections = observations.filter(
@@ -106,6 +93,17 @@ function fileObservations(draft: Draft, { observations }: Observe): ItemOutcome[
       twins.add(file(draft, item.observation, isByBed(item.address) ? "bed" : "sent", item.replaces));
     return outcome ?? "accepted";
   });
+}
+
+function fileSeries(draft: Draft, command: Observe, outcomes: ItemOutcome[]): SignalVerdict[] {
+  if (command.series.length === 0) return [];
+  const arrivals: Arrival[] = [];
+  for (const { series, address } of command.series) {
+    const problem = checkAddress(draft, address, series.start, sampleTime(series, series.values.length - 1));
+    if (problem === undefined) arrivals.push({ series, viaBed: isByBed(address), position: outcomes.length });
+    outcomes.push(problem ?? "accepted");
+  }
+  return takeSeries(draft, arrivals, outcomes);
 }
 
 /** Gives the review that the corrections call for, if any changed the record. */

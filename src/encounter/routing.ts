@@ -51,6 +51,7 @@ function occupantAt(occupancies: readonly Occupancy[], at: number): string | und
   return found?.encounterId;
 }
 
+/** The latest stay, even for a sample from an earlier one: its ward is the one that can act on the result. */
 function encounterOfPatient(encounters: readonly PatientEncounter[], at: number): string | undefined {
   const endOf = ({ dischargedAt }: PatientEncounter): number => dischargedAt ?? Number.MAX_SAFE_INTEGER;
   const possible = encounters.filter((encounter) => at < endOf(encounter) + RESULT_AFTER_DISCHARGE_MS);

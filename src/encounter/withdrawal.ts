@@ -5,7 +5,7 @@ import { change, close, describing, raise } from "./alerts/episode.js";
 import type { Draft } from "./draft.js";
 import type { Attribution } from "./record.js";
 import { rebuild, reviewAll } from "./review.js";
-import { RULES, rulesBearing } from "./rules/judge.js";
+import { RULES, rulesBearing, verdictOf } from "./rules/judge.js";
 import type { Rule } from "./rules/rule.js";
 
 export type WasCorrected = (reading: Reading, alert: Alert) => boolean;
@@ -76,7 +76,9 @@ function lowerWorst(draft: Draft, grounds: Grounds): void {
 
 function restOrWithdraw(draft: Draft, grounds: Grounds, by: Attribution): void {
   const { alert, rule } = grounds;
-  const { finding, lingering } = rule.verdict(draft);
+  const verdict = verdictOf(draft, rule);
+  if (verdict === undefined) return;
+  const { finding, lingering } = verdict;
   note(grounds, finding, Infinity);
   const { last, lastAsSevere } = grounds;
   // A critical alert waits for acknowledgement even if it has recovered. A warning has to hold still.

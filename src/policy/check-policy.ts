@@ -30,7 +30,19 @@ const ORDERED_DURATIONS = [
 
 export function readPolicy(text: string): Checked<PolicyDocument> {
   const parsed = readYaml(text);
-  return parsed.mistakes ? parsed : checkPolicy(parsed.value);
+  return parsed.mistakes ? parsed : checkPolicy(withEmptySections(parsed.value, 3));
+}
+
+/** YAML reads a heading whose lines are all commented out as null. Deeper down, null removes a limit. */
+function withEmptySections(value: unknown, depth: number): unknown {
+  if (value === null) return {};
+  if (depth === 0 || typeof value !== "object" || Array.isArray(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [
+      key,
+      withEmptySections(inner, depth === 3 && key !== "wards" ? 1 : depth - 1),
+    ]),
+  );
 }
 
 export function checkPolicy(candidate: unknown): Checked<PolicyDocument> {
@@ -53,7 +65,7 @@ export function checkPolicy(candidate: unknown): Checked<PolicyDocument> {
 
 export function readPatientSettings(text: string): Checked<Layer> {
   const parsed = readYaml(text);
-  return parsed.mistakes ? parsed : checkShape(layerSchema, parsed.value);
+  return parsed.mistakes ? parsed : checkShape(layerSchema, withEmptySections(parsed.value, 1));
 }
 
 /** What would be wrong once a patient's settings are laid over their ward's. */

@@ -73,6 +73,9 @@ export function onsetOf(draft: Draft, { evidence }: Finding): number {
 export function raise(draft: Draft, rule: string, finding: Finding, fields: Partial<Alert> = {}): Alert {
   const { record, now } = draft;
   const ordinal = ++record.alertCount;
+  // Alerts stay in the order that they were raised, which settles a tie for the page.
+  const forerunner = draft.alerts.findIndex((alert) => alert.rule === rule);
+  if (forerunner !== -1) draft.alerts.splice(forerunner, 1);
   const alert: Alert = {
     id: draft.env.newAlertId(record.id, ordinal),
     ordinal,

@@ -33,13 +33,22 @@ export function rulesBearing(set: readonly Reading[]): Map<Rule, Cause> {
   return causes;
 }
 
+/** Undefined if a bug kept it from being worked out, which is no recovery. */
+export function verdictOf(draft: Draft, rule: Rule): Verdict | undefined {
+  if (draft.scores.news2 === FAILED && SCORE_RULES.includes(rule)) return undefined;
+  try {
+    return rule.verdict(draft);
+  } catch (error) {
+    draft.fault(error);
+    return undefined;
+  }
+}
+
 export function judge(draft: Draft, rule: Rule, cause: Cause): void {
   if (draft.settings.rulesOff.has(rule.name)) return;
-  // A score that could not be worked out has not recovered.
-  if (draft.scores.news2 === FAILED && SCORE_RULES.includes(rule)) return;
+  const verdict = verdictOf(draft, rule);
+  if (verdict === undefined || (verdict === ALL_CLEAR && draft.alerts.length === 0)) return;
   try {
-    const verdict = rule.verdict(draft);
-    if (verdict === ALL_CLEAR && draft.alerts.length === 0) return;
     applyVerdict(
       draft,
       rule.name,

@@ -6,7 +6,7 @@ import { applyVerdict } from "../alerts/lifecycle.js";
 import type { Draft } from "../draft.js";
 import { isInTimeToAlert } from "../rules/rule.js";
 import { limitsOf, severityBeyond, thresholdFinding, thresholdRuleName } from "../rules/threshold.js";
-import { windowOf } from "./intake.js";
+import { windowOf } from "./signal.js";
 import { EXTREME, INSIDE, levelTouchedSince, type SignalVerdict, WARNING } from "./window.js";
 
 const EXTREME_FLAG = "extreme";

@@ -1,0 +1,42 @@
+import type { ObservationInput, SeriesInput } from "../../src/clinical/input.js";
+import type { AlertEvent, EncounterEvent } from "../../src/encounter/changes.js";
+import { scoresAt } from "../../src/encounter/history.js";
+import { Simulation } from "../../src/encounter/simulation.js";
+import { DEFAULT_POLICY } from "../../src/policy/policy.js";
+
+export const START = Date.UTC(2024, 0, 1, 10);
+export const ID = "A";
+export const STAFF = { actor: "nurse", reason: "test" };
+export const SEED = 20240101;
+
+/** One patient in a hospital of their own. */
+export function bedside(now = START, policy = DEFAULT_POLICY) {
+  const events: EncounterEvent[] = [];
+  const hospital = new Simulation({ now, policy, onEvent: (event) => events.push(event) });
+  const state = () => hospital.stateOf(ID)!;
+  return {
+    hospital,
+    events,
+    state,
+    scores: () => scoresAt(state(), hospital.now),
+    alertEvents: () => events.filter((event): event is AlertEvent => event.type === "alert"),
+    chart: (...inputs: ObservationInput[]) =>
+      hospital.ingest({ observations: inputs.map((input) => ({ ...input, encounterId: ID })) }),
+    monitor: (series: SeriesInput[]) =>
+      hospital.ingest({ observations: [], series: series.map((input) => ({ ...input, encounterId: ID })) }),
+  };
+}
+
+/** As JSON keeps it, less the named keys. */
+export function asJson<Value>(value: Value, ...without: string[]): Value {
+  return JSON.parse(JSON.stringify(value, (key, item) => (without.includes(key) ? undefined : item)));
+}
+
+/** Numbers from 0 to 1, the same for the same seed (Park and Miller's generator). */
+export function seeded(seed: number) {
+  let state = seed;
+  return () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+}
