@@ -12,7 +12,7 @@ const { metafile } = await build({
   bundle: true,
   minify: true,
   format: "esm",
-  target: ["chrome111", "firefox121", "safari16.4"],
+  target: ["chrome117", "firefox121", "safari16.4"],
   legalComments: "eof",
   banner: { js: "/*! This file includes libraries under the terms in licences.txt. */" },
   metafile: true,

@@ -4,7 +4,14 @@ import { openDialog } from "../dialogs/open-dialog.js";
 import { now } from "../live/clock.js";
 import { linkTo, wardId } from "../live/route.js";
 import { mayAct } from "../live/session.js";
-import { AlertStanding, byUrgency, canAcknowledge, SeverityTag, severityClass } from "../show/alert-line.js";
+import {
+  AlertMessage,
+  AlertStanding,
+  byUrgency,
+  canAcknowledge,
+  SeverityTag,
+  severityClass,
+} from "../show/alert-line.js";
 import { flagsOf } from "../show/flags.js";
 import { News2Mark, ScoreMark, viewScore } from "../show/score-mark.js";
 import { NextSet, VITAL_COLUMNS, Vital } from "../show/vital.js";
@@ -50,8 +57,8 @@ function Flags({ entry }: { entry: BoardEntry }): JSX.Element {
   return (
     <span class="flags">
       {!wardId.value && <span>{entry.encounter?.wardId}</span>}
-      {flagsOf(entry, now.value).map(({ label, detail, isGap }) => (
-        <span key={label} class={`flag ${isGap ? "gap" : ""}`} title={detail}>
+      {flagsOf(entry, now.value).map(({ label, isGap }) => (
+        <span key={label} class={`flag ${isGap ? "gap" : ""}`}>
           {label}
         </span>
       ))}
@@ -65,9 +72,7 @@ function Alerts({ entry }: { entry: BoardEntry }): JSX.Element {
   return (
     <>
       <span class="alert-line">
-        <span class="alert-message" title={first.message}>
-          {first.message}
-        </span>
+        <AlertMessage alert={first} />
         <span class="alert-facts">
           <SeverityTag alert={first} /> {others.length > 0 && <b>+{others.length} more </b>}
           <AlertStanding alert={first} />

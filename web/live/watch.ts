@@ -16,6 +16,7 @@ import {
   clearWard,
   dropRecordedProvisionals,
   loaded,
+  patients,
   provisionalAlerts,
   seenWards,
 } from "./ward.js";
@@ -106,10 +107,7 @@ function boardFollower(wardIds: string[]): Follower<WatchBoardResponse> {
       batch(() => {
         if (message.case === "heartbeat") onHeartbeat(message.value);
         if (message.case === "change") parts.push(message.value);
-        if (message.case === "change" && !message.value.more) {
-          applyChange(parts.splice(0));
-          stream.value = "live";
-        }
+        if (message.case === "change" && !message.value.more) onChange(parts.splice(0));
         if (status.peek() !== "live") return;
         lastLiveAt.value = serviceNow();
         retireProvisionals();
@@ -117,6 +115,14 @@ function boardFollower(wardIds: string[]): Follower<WatchBoardResponse> {
     },
     lost: (error) => batch(() => onLost(error)),
   };
+}
+
+function onChange(parts: readonly BoardChange[]): void {
+  // The board arrives before the first heartbeat, and its scores carry the service's time too.
+  const at = parts[0]?.entries[0]?.scores?.at;
+  if (at && (parts[0]?.reset || patients.peek().length === 0)) setServiceClock(at);
+  applyChange(parts);
+  stream.value = "live";
 }
 
 function onHeartbeat(heartbeat: Heartbeat): void {

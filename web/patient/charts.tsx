@@ -3,15 +3,16 @@ import { useMemo } from "preact/hooks";
 import { AlertEventKind } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { Bands } from "../../src/clinical/bands.js";
-import { checkResult } from "../../src/clinical/check-result.js";
-import { CODES, type Code, NO_VOCABULARY } from "../../src/clinical/codes.js";
-import { Problem } from "../../src/clinical/input.js";
+
+import { CODES, type Code } from "../../src/clinical/codes.js";
+
 import { NEWS2_BANDS, news2Risk } from "../../src/clinical/news2.js";
 import { inUsualUnit } from "../../src/clinical/reading.js";
 import { severityClass } from "../show/alert-line.js";
+import { scale2Note } from "../show/flags.js";
 import { RISK_TONES } from "../show/score-mark.js";
 import { SCORE_NAMES, type ScoreKey, toMs } from "../show/words.js";
-import type { History } from "./history.js";
+import { checkedResult, type History } from "./history.js";
 import { Plot } from "./plot.js";
 import type { Band, Mark, PlotSpec, Point } from "./plot-options.js";
 
@@ -38,8 +39,8 @@ function toBands(table: Bands, step: number, labelled = true): Band[] {
 
 /** The scale in force now. Scale 2's bands depend on whether the patient is on oxygen. */
 function spo2Scale(entry: BoardEntry): { bands: Bands; words: string } {
-  const note = entry.scores?.news2?.parts.find((part) => part.name === "spo2")?.note ?? "";
-  if (!note.includes("scale 2")) return { bands: NEWS2_BANDS.spo2Scale1, words: "" };
+  const note = scale2Note(entry);
+  if (!note) return { bands: NEWS2_BANDS.spo2Scale1, words: "" };
   return {
     bands: note.includes("oxygen") ? NEWS2_BANDS.spo2Scale2Oxygen : NEWS2_BANDS.spo2Scale2Air,
     words: `, ${note}`,
@@ -49,14 +50,9 @@ function spo2Scale(entry: BoardEntry): { bands: Bands; words: string } {
 function readings(history: History, code: Code, fromMonitor: boolean): Point[] {
   return history.observations.flatMap(({ observation, fromMonitor: isMonitor }): Point[] => {
     if (observation?.code !== code || isMonitor !== fromMonitor) return [];
-    const { result, unit, observedAt } = observation;
-    const sent =
-      result.case === "value"
-        ? { value: result.value }
-        : { text: result.case === "text" ? result.value : "" };
-    const checked = checkResult({ ...sent, unit }, { code }, NO_VOCABULARY);
-    if (checked instanceof Problem || checked.value === undefined) return [];
-    return [[toMs(observedAt), inUsualUnit(code, checked.value, checked.unit)]];
+    const checked = checkedResult(observation, code);
+    if (checked?.value === undefined) return [];
+    return [[toMs(observation.observedAt), inUsualUnit(code, checked.value, checked.unit)]];
   });
 }
 

@@ -1,9 +1,12 @@
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import type { TimelineEntry } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
-import type { StoredObservation } from "../../gen/ts/wardwatch/v1/observation_pb.js";
+import type { Observation, StoredObservation } from "../../gen/ts/wardwatch/v1/observation_pb.js";
 import type { Scores } from "../../gen/ts/wardwatch/v1/scores_pb.js";
 import type { SampleBucket } from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
-import type { Code } from "../../src/clinical/codes.js";
+import { checkResult } from "../../src/clinical/check-result.js";
+import { type Code, NO_VOCABULARY } from "../../src/clinical/codes.js";
+import { Problem } from "../../src/clinical/input.js";
+import type { Result } from "../../src/clinical/reading.js";
 import { DAY_MS, SECOND_MS } from "../../src/clinical/time.js";
 import { encounters, scoring } from "../live/api.js";
 import { serviceNow } from "../live/clock.js";
@@ -21,6 +24,14 @@ export interface History {
   readonly samples: Partial<Record<Code, readonly SampleBucket[]>>;
   readonly scores: readonly Scores[];
   readonly timeline: readonly TimelineEntry[];
+}
+
+/** The number behind a stored result, which the record keeps as it was sent. */
+export function checkedResult({ result, unit }: Observation, code: Code): Result | undefined {
+  const value = result.case === "value" ? result.value : undefined;
+  const text = result.case === "text" ? result.value : undefined;
+  const checked = checkResult({ value, text, unit }, { code }, NO_VOCABULARY);
+  return checked instanceof Problem ? undefined : checked;
 }
 
 /** The calls run one after another, to leave the browser's few connections free for an acknowledgement. */

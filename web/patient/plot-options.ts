@@ -120,7 +120,7 @@ export function plotOptions(
     series: [{}, ...spec.traces.map((trace) => seriesOf(trace, theme))],
     hooks: {
       drawClear: [(plot) => drawBands(plot, spec.bands, theme), (plot) => drawSpread(plot, spec, theme)],
-      draw: [(plot) => drawMarks(plot, spec.marks, theme)],
+      drawAxes: [(plot) => drawMarks(plot, spec.marks, theme)],
       setCursor: [
         (plot) => point((plot.cursor.left ?? -1) < 0 ? undefined : plot.posToVal(plot.cursor.left ?? 0, "x")),
       ],
@@ -166,7 +166,10 @@ function drawMarks(plot: uPlot, marks: readonly Mark[], { colour, remPx }: Theme
   const { ctx, bbox } = plot;
   const r = remPx * 0.36 * uPlot.pxRatio;
   ctx.save();
-  for (const { at, kind } of marks) {
+  // Where marks overlap, the critical one must be on top.
+  for (const { at, kind } of marks.toSorted(
+    (a, b) => Number(a.kind === "critical") - Number(b.kind === "critical"),
+  )) {
     const x = plot.valToPos(at, "x", true);
     const shape = kind === "critical" ? `l${r} ${r} l${-r} ${r} l${-r} ${-r}` : `l${r} ${2 * r} h${-2 * r}`;
     ctx.fillStyle = colour(`${kind}-ink`);

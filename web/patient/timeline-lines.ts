@@ -6,7 +6,6 @@ import type { Scores } from "../../gen/ts/wardwatch/v1/scores_pb.js";
 import { findCode } from "../../src/clinical/codes.js";
 import { showReading } from "../../src/clinical/reading.js";
 import { MINUTE_MS } from "../../src/clinical/time.js";
-import { findUnit } from "../../src/clinical/units.js";
 import { severityClass } from "../show/alert-line.js";
 import { viewScore } from "../show/score-mark.js";
 import {
@@ -19,6 +18,7 @@ import {
   SEVERITY_WORDS,
   toMs,
 } from "../show/words.js";
+import { checkedResult } from "./history.js";
 
 export interface Line {
   readonly at: number;
@@ -81,12 +81,15 @@ function describe(entry: TimelineEntry["entry"]): Omit<Line, "at"> | undefined {
   }
 }
 
-function describeObservation({ code: name, result, unit }: Observation): string {
+function describeObservation(observation: Observation): string {
+  const { code: name, result } = observation;
   const code = findCode(name)?.code;
   if (result.case === "absentReason") return `${codeLabel(name)} ${enumWords(AbsentReason[result.value])}`;
-  if (!code || result.case !== "value") return `${codeLabel(name)} ${result.value}`;
-  const reported = { value: result.value, unit: findUnit(unit) ?? "" };
-  const shown = showReading({ code, at: 0, ordinal: 0, value: result.value, reported });
+  const checked = code && checkedResult(observation, code);
+  if (!code || checked?.value === undefined) return `${codeLabel(name)} ${result.value}`;
+  const reported = { value: checked.value, unit: checked.unit };
+  const text = /^[<>≤≥]/.test(checked.text) ? checked.text : undefined;
+  const shown = showReading({ code, at: 0, ordinal: 0, value: checked.value, reported, text });
   return code === "SUPPLEMENTAL_O2" ? `on ${shown}` : `${codeLabel(name)} ${shown}`;
 }
 

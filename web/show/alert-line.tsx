@@ -48,10 +48,21 @@ export function AlertStanding({ alert }: { alert: Alert }): JSX.Element {
   return <span class="standing">{standing(alert, now.value).join(" · ")}</span>;
 }
 
+/** The finding is in bold, and the evidence after it is not. */
+export function AlertMessage({ alert: { message } }: { alert: Alert }): JSX.Element {
+  const [finding = ""] = message.split(": ");
+  return (
+    <span class="alert-message">
+      <b>{finding}</b>
+      {message.slice(finding.length)}
+    </span>
+  );
+}
+
 export function AlertLine({ alert }: { alert: Alert }): JSX.Element {
   return (
     <span class="alert-line">
-      <span class="alert-message">{alert.message}</span>
+      <AlertMessage alert={alert} />
       <span class="alert-facts">
         <SeverityTag alert={alert} /> <AlertStanding alert={alert} />
       </span>

@@ -28,6 +28,7 @@ export function flagsOf(entry: BoardEntry, nowMs: number): Flag[] {
   if (encounter?.wardId === UNASSIGNED)
     gap("No ward", "No ward's board lists this patient until they are admitted.");
   if (unready.length > 0) gap("Poor signal", `Too few usable samples to judge ${unready.join(", ")}.`);
+  if (scale2Note(entry)) note("Scale 2", "SpO₂ is scored on scale 2, by a clinician's decision.");
   if (!encounter) return flags;
 
   const { dischargedAt, pausedUntil, comfortCare, patientPolicy } = encounter;
@@ -46,6 +47,11 @@ export function flagsOf(entry: BoardEntry, nowMs: number): Flag[] {
     );
   }
   return flags;
+}
+
+/** "scale 2, on air" or "scale 2, on oxygen", where SpO2 is scored so. */
+export function scale2Note({ scores }: BoardEntry): string | undefined {
+  return scores?.news2?.parts.find(({ name, note }) => name === "spo2" && note.includes("scale 2"))?.note;
 }
 
 export function isOverdue(entry: BoardEntry, nowMs: number): boolean {

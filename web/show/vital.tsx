@@ -68,7 +68,7 @@ export function Vital({ entry, column }: { entry: BoardEntry; column: VitalColum
   const age = span(now.value - toMs(reading.observedAt));
   return (
     <>
-      <span class={`figure tone-${points} ${expired ? "expired" : ""}`} title={reading.display}>
+      <span class={`figure tone-${points} ${expired ? "expired" : ""}`}>
         {figureOf(reading)}
         {diastolic && sameTime(diastolic, reading) && <small>/{figureOf(diastolic)}</small>}
         {points > 0 && <Pips points={points} />}

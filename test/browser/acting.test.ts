@@ -1,0 +1,161 @@
+import { createClient } from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-node";
+import type { Browser, Page, Route } from "playwright-core";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { AccessService, Role } from "../../gen/ts/wardwatch/v1/access_service_pb.js";
+import { banner, button, expectAccessible, newPage, order, row, startBrowser } from "./browser.js";
+import { chart, fillWard, ILL, WELL } from "./patients.js";
+import { type ServiceProcess, startServiceProcess } from "./service-process.js";
+
+const adminKey = crypto.randomUUID();
+const asAdmin = { headers: { authorization: `Bearer ${adminKey}` } };
+
+let browser: Browser;
+let service: ServiceProcess;
+beforeAll(async () => {
+  [service, browser] = await Promise.all([startServiceProcess(adminKey), startBrowser()]);
+});
+afterAll(() => Promise.all([browser?.close(), service?.stop()]));
+
+const access = () =>
+  createClient(AccessService, createConnectTransport({ baseUrl: service.origin, httpVersion: "1.1" }));
+
+async function signIn(page: Page, secret: string) {
+  await page.getByLabel("API key or token").fill(secret);
+  await button(page, "Sign in").click();
+}
+
+async function asNurse(wardId: string, encounterId: string) {
+  const key = { name: `nurse-${wardId}`, roles: [Role.CLINICIAN], wardIds: [wardId] };
+  const page = await newPage(browser, service.origin, {
+    viewport: { width: 1180, height: 820 },
+    hasTouch: true,
+  });
+  await page.goto(`/#ward=${wardId}&patient=${encounterId}`);
+  await signIn(page, (await access().createKey(key, asAdmin)).secret);
+  return page;
+}
+
+const measure = (page: Page, name: string) => page.getByRole("textbox", { name: new RegExp(`^${name}`) });
+
+async function savedFromBoard(encounterId: string) {
+  const { observations } = await service.client.encounters.listObservations({ encounterId });
+  const saved = observations
+    .map((stored) => stored.observation!)
+    .filter(({ source }) => source === "ward-board");
+  return saved.map(({ code, result }) => `${code} ${result.value}`).sort();
+}
+
+test("a read key for one ward sees that ward, is offered no action, and loses it all when revoked", async () => {
+  await fillWard(service.client, "A", { a1: ILL });
+  await fillWard(service.client, "B", { b1: ILL });
+  const { secret } = await access().createKey(
+    { name: "wall-A", roles: [Role.READ], wardIds: ["A"] },
+    asAdmin,
+  );
+  const page = await newPage(browser, service.origin);
+  await page.goto("/");
+  await signIn(page, "not-a-key");
+  await page.getByText("was not accepted").waitFor();
+  await expectAccessible(page);
+
+  await signIn(page, ` ${secret} `);
+  await row(page, "a1").getByText("Critical").waitFor();
+  expect(await order(page)).toEqual(["a1"]);
+  expect(await page.getByRole("option").allTextContents()).toEqual(["My wards", "A"]);
+  expect(await page.locator("main").getByRole("button").count()).toBe(0);
+  expect(await page.evaluate("localStorage.length")).toBe(0);
+
+  await page.goto("/#ward=B");
+  await banner(page).getByText("access refused").waitFor();
+  expect(await order(page)).toEqual([]);
+  await page.goto("/#ward=A&patient=b1");
+  await page.getByText("There is no such patient").waitFor();
+
+  await page.goto("/#ward=A&patient=a1");
+  await page.reload();
+  await page.getByRole("heading", { name: "Bed 1, a1" }).waitFor();
+  expect(await page.locator("main button").allTextContents()).toEqual(["4 hours", "24 hours", "3 days"]);
+
+  await access().revokeKey({ key: "wall-A" }, asAdmin);
+  await page.getByText("expired or was revoked").waitFor();
+  expect(await page.locator("body").innerText()).not.toContain("a1");
+});
+
+test("the form scores a set on the patient's own SpO2 scale, refuses a slip, and saves it once", async () => {
+  await fillWard(service.client, "C", { c1: { ...WELL, SPO2_SCALE: 2 } });
+  const page = await asNurse("C", "c1");
+  await button(page, "Enter observations").click();
+  const score = page.locator("output");
+  await measure(page, "Breaths").fill("22");
+  await expect.poll(() => score.innerText()).toMatch(/^≥2.*Missing: SpO₂/s);
+
+  const typed = { "SpO₂": "90", Systolic: "118", Pulse: "950", Temperature: "38,4" };
+  for (const [name, value] of Object.entries(typed)) await measure(page, name).fill(value);
+  for (const name of ["Air", "Alert"]) await page.getByRole("radio", { name }).check();
+  await button(page, "Save").click();
+  await page.getByText("Nothing was saved. Pulse 950/min is outside").waitFor();
+  expect(await savedFromBoard("c1")).toEqual([]);
+
+  // Breaths 2, pulse 1 and temperature 1. On scale 1, an SpO2 of 90 would add 3.
+  await measure(page, "Pulse").fill("95");
+  await expect.poll(() => score.innerText()).toMatch(/^4\s+NEWS2 of this set: low risk/);
+  await expectAccessible(page);
+
+  const loseReply = async (route: Route) => {
+    await route.fetch();
+    await route.abort();
+  };
+  await page.route("**/Ingest", loseReply, { times: 1 });
+  await button(page, "Save").click();
+  await page.getByText("did not confirm").waitFor();
+  await button(page, "Save").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  expect(await savedFromBoard("c1")).toEqual([
+    "ACVPU A",
+    "HEART_RATE 95",
+    "RESP_RATE 22",
+    "SPO2 90",
+    "SUPPLEMENTAL_O2 air",
+    "SYSTOLIC_BP 118",
+    "TEMPERATURE 38.4",
+  ]);
+  await expect.poll(() => page.locator(".patient-heading .score").textContent()).toBe("4");
+  expect(await page.getByRole("table", { name: "Parts of NEWS2" }).innerText()).toMatch(
+    /90%\s+scale 2, on air/,
+  );
+});
+
+test("a pulse that cannot be found raises a critical alert from the form", async () => {
+  await fillWard(service.client, "D", { d1: WELL });
+  const page = await asNurse("D", "d1");
+  await button(page, "Enter observations").click();
+  await page.getByLabel("Unobtainable: Pulse").check();
+  await button(page, "Save").click();
+  await page.locator(".open-alerts").getByText("Critical").waitFor();
+  const { alerts } = await service.client.scoring.listAlerts({ encounterId: "d1" });
+  expect(alerts.map((alert) => alert.rule)).toEqual(["unobtainable:HEART_RATE"]);
+});
+
+test("a concern is raised and closed under the nurse's name, and signing out clears the screen", async () => {
+  const worry = "<script>alert(1)</script> Looks grey";
+  await fillWard(service.client, "E", { e1: WELL });
+  await chart(service.client, "e1", WELL);
+  const page = await asNurse("E", "e1");
+  await button(page, "Raise a concern").click();
+  await page.getByLabel("What worries you?").fill(worry);
+  await expectAccessible(page);
+  await button(page, "Raise concern").click();
+  await page.locator(".open-alerts").getByText(worry).waitFor();
+
+  await button(page, /^Close alert: /).click();
+  await page.getByLabel("Reason for closing").fill("Reviewed");
+  await expectAccessible(page);
+  await button(page, "Close alert").click();
+  await page.locator(".timeline").getByText("Closed by nurse-E").waitFor();
+  expect(await page.locator(".open-alerts li").count()).toBe(0);
+
+  await button(page, /^Sign out/).click();
+  await page.getByLabel("API key or token").waitFor();
+  expect(await page.evaluate("sessionStorage.length + localStorage.length")).toBe(0);
+});

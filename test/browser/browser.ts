@@ -1,0 +1,68 @@
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import axe from "axe-core";
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { expect, onTestFinished } from "vitest";
+
+const WAIT_MS = 60_000;
+
+function chromiumPath() {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const path = process.env.CHROMIUM_PATH ?? candidates.find(existsSync);
+  if (!path) throw new Error("The browser tests need Chromium. Put it on the path, or set CHROMIUM_PATH.");
+  return path;
+}
+
+/** Bundles the board as it is now, and starts a browser to look at it. */
+export function startBrowser() {
+  execFileSync(process.execPath, ["scripts/build-web.mjs"]);
+  return chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** A fresh profile. The test fails if the page throws, breaks its security policy or calls another origin. */
+export async function newPage(browser: Browser, origin: string, options: BrowserContextOptions = {}) {
+  const context = await browser.newContext({
+    baseURL: origin,
+    viewport: { width: 1920, height: 1080 },
+    ...options,
+  });
+  context.setDefaultTimeout(WAIT_MS);
+  const faults: string[] = [];
+  context.on("weberror", (error) => faults.push(error.error().message));
+  context.on("console", (message) => {
+    if (/Content.Security.Policy|Trusted/i.test(message.text())) faults.push(message.text());
+  });
+  context.on("request", (request) => {
+    if (new URL(request.url()).origin !== origin) faults.push(request.url());
+  });
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  return context.newPage();
+}
+
+/** Runs every axe rule, in both colour schemes, and allows no finding of any weight. */
+export async function expectAccessible(page: Page) {
+  await page.evaluate(axe.source);
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await page.evaluate<axe.AxeResults>(
+      "axe.run({ preload: false, resultTypes: ['violations'] })",
+    );
+    const findings = violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+    );
+    expect(findings).toEqual([]);
+  }
+}
+
+export const row = (page: Page, name: string) =>
+  page.getByRole("row").filter({ has: page.getByRole("link", { name, exact: true }) });
+export const order = (page: Page) => page.locator(".board tbody th a").allTextContents();
+export const banner = (page: Page) => page.locator("header").getByRole("alert");
+export const button = (scope: Pick<Page, "getByRole">, name: string | RegExp) =>
+  scope.getByRole("button", { name, exact: true });
