@@ -67,7 +67,10 @@ import socket
 print(*[each.getsockname()[1] for each in [socket.create_server(("127.0.0.1", 0)) for _ in range(2)]])')
 # A developer's own database, credentials and settings must play no part.
 unset DATABASE_URL REDIS_URL "${!WARDWATCH_@}"
-WARDWATCH_DATA_DIR=$work/data WARDWATCH_GRPC_PORT=$grpc_port WARDWATCH_HTTP_PORT=$http_port \
+WARDWATCH_TOKEN=$(node --print 'crypto.randomUUID()')
+export WARDWATCH_TOKEN
+WARDWATCH_ADMIN_KEY=$WARDWATCH_TOKEN WARDWATCH_DATA_DIR=$work/data \
+  WARDWATCH_GRPC_PORT=$grpc_port WARDWATCH_HTTP_PORT=$http_port \
   node dist/src/cli/main.js serve >"$work/service.log" 2>&1 &
 service=$!
 ready_by=$((SECONDS + 120))

@@ -8,7 +8,10 @@ import {
   SubscribeAlertsRequestSchema,
   type SubscribeAlertsResponse,
 } from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
+import { backOff, isConnectionFault, isTransient } from "./faults.js";
 import { type Attempt, type ConnectionUpdate, follow, type StreamOptions } from "./follow.js";
+
+const CONFIRM_TIMEOUT_MS = 5_000;
 
 export type SubscribeInput = MessageInitShape<typeof SubscribeAlertsRequestSchema>;
 
@@ -34,16 +37,25 @@ export async function* subscribe(
   const { name } = request;
   let { cursor } = request;
   let unconfirmed = false;
-  let expired = false;
+  let mustForget = false;
 
   async function confirm(signal: AbortSignal): Promise<void> {
-    if (unconfirmed) await scoring.confirmEvents({ name, cursor }, { signal });
-    unconfirmed = false;
+    if (!unconfirmed) return;
+    try {
+      await scoring
+        .confirmEvents({ name, cursor }, { signal, timeoutMs: CONFIRM_TIMEOUT_MS })
+        .catch(ignoreNotFound);
+      unconfirmed = false;
+    } catch (reason) {
+      const error = ConnectError.from(reason);
+      // With its database down the service cannot record this, but provisional alerts must still get through.
+      if (!isTransient(error) || isConnectionFault(error)) throw error;
+    }
   }
 
   async function* responses(signal: AbortSignal): AsyncGenerator<SubscribeAlertsResponse, void> {
-    if (expired && name) await scoring.deleteSubscription({ name }, { signal }).catch(ignoreNotFound);
-    expired = false;
+    if (mustForget) await scoring.deleteSubscription({ name }, { signal }).catch(ignoreNotFound);
+    mustForget = false;
     // A confirmation that was lost with the connection would have its event delivered again.
     await confirm(signal);
     yield* scoring.subscribeAlerts(name ? request : { ...request, cursor }, { signal });
@@ -71,9 +83,11 @@ export async function* subscribe(
       const error = ConnectError.from(reason);
       if (error.code !== Code.OutOfRange || !(cursor || name)) throw error;
       cursor = "";
+      // A stream's refusal clears a name's cursor, but a refused confirmation leaves the old one standing.
+      mustForget = unconfirmed;
       unconfirmed = false;
-      expired = true;
       yield { type: "restart", error };
+      await backOff(0, closed).catch(() => undefined);
     }
   }
 }

@@ -2,7 +2,7 @@
 // Usage: check-example.ts GRPC_PORT COMMAND...
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { promisify } from "node:util";
+import { promisify, stripVTControlCharacters } from "node:util";
 import { connect } from "../../src/client/index.js";
 import { startProxy } from "./proxy.js";
 
@@ -12,11 +12,13 @@ const NOTE = "On my way";
 const [port, command, ...args] = process.argv.slice(2);
 assert(port && command, "usage: check-example.ts GRPC_PORT COMMAND...");
 const proxy = await startProxy(Number(port));
-const client = connect({ address: `127.0.0.1:${port}` });
+const client = connect({ address: `127.0.0.1:${port}`, token: process.env.WARDWATCH_TOKEN });
 try {
   proxy.cutAt("client", NOTE);
   const env = { ...process.env, WARDWATCH_ADDRESS: proxy.address };
-  const { stdout } = await promisify(execFile)(command, args, { env, timeout: RUN_LIMIT_MS });
+  const run = await promisify(execFile)(command, args, { env, timeout: RUN_LIMIT_MS });
+  // Maven writes a colour reset even in batch mode.
+  const stdout = stripVTControlCharacters(run.stdout);
   process.stdout.write(stdout);
 
   assert.equal(proxy.cuts(), 1, "the connection was never cut");

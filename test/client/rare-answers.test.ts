@@ -100,21 +100,37 @@ test("a token that expires in mid-stream is asked for again, and a refused one e
   expect(seen).toEqual(["Bearer t0", "Bearer t1"]);
 });
 
-test("a named subscription whose cursor has expired starts again with a snapshot", async () => {
+test("a named subscription whose confirmation is out of range starts again with a snapshot", async () => {
   let forgotten = false;
   async function* subscribeAlerts(_request, { signal }) {
-    if (!forgotten) throw new ConnectError("expired", Code.OutOfRange);
-    yield part(["a"], "c1");
+    yield forgotten ? part(["a"], "c2") : { ...heartbeat(false), cursor: "c1" };
     await once(signal, "abort");
   }
+  const confirmEvents = () => {
+    throw new ConnectError("restored", Code.OutOfRange);
+  };
   const deleteSubscription = ({ name }) => {
     forgotten = name === "pager";
     return {};
   };
-  const client = await scripted({ scoring: { subscribeAlerts, deleteSubscription } });
+  const client = await scripted({ scoring: { subscribeAlerts, confirmEvents, deleteSubscription } });
   const before = [];
   await nextOf(client.subscribe({ name: "pager" }), "snapshot", before);
-  expect(before.map((update) => update.type)).toEqual(["restart", "connection"]);
+  expect(before.map((update) => update.type)).toEqual(["connection", "heartbeat", "restart", "connection"]);
+});
+
+test("a named subscription gets provisional alerts while confirmations cannot be recorded", async () => {
+  async function* subscribeAlerts(_request, { signal }) {
+    yield { ...heartbeat(true), cursor: "c1" };
+    yield { message: { case: "event", value: { alert: { provisional: true } } } };
+    await once(signal, "abort");
+  }
+  const confirmEvents = () => {
+    throw new ConnectError("the database is down", Code.Unavailable);
+  };
+  const client = await scripted({ scoring: { subscribeAlerts, confirmEvents } });
+  const { event } = await nextOf(client.subscribe({ name: "pager" }), "event");
+  expect(event.alert.provisional).toBe(true);
 });
 
 test("a connection cut inside a message is retried", async () => {
