@@ -1,0 +1,131 @@
+import fc from "fast-check";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { scoresAt } from "../../src/encounter/history.js";
+import { Simulation } from "../../src/encounter/simulation.js";
+import { MINUTE } from "../support/readings.js";
+import { type Hospital, type Replica, startHospital } from "../support/service.js";
+
+const SENDER = { actor: "test", isClinician: true };
+const VALUES = {
+  HEART_RATE: [35, 70, 125, 160],
+  RESP_RATE: [7, 16, 26],
+  SYSTOLIC_BP: [75, 95, 120, 225],
+  DIASTOLIC_BP: [40, 80],
+  MAP: [50, 85],
+  SPO2: [84, 93, 98],
+  SUPPLEMENTAL_O2: [0, 1],
+  FIO2: [21, 60],
+  SPO2_SCALE: [1, 2],
+  GCS_EYE: [1, 4],
+  GCS_VERBAL: [2, 5],
+  GCS_TOTAL: [7, 15],
+  SEDATED: [0, 1],
+  VENTILATED: [0, 1],
+  URINE_OUTPUT: [10, 300],
+  PLATELETS: [15, 200],
+  PAO2: [55, 110],
+  NOREPINEPHRINE: [0, 0.05, 0.3],
+};
+const UNITS = { PAO2: "mmHg", NOREPINEPHRINE: "ug/kg/min" };
+
+const reading = fc
+  .record({
+    code: fc.constantFrom(...Object.keys(VALUES)),
+    choice: fc.nat(3),
+    minutesAgo: fc.constantFrom(0, 1, 5, 12, 20, 70, 200, 300, 1500, 1700, 3000),
+  })
+  .map(({ code, choice, minutesAgo }) => ({
+    code,
+    value: VALUES[code][choice % VALUES[code].length],
+    unit: UNITS[code],
+    minutesAgo,
+  }));
+
+/** Requests that may repeat each other's readings, each sent to one of two replicas, and some without waiting. */
+const history = fc.array(
+  fc.record({
+    readings: fc.array(reading, { minLength: 1, maxLength: 12 }),
+    replica: fc.nat(1),
+    wait: fc.boolean(),
+  }),
+  { minLength: 2, maxLength: 10 },
+);
+
+let hospital: Hospital;
+let replicas: Replica[];
+let uncached: Replica;
+let runs = 0;
+beforeAll(async () => {
+  hospital = await startHospital();
+  replicas = [hospital.first, await hospital.addReplica()];
+  uncached = await hospital.addReplica({ redisUrl: undefined });
+  await Promise.all([...replicas, uncached].map(({ engine }) => engine.ticker.stop()));
+});
+afterAll(() => hospital.stop());
+
+async function play(requests) {
+  const encounterId = `p${++runs}`;
+  const batches = requests.map(({ readings }) =>
+    readings.map(({ minutesAgo, ...rest }) => ({
+      ...rest,
+      encounterId,
+      observedAt: hospital.clock() - minutesAgo * MINUTE,
+    })),
+  );
+  const sent = [];
+  for (const [index, { replica, wait }] of requests.entries()) {
+    sent.push(replicas[replica].engine.intake.ingest({ observations: batches[index] }, SENDER));
+    if (wait) await Promise.all(sent);
+  }
+  const decisions = (await Promise.all(sent)).flatMap(({ decisions }) => decisions);
+  const { state } = decisions.sort((a, b) => b.state.record.steps - a.state.record.steps)[0];
+  return { encounterId, state, observations: batches.flat() };
+}
+
+const asStored = (value) => JSON.parse(JSON.stringify(value));
+const pointsOf = ({ news2, qsofa, gcs, sofa }) =>
+  [news2, qsofa, gcs, sofa].map(({ total, totalWithExpired, parts }) => [
+    total,
+    totalWithExpired,
+    parts.map(({ points, status }) => [points, status]),
+  ]);
+
+describe("Cache-free", () => {
+  it("state built step by step equals state rebuilt from PostgreSQL", async () => {
+    await fc.assert(
+      fc.asyncProperty(history, async (requests) => {
+        const { encounterId, state } = await play(requests);
+        const rebuilt = await uncached.engine.states.current(encounterId);
+        const comparable = ({ record, alerts, derived }) =>
+          asStored({
+            record,
+            alerts: alerts.toSorted((a, b) => a.ordinal - b.ordinal),
+            chart: derived.chart,
+            sentUpTo: derived.sentUpTo,
+          });
+        expect(comparable(rebuilt)).toEqual(comparable(state));
+      }),
+      { seed: 20_261_231, numRuns: 60 },
+    );
+  });
+});
+
+describe("Order-free", () => {
+  it("order, batching, repeats and the choice of replica change no score", async () => {
+    await fc.assert(
+      fc.asyncProperty(history, async (requests) => {
+        const { encounterId, observations } = await play([...requests, requests[0]]);
+        const inOrder = new Simulation({ now: hospital.clock() });
+        const { accepted } = inOrder.ingest({
+          observations: observations.toSorted((a, b) => a.observedAt - b.observedAt),
+        });
+        const served = await hospital.first.engine.states.current(encounterId);
+        expect(served.record.observationCount).toBe(accepted);
+        expect(pointsOf(scoresAt(served, hospital.clock()))).toEqual(
+          pointsOf(scoresAt(inOrder.stateOf(encounterId), hospital.clock())),
+        );
+      }),
+      { seed: 1_984, numRuns: 60 },
+    );
+  });
+});
