@@ -11,7 +11,6 @@ WORKDIR /app
 COPY --from=build /app/package.json /app/LICENSE ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/proto proto
-COPY --from=build /app/schema schema
 COPY --from=build /app/dist dist
 RUN ln -s /app/dist/src/cli/main.js /usr/local/bin/wardwatch
 ENV NODE_ENV=production WARDWATCH_HOST=0.0.0.0 WARDWATCH_GRPC_PORT=50051 WARDWATCH_HTTP_PORT=8080
