@@ -106,7 +106,8 @@ export class Committer {
     if (mailbox.loaded?.stamp !== latest?.stamp) mailbox.loaded = undefined;
     const { loaded } = mailbox;
     let state = latest?.state;
-    if (state ? state.record.policyRevision > env.policy.revision : loaded === undefined) {
+    // A load reads the policy again. If the state's is still the newer, a restore has taken that revision away.
+    if (loaded === undefined && (state === undefined || state.record.policyRevision > env.policy.revision)) {
       this.#wait(mailbox, {});
       return;
     }

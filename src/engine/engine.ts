@@ -11,6 +11,9 @@ import type { Clock, Context, Telemetry } from "./context.js";
 import { Feed } from "./feed.js";
 import { Intake } from "./intake.js";
 import { Loader } from "./loader.js";
+import { Census } from "./outage/census.js";
+import type { NoticeStream } from "./outage/notice.js";
+import { ProvisionalAlerts } from "./outage/provisional-alerts.js";
 import { Policies } from "./policies.js";
 import type { Queries, RejectionStore } from "./queries.js";
 import { Rejections } from "./rejections.js";
@@ -21,6 +24,8 @@ import type { AddressStore, EncounterStore, HousekeepingStore, LogStore, PolicyS
 import { Ticker } from "./ticker.js";
 
 const PROBE_MS = 500;
+/** A database that is read-only, or waits for a standby, answers every read. Only a write shows it. */
+const IDLE_PROBE_MS = 5 * SECOND_MS;
 /** Commands claim what they make claimable. This finds what a crash or a race left behind. */
 const CLAIM_HELD_MS = 15 * SECOND_MS;
 const HOUSEKEEPING_MS = MINUTE_MS;
@@ -37,11 +42,14 @@ export interface Stores {
   readonly queries: Queries;
   readonly history: Pick<EncounterStore, "readRecords" | "readObservations" | "readSeries">;
   readonly backlog: LogStore;
+  /** Drops every connection, and fails what was waiting on them. */
+  disconnect(): Promise<void>;
 }
 
 export interface EngineOptions {
   readonly stores: Stores;
   readonly cache: SharedCache;
+  readonly notices: NoticeStream;
   readonly clock: Clock;
   readonly log: Logger;
   readonly telemetry: Telemetry;
@@ -62,10 +70,13 @@ export class Engine {
   readonly housekeeping: Chore;
   readonly #committer: Committer;
   readonly #snapshots: Snapshots;
+  readonly #census: Census;
+  readonly #provisional: ProvisionalAlerts;
   readonly #probe: Chore;
   readonly #claim: Chore;
+  #lastWriteAt = performance.now();
 
-  constructor({ stores, cache, clock, log, telemetry, retentionMs }: EngineOptions) {
+  constructor({ stores, cache, notices, clock, log, telemetry, retentionMs }: EngineOptions) {
     const context = { clock, log, telemetry, availability: new Availability(clock, log) };
     const store = stores.encounters;
     const policies = new Policies(stores.policies, cache, context);
@@ -80,7 +91,8 @@ export class Engine {
         states,
         loader,
         policies,
-        onCommitted(committed) {
+        onCommitted: (committed) => {
+          this.#lastWriteAt = performance.now();
           if (committed.conflicts.size > 0) snapshots.noteSharing();
           feed.offer(committed);
         },
@@ -88,15 +100,29 @@ export class Engine {
       context,
     );
     const addresses = new Addresses(stores.addresses, feed);
-    this.intake = new Intake({ committer, addresses, held: stores.addresses, policies, rejections }, context);
+    const intake = new Intake(
+      {
+        committer,
+        addresses,
+        held: stores.addresses,
+        policies,
+        rejections,
+        onUnstored: (entries, sender) => this.#provisional.judge(entries, sender),
+      },
+      context,
+    );
+    const census = new Census(store, feed, context);
+    this.#provisional = new ProvisionalAlerts(
+      { addresses, census, feed, intake, policies, snapshots, states, store, stream: notices },
+      context,
+    );
+    // Connections to a server that has gone would each hold a caller until it timed out.
+    context.availability.onChange(() => context.availability.degraded && stores.disconnect());
+    this.intake = intake;
+    this.#census = census;
     this.ticker = new Ticker(store, committer, policies, context);
     this.#claim = new Chore("filing held items", log, () => this.intake.claimHeld());
-    this.#probe = new Chore("probing PostgreSQL", log, async () => {
-      if (!context.availability.degraded) return;
-      await store.probe();
-      await feed.catchUp();
-      context.availability.noteRecovery();
-    });
+    this.#probe = new Chore("probing PostgreSQL", log, () => this.#probeDatabase());
     this.housekeeping = new Chore("housekeeping", log, async () => {
       await stores.housekeeping.prepareFor({ from: clock(), to: clock() + PARTITIONS_AHEAD_MS });
       await stores.housekeeping.trim(clock());
@@ -115,6 +141,8 @@ export class Engine {
   async start(): Promise<void> {
     await this.policies.start();
     await this.feed.start();
+    await this.#census.start();
+    this.#provisional.start();
     this.rejections.start();
     this.ticker.start();
     this.#probe.start(PROBE_MS);
@@ -146,7 +174,9 @@ export class Engine {
 
   /** Call it once no more requests can arrive. */
   async stop(): Promise<void> {
+    await this.#provisional.stop();
     const parts = [
+      this.#census,
       this.ticker,
       this.#probe,
       this.#claim,
@@ -157,6 +187,24 @@ export class Engine {
     ];
     await Promise.all(parts.map((part) => part.stop()));
     await this.#snapshots.flush();
+  }
+
+  async #probeDatabase(): Promise<void> {
+    const { availability } = this.context;
+    const recovering = availability.degraded;
+    if (!recovering && performance.now() < this.#lastWriteAt + IDLE_PROBE_MS) return;
+    try {
+      await this.stores.encounters.probe();
+    } catch (error) {
+      availability.noteFailure(error);
+      throw error;
+    }
+    this.#lastWriteAt = performance.now();
+    if (!recovering) return;
+    // This may be another server, or a restored one. Nothing that was opened or read before is relied on.
+    await this.stores.disconnect();
+    await Promise.all([this.policies.refresh(), this.feed.catchUp()]);
+    availability.noteRecovery();
   }
 }
 

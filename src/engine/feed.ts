@@ -2,6 +2,7 @@ import type { Alert } from "../encounter/alerts/alert.js";
 import { Chore } from "./chore.js";
 import type { Context } from "./context.js";
 import { cursorOutOfRange, isSamePosition } from "./cursor.js";
+import { Bulletin, subjectOf } from "./outage/bulletin.js";
 import type { SharedCache } from "./shared-cache.js";
 import type { Committed, LogEntry, LogStore, Position } from "./store.js";
 
@@ -19,8 +20,11 @@ export interface FeedListener {
 
 /** This replica's one reading of the event log, which every subscriber shares. */
 export class Feed {
+  /** Provisional alerts, which are in no log. */
+  readonly bulletin = new Bulletin();
   #head: Position = { seq: 0, stamp: 0 };
   #recent: LogEntry[] = [];
+  /** By encounter and rule, which have at most one open alert. */
   #openAlerts = new Map<string, Alert>();
   readonly #listeners = new Set<FeedListener>();
   readonly #follow: Chore;
@@ -43,6 +47,10 @@ export class Feed {
   /** The alerts that are open at exactly `head`. */
   openAlerts(): Alert[] {
     return [...this.#openAlerts.values()];
+  }
+
+  openAlertOf(subject: string): Alert | undefined {
+    return this.#openAlerts.get(subject);
   }
 
   async start(): Promise<void> {
@@ -107,7 +115,7 @@ export class Feed {
       );
     this.#head = head;
     this.#recent = [];
-    this.#openAlerts = new Map(openAlerts.map((alert) => [alert.id, alert]));
+    this.#openAlerts = new Map(openAlerts.map((alert) => [subjectOf(alert), alert]));
     for (const listener of this.#listeners) listener.reset();
   }
 
@@ -120,8 +128,10 @@ export class Feed {
       this.#recent.push(entry);
       if (entry.event.type !== "alert") continue;
       const { alert } = entry.event;
-      if (alert.closed) this.#openAlerts.delete(alert.id);
-      else this.#openAlerts.set(alert.id, alert);
+      const subject = subjectOf(alert);
+      if (!alert.closed) this.#openAlerts.set(subject, alert);
+      else if (this.#openAlerts.get(subject)?.id === alert.id) this.#openAlerts.delete(subject);
+      this.bulletin.supersede(entry.event);
     }
     if (this.#recent.length > 2 * RECENT_ENTRIES) this.#recent = this.#recent.slice(-RECENT_ENTRIES);
     for (const listener of this.#listeners) listener.appended(after, entries);

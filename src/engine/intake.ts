@@ -9,13 +9,15 @@ import {
   type Entry,
   Tally,
 } from "../encounter/batch.js";
+import type { HeldItem } from "../encounter/changes.js";
 import type { Decision } from "../encounter/decide.js";
-import { Refusal } from "../encounter/refusal.js";
+import { isRefusal, Refusal } from "../encounter/refusal.js";
 import { forEachOutcome, route, type Unmatched, unmatched } from "../encounter/routing.js";
 import { SERVICE_SENDER } from "../encounter/simulation.js";
 import type { Addresses } from "./addresses.js";
 import type { Committer } from "./committer.js";
 import type { Context } from "./context.js";
+import { ANSWER_WITHIN_MS, tookTooLong } from "./mailboxes.js";
 import type { Policies } from "./policies.js";
 import type { Rejections } from "./rejections.js";
 import type { AddressStore, HeldFilter } from "./store.js";
@@ -36,6 +38,8 @@ export interface IntakeParts {
   readonly held: AddressStore;
   readonly policies: Policies;
   readonly rejections: Rejections;
+  /** Given the sound items of a request that is answered with "unavailable". */
+  readonly onUnstored: (entries: readonly Entry[], sender: BatchSender) => void;
 }
 
 interface Delivery {
@@ -49,6 +53,14 @@ function isUrgent({ observations, series = [] }: Batch): boolean {
   return series.length === 0 && observations.length <= MAX_URGENT_ITEMS;
 }
 
+/** A commit has a deadline of its own. This is for work that has look-ups before it, or after. */
+function inTime(work: Promise<void>): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(tookTooLong()), ANSWER_WITHIN_MS);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
 export class Intake {
   constructor(
     private readonly parts: IntakeParts,
@@ -60,7 +72,21 @@ export class Intake {
   }
 
   /** Resolves once all that was accepted is durable. After a Refusal, some may be, and sending it all again is safe. */
-  async ingest(batch: Batch, sender: BatchSender): Promise<IngestResult> {
+  ingest(batch: Batch, sender: BatchSender): Promise<IngestResult> {
+    return this.#ingest(batch, sender, this.parts.onUnstored);
+  }
+
+  /** Files items that the service itself has kept. They stay where they were if this fails, so nobody is paged. */
+  async refile(items: readonly HeldItem[], sender: BatchSender): Promise<void> {
+    for (let start = 0; start < items.length; start += MAX_ITEMS_PER_BATCH)
+      await this.#ingest(batchOf(items.slice(start, start + MAX_ITEMS_PER_BATCH)), sender, undefined);
+  }
+
+  async #ingest(
+    batch: Batch,
+    sender: BatchSender,
+    onUnstored: IntakeParts["onUnstored"] | undefined,
+  ): Promise<IngestResult> {
     const items = batch.observations.length + (batch.series?.length ?? 0);
     if (items > MAX_ITEMS_PER_BATCH)
       throw new Refusal("exhausted", `the request has ${items} items; the limit is ${MAX_ITEMS_PER_BATCH}`);
@@ -75,21 +101,31 @@ export class Intake {
       delivery.tally,
     );
     if (entries.length > 0) {
-      this.context.availability.require();
-      const turnedAway = await this.#deliver(entries, delivery);
-      // A bed's remembered occupant had left. The second look is at PostgreSQL.
-      const lost = turnedAway.length > 0 ? await this.#deliver(turnedAway, delivery) : turnedAway;
-      if (lost.length > 0)
-        await this.#hold(
-          lost.map((entry) => unmatched(entry, sender)),
-          delivery,
-        );
+      try {
+        this.context.availability.require();
+        if (entries.every(({ address }) => address.encounterId)) await this.#deliver(entries, delivery);
+        else await inTime(this.#deliverByAddress(entries, delivery));
+      } catch (error) {
+        if (isRefusal(error, "unavailable")) onUnstored?.(entries, sender);
+        throw error;
+      }
     }
 
     const outcome = delivery.tally.summary();
     if (outcome.rejections.length > 0) this.parts.rejections.note(batch, outcome.rejections);
     this.context.telemetry.ingested(outcome);
     return { ...outcome, decisions: delivery.decisions };
+  }
+
+  async #deliverByAddress(entries: readonly Entry[], delivery: Delivery): Promise<void> {
+    const turnedAway = await this.#deliver(entries, delivery);
+    // A bed's remembered occupant had left. The second look is at PostgreSQL.
+    const lost = turnedAway.length > 0 ? await this.#deliver(turnedAway, delivery) : turnedAway;
+    if (lost.length > 0)
+      await this.#hold(
+        lost.map((entry) => unmatched(entry, delivery.sender)),
+        delivery,
+      );
   }
 
   /** Gives back the entries that went to a patient who turned out not to have been in their bed. */
@@ -137,7 +173,10 @@ export class Intake {
     for (;;) {
       const rows = await held.readClaimable(filter, afterId, HELD_ITEMS_PER_CLAIM);
       if (rows.length === 0) return;
-      await this.ingest(batchOf(rows.map(({ item }) => item)), SERVICE_SENDER);
+      await this.refile(
+        rows.map(({ item }) => item),
+        SERVICE_SENDER,
+      );
       await held.release(rows.map(({ id }) => id));
       if (rows.length < HELD_ITEMS_PER_CLAIM) return;
       afterId = rows.at(-1)?.id ?? Infinity;

@@ -4,10 +4,14 @@ import { Refusal } from "../encounter/refusal.js";
 import { type Job, type Loaded, type Mailbox, weightOf } from "./mailbox.js";
 
 /** A sender hears within 5 s, whatever is stuck. */
-const ANSWER_WITHIN_MS = 4000;
+export const ANSWER_WITHIN_MS = 4000;
 const DEADLINE_CHECK_MS = 250;
 /** About two seconds of work. Urgent commands are counted apart, so that a flood cannot shut them out. */
 export const MAX_QUEUED_WEIGHT = 200_000;
+
+export function tookTooLong(): Refusal {
+  return new Refusal("unavailable", "the commit is taking too long; keep your data and try again");
+}
 
 /** The queue of commands: a mailbox for each encounter, and the order in which they are served. */
 export class Mailboxes {
@@ -117,10 +121,7 @@ export class Mailboxes {
     const now = performance.now();
     for (const job of this.#unanswered) {
       if (job.deadline > now) return;
-      this.fail(
-        job,
-        new Refusal("unavailable", "the commit is taking too long; keep your data and try again"),
-      );
+      this.fail(job, tookTooLong());
     }
     clearInterval(this.#watchdog);
     this.#watchdog = undefined;

@@ -24,6 +24,16 @@ function header(stamp: Stamp): string {
   return `${FORMAT} ${stamp} `;
 }
 
+function parse(text: string | undefined, id: string, stamp: Stamp): EncounterState | undefined {
+  if (!text?.startsWith(header(stamp))) return undefined;
+  try {
+    const state: EncounterState = JSON.parse(text.slice(header(stamp).length));
+    return state.record.id === id ? state : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 export class Snapshots {
   readonly #unwritten = new Map<string, StampedState>();
   #timer: NodeJS.Timeout | undefined;
@@ -34,16 +44,19 @@ export class Snapshots {
   /** For each encounter, its state if Redis has the one with that stamp. */
   async read(wanted: readonly { id: string; stamp: Stamp }[]): Promise<(EncounterState | undefined)[]> {
     const texts = await this.cache.readSnapshots(wanted.map(({ id }) => id));
-    return wanted.map(({ id, stamp }, index) => {
-      const text = texts[index];
-      if (!text?.startsWith(header(stamp))) return undefined;
-      try {
-        const state: EncounterState = JSON.parse(text.slice(header(stamp).length));
-        return state.record.id === id ? state : undefined;
-      } catch {
-        return undefined;
-      }
+    return wanted.map(({ id, stamp }, index) => parse(texts[index], id, stamp));
+  }
+
+  /** Whatever Redis has, however old. */
+  async readUnchecked(ids: readonly string[]): Promise<Map<string, StampedState>> {
+    const texts = await this.cache.readSnapshots(ids);
+    const found = new Map<string, StampedState>();
+    ids.forEach((id, index) => {
+      const stamp = Number(texts[index]?.split(" ", 2)[1]);
+      const state = parse(texts[index], id, stamp);
+      if (state) found.set(id, { stamp, state });
     });
+    return found;
   }
 
   write(committed: StampedState): void {

@@ -54,11 +54,26 @@ export interface Committed {
 /** A whole commit failed because of a race that deciding again will settle, such as two uses of one sender's id. */
 export class Collision extends Error {}
 
+/** What is known of an encounter without its state. */
+export interface CensusEntry {
+  readonly id: string;
+  wardId?: string;
+  bed?: string;
+  patientId?: string;
+  movedAt?: number;
+  dischargedAt?: number | undefined;
+  /** The last commit that is known to have changed it. */
+  stamp?: Stamp;
+  changedAt?: number;
+}
+
 export interface EncounterStore {
   /** Writes everything in one transaction, and resolves once that is durable. */
   commit(stamp: Stamp, now: number, writes: readonly EncounterWrite[]): Promise<Committed>;
   /** Resolves if a commit would be accepted and made durable. */
   probe(): Promise<void>;
+  /** The encounters that are on the board. */
+  readCensus(limit: number): Promise<CensusEntry[]>;
   readRecords(ids: readonly string[]): Promise<StampedRecord[]>;
   /** The newest alert of each rule. */
   readLastAlerts(ids: readonly string[]): Promise<Alert[]>;

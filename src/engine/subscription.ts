@@ -1,5 +1,6 @@
 /** One subscriber's stream. It pulls by position, so one that stops reading holds no queue. */
 import type { Alert } from "../encounter/alerts/alert.js";
+import type { AlertEvent } from "../encounter/changes.js";
 import { isRefusal } from "../encounter/refusal.js";
 import type { Context } from "./context.js";
 import { isSamePosition } from "./cursor.js";
@@ -13,6 +14,7 @@ export const HEARTBEAT_MS = 10_000;
 export type StreamMessage =
   | { readonly type: "snapshot"; readonly position: Position; readonly alerts: readonly Alert[] }
   | { readonly type: "entry"; readonly entry: LogEntry }
+  | { readonly type: "provisional"; readonly event: AlertEvent }
   | {
       readonly type: "heartbeat";
       readonly position: Position | undefined;
@@ -54,6 +56,7 @@ export async function* subscribe(
   const releases = [
     () => clearInterval(timer),
     availability.onChange(beat),
+    feed.bulletin.onChange(doorbell.ring),
     feed.listen({
       reset: doorbell.ring,
       appended(previous, entries) {
@@ -79,6 +82,9 @@ export async function* subscribe(
       position,
       alerts: feed.openAlerts().filter((alert) => wantsAlert(filter, alert)),
     };
+  let serial = 0;
+  // A subscriber that starts afresh holds no provisional alert that an earlier withdrawal could end.
+  const withdrawnBefore = after === undefined ? feed.bulletin.serial : 0;
   while (!signal.aborted) {
     const entries = (await feed.readAfter(position).catch(unlessUnavailable)) ?? [];
     for (const entry of entries) {
@@ -90,6 +96,12 @@ export async function* subscribe(
     if (heartbeatDue) {
       heartbeatDue = false;
       yield { type: "heartbeat", position, at: clock(), degraded: availability.degraded };
+    }
+    const postings = feed.bulletin.since(serial);
+    serial = feed.bulletin.serial;
+    for (const { event, serial: own } of postings) {
+      const isStale = event.alert.closed !== undefined && own <= withdrawnBefore;
+      if (!isStale && wantsEvent(filter, event)) yield { type: "provisional", event };
     }
     if (entries.length === 0 || isSamePosition(position, feed.head)) await doorbell.wait();
   }

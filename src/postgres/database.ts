@@ -5,6 +5,7 @@ import { Refusal } from "../encounter/refusal.js";
 const CONNECT_TIMEOUT_MS = 2000;
 const DEFAULT_QUERY_TIMEOUT_MS = 3500;
 const IDLE_TIMEOUT_MS = 60_000;
+const CLOSE_TIMEOUT_MS = 1000;
 
 // Sent with SET because PgBouncer refuses them as start-up parameters. Every statement here has an
 // index to use, and a prepared plan that was made while a table was small must not go on scanning it.
@@ -18,6 +19,8 @@ const SESSION_SETTINGS = `
 
 /** SQLSTATEs for a server that is away, read-only, out of resources, blocked or shutting us out. */
 const OUTAGE_STATES = /^(08|28|3D|40|53|55|57|58|25006)/;
+
+const WRITES = /\b(INSERT INTO|UPDATE|DELETE FROM)\s/;
 
 export interface Statement {
   readonly text: string;
@@ -33,8 +36,18 @@ types.setTypeParser(pg.types.builtins.INT8, Number);
 /** A pool on which each statement is its own transaction, and an outage is a Refusal. */
 export class Database {
   readonly #pool: pg.Pool;
+  readonly #clients = new Set<pg.PoolClient>();
 
-  constructor(url: string, log: Logger, maxConnections = 8) {
+  /**
+   * A write that waits for a missing standby keeps its server process even after we hang up. Writes
+   * are refused while `isDegraded`, or they would use up the server's connections.
+   */
+  constructor(
+    url: string,
+    log: Logger,
+    maxConnections = 8,
+    private readonly isDegraded: () => boolean = () => false,
+  ) {
     this.#pool = new pg.Pool({
       connectionString: url,
       max: maxConnections,
@@ -45,6 +58,12 @@ export class Database {
       application_name: "wardwatch",
       types,
       onConnect: (client) => client.query(SESSION_SETTINGS),
+    });
+    this.#pool.on("connect", (client) => {
+      this.#clients.add(client);
+      client.on("end", () => this.#clients.delete(client));
+      // Its query fails with the same error. Unheard, the event would end the process.
+      client.on("error", () => {});
     });
     this.#pool.on("error", (error) =>
       log.debug({ cause: error.message }, "an idle PostgreSQL connection closed"),
@@ -58,21 +77,33 @@ export class Database {
   ): Promise<Row[]> {
     const { text, name, timeoutMs }: Statement =
       typeof statement === "string" ? { text: statement } : statement;
+    if (this.isDegraded() && WRITES.test(text)) throw unavailable(undefined);
     const config = { text, name, values: values as unknown[], query_timeout: timeoutMs };
     try {
       return (await this.#pool.query<Row>(config)).rows;
     } catch (error) {
       if (error instanceof pg.DatabaseError && !OUTAGE_STATES.test(error.code ?? ""))
         throw withoutValues(error);
-      throw new Refusal("unavailable", "PostgreSQL is unavailable; keep your data and try again", {
-        cause: error,
-      });
+      throw unavailable(error);
     }
   }
 
-  close(): Promise<void> {
-    return this.#pool.end();
+  /** Statements under way fail, with an unknown outcome. Later ones connect afresh. */
+  async disconnect(): Promise<void> {
+    const ends = [...this.#clients].map((client) => new Promise((resolve) => client.once("end", resolve)));
+    for (const client of this.#clients) client.connection.stream.destroy();
+    await Promise.all(ends);
   }
+
+  /** A frozen server would never answer the goodbye. */
+  async close(): Promise<void> {
+    setTimeout(() => this.disconnect(), CLOSE_TIMEOUT_MS).unref();
+    await this.#pool.end();
+  }
+}
+
+function unavailable(cause: unknown): Refusal {
+  return new Refusal("unavailable", "PostgreSQL is unavailable; keep your data and try again", { cause });
 }
 
 export class StatementError extends Error {

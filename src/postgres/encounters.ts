@@ -4,6 +4,7 @@ import type { StoredObservation, StoredSeries, TimeRange } from "../encounter/ar
 import type { ToldSilence } from "../encounter/draft.js";
 import { LONGEST_STORED_SERIES_MS } from "../encounter/signals/intake.js";
 import {
+  type CensusEntry,
   Collision,
   type Committed,
   type EncounterStore,
@@ -61,6 +62,13 @@ const READ_LAST_ALERTS = `
   SELECT alert FROM alerts WHERE id IN (
     SELECT DISTINCT ON (encounter_id, rule) id FROM alerts WHERE encounter_id = ANY ($1) ORDER BY encounter_id, rule, ordinal DESC)`;
 
+const READ_CENSUS = `
+  SELECT json_strip_nulls(json_build_object(
+    'id', id, 'wardId', ward_id, 'patientId', patient_id, 'stamp', stamp, 'bed', r.bed,
+    'movedAt', r.stays -> -1 -> 'from', 'dischargedAt', r."dischargedAt", 'changedAt', r."decidedAt")) AS entry
+  FROM encounters, json_to_record(record) r (bed text, stays json, "dischargedAt" float8, "decidedAt" float8)
+  WHERE on_board LIMIT $1`;
+
 /** Timers come first, so that a change of policy for thousands of patients delays no escalation. */
 const READ_DUE = `
   (SELECT id, ${asMs("due_at")} AS "dueAt" FROM encounters WHERE due_at <= ${fromMs("$1")} ORDER BY due_at LIMIT $3)
@@ -93,8 +101,14 @@ export class PostgresEncounters implements EncounterStore {
     }
   }
 
+  /** One probe that waits for a missing standby holds the row, so later ones time out and do not pile up. */
   async probe(): Promise<void> {
     await this.commits.query("UPDATE log_head SET seq = seq");
+  }
+
+  async readCensus(limit: number): Promise<CensusEntry[]> {
+    const statement = { text: READ_CENSUS, timeoutMs: HISTORY_TIMEOUT_MS };
+    return (await this.reads.query<{ entry: CensusEntry }>(statement, [limit])).map(({ entry }) => entry);
   }
 
   readRecords(ids: readonly string[]): Promise<StampedRecord[]> {

@@ -20,11 +20,13 @@ export interface Postgres {
   close(): Promise<void>;
 }
 
-export function openPostgres(url: string, log: Logger): Postgres {
+/** While `isDegraded`, only the pool for commits, which also probes, will write. */
+export function openPostgres(url: string, log: Logger, isDegraded: () => boolean = () => false): Postgres {
   const commits = new Database(url, log, CONNECTIONS.commits);
-  const following = new Database(url, log, CONNECTIONS.following);
-  const states = new Database(url, log, CONNECTIONS.states);
-  const callers = new Database(url, log, CONNECTIONS.callers);
+  const following = new Database(url, log, CONNECTIONS.following, isDegraded);
+  const states = new Database(url, log, CONNECTIONS.states, isDegraded);
+  const callers = new Database(url, log, CONNECTIONS.callers, isDegraded);
+  const pools = [commits, following, states, callers];
   const partitions = new Partitions(states);
   return {
     database: callers,
@@ -38,9 +40,12 @@ export function openPostgres(url: string, log: Logger): Postgres {
       queries: new PostgresQueries(callers),
       history: new PostgresEncounters(callers, commits, partitions),
       backlog: new PostgresEventLog(callers),
+      async disconnect() {
+        await Promise.all(pools.map((pool) => pool.disconnect()));
+      },
     },
     async close() {
-      await Promise.all([commits, following, states, callers].map((pool) => pool.close()));
+      await Promise.all(pools.map((pool) => pool.close()));
     },
   };
 }

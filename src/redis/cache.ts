@@ -3,12 +3,18 @@ import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import type { SharedCache, Topic } from "../engine/shared-cache.js";
 import { connectRedis } from "./connection.js";
+import { RedisNotices } from "./notices.js";
 
 export const DEFAULT_REDIS_PREFIX = "wardwatch:";
 
 /** Expiry only reclaims memory. The jitter keeps a ward's keys from all going at once. */
 const TTL_SECONDS = 24 * 3600;
 const TTL_JITTER_SECONDS = 3600;
+
+/** After a read has failed, no request waits for Redis for this long. */
+const REST_MS = 2000;
+/** A connection that only listens would never learn that its server had vanished. */
+const PING_MS = 5000;
 
 function ttlSeconds(): number {
   return TTL_SECONDS + Math.floor(Math.random() * TTL_JITTER_SECONDS);
@@ -19,9 +25,12 @@ const ignore = (): undefined => undefined;
 /** Keys are `{prefix}{domain}:{id}`. Each value names its own version, so a write that lands late or twice does no harm. */
 export class RedisCache implements SharedCache {
   readonly redis: Redis;
+  readonly notices: RedisNotices;
   readonly #subscriber: Redis;
   readonly #replica = randomUUID();
   readonly #channel: string;
+  readonly #ping: NodeJS.Timeout;
+  #restUntil = 0;
 
   constructor(
     url: string,
@@ -31,13 +40,21 @@ export class RedisCache implements SharedCache {
     this.#channel = `${prefix}wake`;
     this.redis = connectRedis(url, log);
     this.#subscriber = connectRedis(url, log.child({}, { level: "silent" }));
-    this.#subscriber.on("ready", () => this.#subscriber.subscribe(this.#channel).catch(ignore));
+    const noticesName = `${prefix}provisional:notices`;
+    this.notices = new RedisNotices(this.redis, this.#subscriber, noticesName);
+    // Subscribing again does no harm, tests the connection, and makes up for an attempt that timed out.
+    const listen = (): unknown => this.#subscriber.subscribe(this.#channel, noticesName).catch(ignore);
+    this.#subscriber.on("ready", listen);
+    this.#ping = setInterval(listen, PING_MS).unref();
   }
 
   async readSnapshots(encounterIds: readonly string[]): Promise<(string | undefined)[]> {
+    if (encounterIds.length === 0 || this.redis.status !== "ready" || performance.now() < this.#restUntil)
+      return [];
     const texts = await this.redis
       .mget(encounterIds.map((id) => `${this.prefix}encounter:${id}`))
       .catch(ignore);
+    if (texts === undefined) this.#restUntil = performance.now() + REST_MS;
     return texts?.map((text) => text ?? undefined) ?? [];
   }
 
@@ -63,13 +80,15 @@ export class RedisCache implements SharedCache {
   }
 
   onWake(listener: (topic: Topic) => void): void {
-    this.#subscriber.on("message", (_: string, message: string) => {
+    this.#subscriber.on("message", (channel: string, message: string) => {
+      if (channel !== this.#channel) return;
       const [topic, replica] = message.split(" ");
       if (replica !== this.#replica) listener(topic as Topic);
     });
   }
 
   close(): void {
+    clearInterval(this.#ping);
     this.redis.disconnect();
     this.#subscriber.disconnect();
   }

@@ -6,6 +6,7 @@ import { healthRoutes } from "../api/health-routes.js";
 import { webRoutes } from "../api/web-routes.js";
 import { NO_TELEMETRY } from "../engine/context.js";
 import { Engine } from "../engine/engine.js";
+import { NO_NOTICE_STREAM } from "../engine/outage/notice.js";
 import { NO_SHARED_CACHE } from "../engine/shared-cache.js";
 import { HEARTBEAT_MS } from "../engine/subscription.js";
 import { PostgresAccessLog } from "../postgres/access-log.js";
@@ -43,16 +44,17 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   }
 
   try {
-    const postgres = openPostgres(databaseUrl, log);
+    const postgres = openPostgres(databaseUrl, log, () => engine.context.availability.degraded);
     toStop.push(postgres.close);
     const redis = redisUrl
       ? new RedisCache(redisUrl, options.redisPrefix ?? DEFAULT_REDIS_PREFIX, log)
       : undefined;
     toStop.push(() => redis?.close());
 
-    const engine = new Engine({
+    const engine: Engine = new Engine({
       stores: postgres.stores,
       cache: redis ?? NO_SHARED_CACHE,
+      notices: redis?.notices ?? NO_NOTICE_STREAM,
       clock,
       log,
       telemetry: NO_TELEMETRY,

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Batch, BatchOutcome } from "../../encounter/batch.js";
+import { isRefusal } from "../../encounter/refusal.js";
 import { Doorbell } from "../../engine/doorbell.js";
 import { weightOfSeries } from "../../engine/mailbox.js";
 
@@ -7,6 +8,8 @@ import { weightOfSeries } from "../../engine/mailbox.js";
 const MAX_WEIGHT_IN_FLIGHT = 20_000;
 const WEIGHT_OF_A_BATCH = 4;
 const QUEUE_FULL_WAIT_MS = 20;
+/** In an outage a stream fails at its first batch. Those sent behind it are read for this long, so that they are judged too. */
+const LINGER_MS = 400;
 
 export interface Sink<Request> {
   toBatch(request: Request): Batch;
@@ -38,17 +41,19 @@ export async function* acknowledgeInOrder<Request>(
   const drained = new Doorbell();
   let weightInFlight = 0;
   let ended = false;
+  let failed = false;
   signal.addEventListener("abort", drained.ring);
 
   async function readAhead(): Promise<void> {
     for await (const request of requests) {
       const batch = sink.toBatch(request);
-      while (!signal.aborted && weightInFlight >= MAX_WEIGHT_IN_FLIGHT) await drained.wait();
+      while (!signal.aborted && !failed && weightInFlight >= MAX_WEIGHT_IN_FLIGHT) await drained.wait();
       while (!signal.aborted && !sink.hasRoom(batch)) await sleep(QUEUE_FULL_WAIT_MS);
       if (signal.aborted) return;
       const item = { request, weight: weightOfBatch(batch), outcome: sink.ingest(batch) };
       // A failure is thrown when its turn comes, or never, if an earlier one has ended the stream.
       item.outcome.catch(() => {});
+      if (failed) continue;
       weightInFlight += item.weight;
       queue.push(item);
       arrived.ring();
@@ -60,10 +65,19 @@ export async function* acknowledgeInOrder<Request>(
     arrived.ring();
   });
   reading.catch(() => {});
+  async function linger(error: unknown): Promise<never> {
+    if (isRefusal(error, "unavailable")) {
+      failed = true;
+      drained.ring();
+      await Promise.race([reading.catch(() => {}), sleep(LINGER_MS)]);
+    }
+    throw error;
+  }
+
   while (queue.length > 0 || !ended) {
     if (queue.length === 0) await arrived.wait();
     for (const { request, weight, outcome } of queue.splice(0)) {
-      yield [request, await outcome];
+      yield [request, await outcome.catch(linger)];
       weightInFlight -= weight;
       drained.ring();
     }

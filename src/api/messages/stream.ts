@@ -46,6 +46,8 @@ export function* toStreamResponses(message: StreamMessage, filter: EventFilter):
   if (message.type === "entry") {
     const { entry } = message;
     if (entry.event.type !== "board") yield entryResponse(entry, entry.event, filter);
+  } else if (message.type === "provisional") {
+    yield { message: { case: "event", value: toAlertEvent(message.event, true) } };
   } else if (message.type === "heartbeat") {
     const { position, at, degraded } = message;
     yield {

@@ -1,0 +1,132 @@
+import { randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import type { BatchSender, Entry } from "../../encounter/batch.js";
+import type { AlertEvent } from "../../encounter/changes.js";
+import type { Environment } from "../../encounter/draft.js";
+import { newRecord, settingsOf } from "../../encounter/record.js";
+import { type Directory, type ObserveEntries, route } from "../../encounter/routing.js";
+import { derive, type EncounterState } from "../../encounter/state.js";
+import type { Addresses } from "../addresses.js";
+import { byEncounter } from "../by-encounter.js";
+import { type Context, logBug } from "../context.js";
+import type { Feed } from "../feed.js";
+import type { Policies } from "../policies.js";
+import type { Snapshots, StampedState } from "../snapshots.js";
+import { MAX_ENCOUNTERS_IN_MEMORY, type States } from "../states.js";
+import type { Census } from "./census.js";
+import { Overlay } from "./overlay.js";
+
+/** In an overlay's units of size: some 400 MB. */
+const MAX_OVERLAID = 25_000_000;
+
+export interface JudgeParts {
+  readonly addresses: Addresses;
+  readonly census: Census;
+  readonly feed: Feed;
+  readonly policies: Policies;
+  readonly snapshots: Snapshots;
+  readonly states: States;
+}
+
+export type OnFindings = (encounterId: string, events: readonly AlertEvent[], overlay: Overlay) => void;
+
+/** Judges readings that could not be stored, with the one decision, on whatever state is at hand. */
+export class Judge {
+  readonly #overlays = new LRUCache<string, Overlay>({
+    max: MAX_ENCOUNTERS_IN_MEMORY,
+    maxSize: MAX_OVERLAID,
+    sizeCalculation: (overlay) => overlay.size,
+  });
+
+  constructor(
+    private readonly parts: JudgeParts,
+    private readonly context: Context,
+  ) {}
+
+  forget(): void {
+    this.#overlays.clear();
+  }
+
+  async judge(entries: readonly Entry[], sender: BatchSender, onFindings: OnFindings): Promise<void> {
+    const commands = this.#route(entries, sender);
+    const missing = [...commands.keys()].filter((id) => this.#overlayOf(id) === undefined);
+    const snapshots = missing.length > 0 ? await this.parts.snapshots.readUnchecked(missing) : undefined;
+    const openAlerts = snapshots && byEncounter(this.parts.feed.openAlerts());
+    const env: Environment = {
+      now: this.context.clock(),
+      policy: this.parts.policies.current,
+      upSince: this.context.clock(),
+      silences: [],
+      newAlertId: () => randomUUID(),
+    };
+    for (const [id, command] of commands) {
+      try {
+        const overlay =
+          this.#overlayOf(id) ??
+          new Overlay(
+            this.#stateAtHand(id, snapshots?.get(id), openAlerts?.get(id) ?? [], env),
+            this.parts.census.of(id)?.stamp,
+          );
+        const events = overlay.judge(command, sender, env);
+        // The cache measures an entry only when it is new.
+        this.#overlays.delete(id);
+        this.#overlays.set(id, overlay);
+        if (events.length > 0) onFindings(id, events, overlay);
+      } catch (error) {
+        logBug(this.context.log, error, "judging without PostgreSQL failed");
+      }
+    }
+  }
+
+  #overlayOf(id: string): Overlay | undefined {
+    const overlay = this.#overlays.get(id);
+    return overlay?.basis === this.parts.census.of(id)?.stamp ? overlay : undefined;
+  }
+
+  /** A bed or a patient id that leads to no known encounter stands in for one, so that someone is still told. */
+  #route(entries: readonly Entry[], sender: BatchSender): Map<string, ObserveEntries> {
+    const { addresses, census } = this.parts;
+    const directory: Directory = {
+      occupancies: (wardId, bed) => [
+        { encounterId: `bed ${bed} of ${wardId}`, wardId, bed, from: -Infinity },
+        ...census.directory.occupancies(wardId, bed),
+        ...addresses.remembered.occupancies(wardId, bed),
+      ],
+      encountersOf: (patientId) => census.directory.encountersOf(patientId),
+    };
+    const { commands, unmatched } = route(entries, sender, directory);
+    const lost = new Set(unmatched.map(({ position }) => position));
+    for (const entry of entries.filter(({ position }) => lost.has(position))) {
+      const id = `patient ${entry.address.patientId}`;
+      const command = commands.get(id) ?? { kind: "observe", ...sender, observations: [], series: [] };
+      commands.set(id, command);
+      if ("series" in entry) command.series.push(entry);
+      else command.observations.push(entry);
+    }
+    return commands;
+  }
+
+  /** The event log, as far as it was read, overrules a copy on where the patient is and which alerts are open. */
+  #stateAtHand(
+    id: string,
+    snapshot: StampedState | undefined,
+    alerts: EncounterState["alerts"],
+    { now, policy }: Environment,
+  ): EncounterState {
+    const known = this.parts.census.of(id);
+    const isLatest = ({ stamp, state }: StampedState): boolean =>
+      stamp === known?.stamp || state.record.decidedAt > (known?.changedAt ?? Infinity);
+    const hasNoClosedAlert = ({ state }: StampedState): boolean =>
+      state.alerts.every((held) => held.closed || alerts.some((open) => open.id === held.id));
+    const memory = this.parts.states.lastKnown(id);
+    const copy =
+      [memory, snapshot].find((candidate) => candidate && isLatest(candidate)) ??
+      (memory && hasNoClosedAlert(memory) ? memory : undefined);
+    const record = { ...(copy?.state.record ?? newRecord(id, now)) };
+    record.wardId = known?.wardId ?? record.wardId;
+    record.bed = known?.bed ?? record.bed;
+    record.patientId ||= known?.patientId ?? "";
+    const derived = copy?.state.derived ?? derive([], settingsOf(record, policy, now).windows);
+    return { record, alerts, derived };
+  }
+}

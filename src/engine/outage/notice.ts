@@ -1,0 +1,53 @@
+import type { BatchSender } from "../../encounter/batch.js";
+import type { AlertEvent, HeldItem } from "../../encounter/changes.js";
+
+/** A reading that was judged but not stored, addressed as its sender addressed it. */
+export interface Unrecorded {
+  readonly sender: BatchSender;
+  readonly item: HeldItem;
+  /** It came with neither a time nor an id, so the record cannot tell its retry from a new reading. */
+  readonly anonymous: boolean;
+}
+
+/** One patient's provisional alerts, with the readings behind them, so that any replica can record them later. */
+export interface Notice {
+  readonly id: string;
+  /** On the system's clock. */
+  readonly sentAt: number;
+  readonly encounterId: string;
+  readonly events: readonly AlertEvent[];
+  readonly readings: readonly Unrecorded[];
+}
+
+/** Carries notices between replicas. One may arrive late, twice or never, and no method fails. */
+export interface NoticeStream {
+  /** False if it was not kept, and should be posted again. */
+  post(text: string): Promise<boolean>;
+  /** Hears notices as they are posted. */
+  onNotice(listener: (text: string) => void): void;
+  /** Some of the kept notices that have not been read yet, oldest first. */
+  readNew(): Promise<{ key: string; text: string }[]>;
+  remove(keys: readonly string[]): Promise<void>;
+}
+
+export const NO_NOTICE_STREAM: NoticeStream = {
+  post: async () => true,
+  onNotice: () => {},
+  readNew: async () => [],
+  remove: async () => {},
+};
+
+/** Raise it whenever the shape of a notice changes. Other formats are passed over. */
+const HEADER = "1 ";
+
+export function encodeNotice(notice: Notice): string {
+  return HEADER + JSON.stringify(notice);
+}
+
+export function decodeNotice(text: string): Notice | undefined {
+  if (!text.startsWith(HEADER)) return undefined;
+  // JSON writes a gap in a series, which is NaN, as null.
+  return JSON.parse(text.slice(HEADER.length), (key, value) =>
+    key === "values" && Array.isArray(value) ? value.map((sample) => sample ?? Number.NaN) : value,
+  );
+}

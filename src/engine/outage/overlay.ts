@@ -1,0 +1,131 @@
+import { MINUTE_MS } from "../../clinical/time.js";
+import { readingsOf } from "../../encounter/alerts/alert.js";
+import {
+  Archive,
+  EVERYTHING,
+  type Originals,
+  type StoredObservation,
+  type StoredSeries,
+  senderKey,
+} from "../../encounter/archive.js";
+import type { BatchSender, Entry } from "../../encounter/batch.js";
+import type { AlertEvent, EncounterEvent } from "../../encounter/changes.js";
+import { decide } from "../../encounter/decide.js";
+import type { Environment } from "../../encounter/draft.js";
+import { asInput, hasSameResult } from "../../encounter/filing.js";
+import { forEachOutcome, type ObserveEntries } from "../../encounter/routing.js";
+import type { EncounterState } from "../../encounter/state.js";
+import type { Stamp } from "../store.js";
+import type { Unrecorded } from "./notice.js";
+
+/** What is kept of earlier requests. The samples cover the longest wait of a limit, by default. */
+const MAX_OBSERVATIONS = 200;
+const SAMPLES_LAST_MS = 3 * MINUTE_MS;
+const MAX_SERIES = 2000;
+
+const TELLING = new Set<AlertEvent["kind"]>(["raised", "worsened", "reminded"]);
+
+function isCriticalNews(event: EncounterEvent): event is AlertEvent {
+  return event.type === "alert" && event.alert.severity === "critical" && TELLING.has(event.kind);
+}
+
+function toUnrecorded(entry: Entry, sender: BatchSender): Unrecorded {
+  const { encounterId, patientId, wardId, bed } = entry.address;
+  const address = { encounterId, patientId, wardId, bed };
+  if ("series" in entry)
+    return { sender, item: { series: { ...entry.series, ...address } }, anonymous: false };
+  const { correction, timeAssumed, senderId } = entry.observation;
+  const observation = { ...asInput(entry.observation), correction, ...address };
+  return { sender, item: { observation }, anonymous: timeAssumed && senderId === "" };
+}
+
+/** One encounter as it would be if the outage's readings had been stored. Its archive holds only those. */
+export class Overlay {
+  #observations: StoredObservation[] = [];
+  #series: StoredSeries[] = [];
+  #unrecorded: Unrecorded[] = [];
+
+  /** `basis` is the encounter's last commit that was known when this was begun. */
+  constructor(
+    private state: EncounterState,
+    readonly basis: Stamp | undefined,
+  ) {}
+
+  /** In numbers held, for bounding memory. */
+  get size(): number {
+    const samples = this.#series.reduce((sum, { values }) => sum + values.length, 0);
+    return 1 + samples + 20 * (this.#observations.length + this.#series.length);
+  }
+
+  /** Gives the critical findings. */
+  judge(command: ObserveEntries, sender: BatchSender, env: Environment): AlertEvent[] {
+    if (this.#isRetryWithoutTime(command)) return [];
+    this.#trim(env.now);
+    const { id } = this.state.record;
+    // The bed has been looked up, and the state at hand may not know that the patient is in it.
+    const named = <Item extends Entry>(entry: Item): Item => ({
+      ...entry,
+      address: { ...entry.address, encounterId: id },
+    });
+    const { state, changes, outcomes, caused } = decide(
+      id,
+      this.state,
+      { ...command, observations: command.observations.map(named), series: command.series.map(named) },
+      new Archive(EVERYTHING, this.#observations, this.#series, this.#originals()),
+      env,
+    );
+    this.state = state ?? this.state;
+    this.#observations = this.#observations.concat(changes.observations, changes.retracted);
+    this.#series = this.#series.concat(changes.series);
+    forEachOutcome(command, outcomes, (entry, outcome) => {
+      if (outcome === "accepted") this.#unrecorded.push(toUnrecorded(entry, sender));
+    });
+    return caused.filter(isCriticalNews);
+  }
+
+  /** Hands over what the record needs to raise these alerts. What could be stored twice goes only if it is evidence. */
+  takeReadingsBehind(events: readonly AlertEvent[]): Unrecorded[] {
+    const codes = new Set<string>(
+      events.flatMap(({ alert }) => readingsOf(alert.evidence).map(({ code }) => code)),
+    );
+    const isBehind = ({ item, anonymous }: Unrecorded): boolean =>
+      item.series ? codes.has(item.series.code) : !anonymous || codes.has(item.observation.code);
+    const behind = this.#unrecorded.filter(isBehind);
+    this.#unrecorded = this.#unrecorded.filter((reading) => !isBehind(reading));
+    return behind;
+  }
+
+  #isRetryWithoutTime({ observations, series }: ObserveEntries): boolean {
+    return (
+      series.length === 0 &&
+      observations.every(
+        ({ observation }) =>
+          observation.timeAssumed &&
+          observation.senderId === "" &&
+          this.#observations.some(
+            (seen) =>
+              seen.timeAssumed && seen.source === observation.source && hasSameResult(seen, observation),
+          ),
+      )
+    );
+  }
+
+  #originals(): Originals {
+    const known = new Map<string, StoredObservation | undefined>(
+      this.#observations.filter(({ senderId }) => senderId !== "").map((seen) => [senderKey(seen), seen]),
+    );
+    return { has: () => true, get: (key) => known.get(key), set: (key, value) => known.set(key, value) };
+  }
+
+  #trim(now: number): void {
+    this.#observations = this.#observations.slice(-MAX_OBSERVATIONS);
+    this.#series = this.#series
+      .filter(({ receivedAt }) => receivedAt > now - SAMPLES_LAST_MS)
+      .slice(-MAX_SERIES);
+    const series = this.#unrecorded.filter(({ item }) => item.series);
+    this.#unrecorded = [
+      ...this.#unrecorded.filter(({ item }) => item.observation).slice(-MAX_OBSERVATIONS),
+      ...series.slice(Math.max(0, series.length - this.#series.length)),
+    ];
+  }
+}

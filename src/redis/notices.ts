@@ -1,0 +1,56 @@
+import type { Redis } from "ioredis";
+import type { NoticeStream } from "../engine/outage/notice.js";
+
+const MAX_NOTICES = 10_000;
+const NOTICES_PER_READ = 100;
+const TTL_SECONDS = 24 * 3600;
+
+const ignore = (): undefined => undefined;
+
+/**
+ * A capped Stream, for replicas that were not listening and for those that start later. Each notice is
+ * published as well, which is quicker, and which a Redis that is full still allows.
+ */
+export class RedisNotices implements NoticeStream {
+  #lastKey = "0";
+
+  /** `name` is both the Stream's key and the channel, to which `subscriber` listens. */
+  constructor(
+    private readonly redis: Redis,
+    private readonly subscriber: Redis,
+    private readonly name: string,
+  ) {
+    // Another server's keys follow another clock.
+    redis.on("ready", () => {
+      this.#lastKey = "0";
+    });
+  }
+
+  async post(text: string): Promise<boolean> {
+    const replies = await this.redis
+      .pipeline()
+      .xadd(this.name, "MAXLEN", "~", MAX_NOTICES, "*", "notice", text)
+      .expire(this.name, TTL_SECONDS)
+      .publish(this.name, text)
+      .exec()
+      .catch(ignore);
+    return replies?.every(([error]) => error === null) ?? false;
+  }
+
+  onNotice(listener: (text: string) => void): void {
+    this.subscriber.on("message", (channel: string, text: string) => channel === this.name && listener(text));
+  }
+
+  async readNew(): Promise<{ key: string; text: string }[]> {
+    const entries =
+      (await this.redis
+        .xrange(this.name, `(${this.#lastKey}`, "+", "COUNT", NOTICES_PER_READ)
+        .catch(ignore)) ?? [];
+    this.#lastKey = entries.at(-1)?.[0] ?? this.#lastKey;
+    return entries.map(([key, [, text = ""]]) => ({ key, text }));
+  }
+
+  async remove(keys: readonly string[]): Promise<void> {
+    if (keys.length > 0) await this.redis.xdel(this.name, ...keys).catch(ignore);
+  }
+}
