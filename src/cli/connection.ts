@@ -6,6 +6,8 @@ import { readTextFile } from "./text-file.js";
 
 const PAGE_SIZE = 1000;
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\]):\d+$/i;
+/** Only its reason means anything to a user. */
+const OPENSSL_ERROR = /^.*:SSL routines:[^:]*:([^:]+):.*/s;
 /** A service that listens on every interface is on loopback too. */
 const LOOPBACK_OF: Readonly<Record<string, string>> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
@@ -75,7 +77,7 @@ function explain(error: ConnectError, { address, token, tls }: ConnectOptions): 
       EXIT.unreachable,
     );
   }
-  const cause = rawMessage.replace(/^cannot reach \S+ /, "").replace(/^\w+:error:.*?::([^:]+):.*/s, "$1");
+  const cause = rawMessage.replace(/^cannot reach \S+ /, "").replace(OPENSSL_ERROR, "$1");
   const advice = tls
     ? "check the address and --tls-ca, or give --no-tls"
     : "is that its gRPC port, and does it need --tls?";

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { addBacktestCommand } from "./backtest.js";
 import { addAlertCommands } from "./commands/alerts.js";
 import { addCorrectionCommands } from "./commands/corrections.js";
 import { addDemoCommand } from "./commands/demo.js";
@@ -16,7 +17,7 @@ const { version }: { version: string } = createRequire(import.meta.url)("wardwat
 
 const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
   "Running:": [addDemoCommand, addServeCommand],
-  "Files:": [addReplayCommand, addSendCommand],
+  "Files:": [addReplayCommand, addSendCommand, addBacktestCommand],
   "Patients:": [addPatientCommands],
   "Alerts:": [addAlertCommands],
   "Stays:": [addStayCommands],

@@ -110,8 +110,8 @@ const FAST_PULSE_EARLIER: Patient = {
   past: [
     [-19, 0],
     [-17, 1],
-    [-13, 0.9],
-    [-10, 0.2],
+    [-15, 0.8],
+    [-13, 0.2],
     [-7, 0],
   ],
 };
@@ -124,11 +124,11 @@ const PNEUMONIA_EASING: Patient = {
   worst: vitals(23, 93, 114, 108, 38.8),
   past: [
     [-25, 1],
-    [-20, 0.8],
-    [-12, 0.4],
+    [-22, 0.6],
+    [-19, 0.28],
     [-2, 0.1],
   ],
-  oxygenFrom: 0.3,
+  oxygenFrom: 0.4,
 };
 
 export const PATIENTS: readonly Patient[] = [

@@ -149,9 +149,9 @@ export class SimulatedWard {
 }
 
 function nextLiveSetAt({ live = [], monitored }: Patient, elapsedMs: number): number {
-  if (monitored) return Infinity;
   const cycleMs = CYCLE_SECONDS * SECOND_MS;
-  const times = live.map(([second]) => second * SECOND_MS);
+  // A monitor tells its patient's story by itself, between one charted set a cycle.
+  const times = monitored ? [SECOND_MS] : live.map(([second]) => second * SECOND_MS);
   return Math.min(...times.map((at) => at + (Math.floor((elapsedMs - at) / cycleMs) + 1) * cycleMs));
 }
 

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { expect, onTestFinished, test } from "vitest";
 import { connectOptionsOf } from "../../src/cli/connection.js";
 import { createProgram } from "../../src/cli/program.js";
+import { createCertificates } from "../support/certificates.js";
 import { startHospital } from "../support/service.js";
 import { rowsOf, start, wardwatch } from "./run.js";
 
@@ -41,6 +42,22 @@ test("a wrong port, a needless --tls and a stopped service are each one line, an
     status: 3,
     stderr: `error: no service is running at ${address}; start one with "wardwatch serve", or give --address\n`,
   });
+});
+
+test("mutual TLS needs the authority, a certificate and its key", async () => {
+  const { ca, server, client, remove } = createCertificates();
+  onTestFinished(remove);
+  const hospital = await startHospital({
+    tls: { certFile: server.certFile, keyFile: server.keyFile, clientCaFile: ca.certFile },
+  });
+  onTestFinished(hospital.stop);
+  const codes = (...flags: string[]) => wardwatch("codes", "--address", hospital.first.address, ...flags);
+  expect(
+    await codes("--tls-ca", ca.certFile, "--client-cert", client.certFile, "--client-key", client.keyFile),
+  ).toMatchObject({ status: 0 });
+  for (const flags of [[], ["--tls"], ["--tls-ca", ca.certFile]]) {
+    expect(await codes(...flags)).toMatchObject({ status: 3, stderr: expect.stringMatching(ONE_LINE) });
+  }
 });
 
 test("keys are made, used and revoked, and a refused one is status 4", async () => {

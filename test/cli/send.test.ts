@@ -21,7 +21,7 @@ A,never,SPO2,97
   expect(await run("send", path)).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(
-      /^1 stay: 1 observation accepted, 0 already stored, 3 rejected.\n\n.*\n2 +2, 4 +SPO2 140.*\n1 +5 +.*never/,
+      /^1 stay: 1 observation accepted, 0 duplicates, 3 rejected.\n\n.*\n2 +2, 4 +SPO2 140.*\n1 +5 +.*never/,
     ),
   });
   expect(await rows("send", path)).toMatchObject([
@@ -31,7 +31,7 @@ A,never,SPO2,97
   ]);
   expect(await run("send", path, "--strict")).toMatchObject({
     status: 1,
-    stdout: expect.stringContaining("1 already stored"),
+    stdout: expect.stringContaining("1 duplicate,"),
   });
   expect(
     await run("send", fileOf("encounter_id,observed_at,code,value\nA,2024-03-01T10:00Z,SPO2,140")),
@@ -50,7 +50,7 @@ test("--shift ends each stay now, with the file before or after it", async () =>
     (await rows("observations", id)).map((row) => Date.parse(row.observed_at!) - endAt);
   expect([await times("A"), await times("B")]).toEqual([[-3_600_000, 0], [0]]);
   expect((await run("send", path, "--shift", new Date(endAt).toISOString())).stdout).toContain(
-    "0 observations accepted, 3 already stored",
+    "0 observations accepted, 3 duplicates",
   );
 });
 
@@ -60,7 +60,7 @@ test.each([[[]], [["--shift", "2025-01-01T00:00Z"]]])(
     const { run, rows } = await openHospital();
     const path = fileOf(SHARED_BED);
     expect((await run("send", path, ...flags)).stdout).toContain(
-      "3 observations accepted, 0 already stored, 4 movements applied, 0 rejected",
+      "3 observations accepted, 0 duplicates, 4 movements applied, 0 rejected",
     );
     const values = async (id: string) => (await rows("observations", id)).map((row) => row.value);
     expect([await values("V1"), await values("V2")]).toEqual([["95", "115"], ["135"]]);
@@ -68,7 +68,7 @@ test.each([[[]], [["--shift", "2025-01-01T00:00Z"]]])(
       { ward_id: "7b", bed: "2", remarks: "discharged" },
     ]);
     expect((await run("send", path, ...flags)).stdout).toMatch(
-      /0 observations accepted, 3 already stored, .*0 rejected/,
+      /0 observations accepted, 3 duplicates, .*0 rejected/,
     );
   },
 );

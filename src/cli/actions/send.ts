@@ -120,7 +120,7 @@ async function report(
   }
   const summary = [
     `${counted(stays, "stay")}: ${counted(accepted, "observation")} accepted`,
-    `${duplicates.toLocaleString("en")} already stored`,
+    counted(duplicates, "duplicate"),
     ...(movements > 0 ? [`${counted(movements, "movement")} applied`] : []),
     `${rejected.length.toLocaleString("en")} rejected.`,
   ].join(", ");

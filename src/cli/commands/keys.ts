@@ -12,7 +12,7 @@ function rolesArgument(text: string, earlier?: readonly string[]): string[] {
 }
 
 export function addKeyCommands(program: Command): void {
-  const keys = program.command("keys").description("create, list and revoke API keys");
+  const keys = program.command("keys").helpCommand(false).description("create, list and revoke API keys");
   addServiceFlags(
     keys
       .command("create")

@@ -16,7 +16,8 @@ export function addPatientCommands(program: Command): void {
       .command("board")
       .summary("show the ward board")
       .description(
-        'Show each patient, worst first. "5+" is a total that lacks an input, and "(5)" one that counts expired inputs.',
+        'Show each patient, worst first. "5+" is a total that lacks an input, and "(5)" one that counts expired inputs. ' +
+          '"!" marks an alert that nobody has acknowledged.',
       )
       .addOption(wardsOption())
       .addOption(

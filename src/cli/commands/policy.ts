@@ -18,6 +18,7 @@ const FILE = 'a policy, as YAML; "-" is standard input';
 export function addPolicyCommands(program: Command): void {
   const policy = program
     .command("policy")
+    .helpCommand(false)
     .description("read, check and change limits, windows and escalation");
   addExamples(
     policy,
