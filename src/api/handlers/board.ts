@@ -12,6 +12,7 @@ import type { BoardQuery } from "../../engine/board/sort-key.js";
 import type { Engine } from "../../engine/engine.js";
 import { type Caller, maySeeWard } from "../access/caller.js";
 import { toBoardEntry, toWatchResponses } from "../messages/board.js";
+import { BoardPage } from "../messages/board-bytes.js";
 import { implement, type Rpc } from "../rpc.js";
 import { fromPageToken, pageSizeOf, toPage } from "./paging.js";
 import { allowRead, requiredName } from "./requests.js";
@@ -64,13 +65,13 @@ export function boardRpcs(engine: Engine, board: Board, live: LiveBoard): Rpc[] 
         call.noteRead(query.groups);
         const { keys, count, unassigned } = await board.rank(query);
         const { items, nextPageToken } = toPage(keys, size, (key) => [query.index.name, key]);
-        return {
-          entries: (await board.entriesAt(items, query)).map(toBoardEntry),
+        return new BoardPage(await board.entriesAt(items, query), {
           nextPageToken,
           count,
           unassigned: maySeeWard(call.caller, UNASSIGNED_WARD) ? unassigned : 0,
-        };
+        });
       },
+      encode: (page) => (page as BoardPage).toBytes(),
     },
 
     watchBoard: {

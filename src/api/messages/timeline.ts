@@ -12,6 +12,13 @@ import { toTimestamp } from "./time.js";
 
 type Message = MessageInitShape<typeof TimelineEntrySchema>;
 
+/** A tick is in the audit trail only if it judged the patient by new settings. */
+const REVIEW = {
+  kind: "tick",
+  actor: SERVICE_ACTOR,
+  reason: "the settings that apply to the patient changed",
+};
+
 function fromEvent(event: EncounterEvent): Message["entry"] {
   switch (event.type) {
     case "alert":
@@ -24,7 +31,7 @@ function fromEvent(event: EncounterEvent): Message["entry"] {
 }
 
 function fromCommand(command: Command, at: number): Message["entry"] {
-  const { kind, actor, reason, ...detail } = { actor: SERVICE_ACTOR, reason: "", ...command };
+  const { kind, actor, reason, ...detail } = command.kind === "tick" ? REVIEW : { reason: "", ...command };
   return {
     case: "action",
     value: { kind, by: toAttribution({ actor, at, reason }), detail: JSON.stringify(detail) },

@@ -16,9 +16,8 @@ export class Board {
     private readonly isCovered: (alert: Alert) => boolean,
   ) {}
 
-  entryOf(state: EncounterState): BoardEntry {
-    const { context, policies } = this.engine;
-    return entryOf(state, { now: context.clock(), policy: policies.current, isCovered: this.isCovered });
+  entryOf(state: EncounterState, now = this.engine.context.clock()): BoardEntry {
+    return entryOf(state, { now, policy: this.engine.policies.current, isCovered: this.isCovered });
   }
 
   async readStates(ids: readonly string[]): Promise<Map<string, EncounterState>> {
@@ -39,8 +38,9 @@ export class Board {
   async entriesAt(keys: readonly string[], query: BoardQuery): Promise<BoardEntry[]> {
     const states = await this.readStates(keys.map(idIn));
     const rows = [...states.values()].flatMap(({ record }) => rowOf(record) ?? []);
+    const now = this.engine.context.clock();
     return rankRows(rows, { ...query, after: undefined }).keys.map((key) =>
-      this.entryOf(states.get(idIn(key)) as EncounterState),
+      this.entryOf(states.get(idIn(key)) as EncounterState, now),
     );
   }
 }

@@ -1,0 +1,77 @@
+/** Serialising is most of the cost of a board, and most entries are as they were when it was last read. */
+import { create, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
+import { BoardEntrySchema } from "../../../gen/ts/wardwatch/v1/encounter_pb.js";
+import { ListBoardResponseSchema } from "../../../gen/ts/wardwatch/v1/encounter_service_pb.js";
+import { ScoresSchema } from "../../../gen/ts/wardwatch/v1/scores_pb.js";
+import type { EncounterRecord } from "../../encounter/record.js";
+import { appearanceOf, type BoardEntry } from "../../engine/board/entry.js";
+import { toBoardEntry } from "./board.js";
+import { toTimestamp } from "./time.js";
+
+type Response = MessageInitShape<typeof ListBoardResponseSchema>;
+type Totals = Pick<Response, "nextPageToken" | "count" | "unassigned">;
+
+interface Encoded {
+  readonly appearance: string;
+  /** Without `at`, which differs at every read. A message's fields can come in any order, so it is added after. */
+  readonly scores: Uint8Array;
+  readonly rest: Uint8Array;
+}
+
+/** Every commit makes a new record, so nothing here outlives the state that it was made from. */
+const ENCODED = new WeakMap<EncounterRecord, Encoded>();
+
+function encoded(entry: BoardEntry): Encoded {
+  const appearance = appearanceOf(entry);
+  let known = ENCODED.get(entry.record);
+  if (known?.appearance !== appearance) {
+    const { scores, ...rest } = create(BoardEntrySchema, toBoardEntry(entry));
+    known = {
+      appearance,
+      scores: toBinary(ScoresSchema, { ...create(ScoresSchema, scores), at: undefined }),
+      rest: toBinary(BoardEntrySchema, rest),
+    };
+    ENCODED.set(entry.record, known);
+  }
+  return known;
+}
+
+/** A ListBoardResponse. The gRPC port takes its bytes, and only the HTTP port has its entries built. */
+export class BoardPage {
+  readonly nextPageToken: Totals["nextPageToken"];
+  readonly count: Totals["count"];
+  readonly unassigned: Totals["unassigned"];
+
+  /** The patients are all as of one moment. */
+  constructor(
+    private readonly patients: readonly BoardEntry[],
+    totals: Totals,
+  ) {
+    this.nextPageToken = totals.nextPageToken;
+    this.count = totals.count;
+    this.unassigned = totals.unassigned;
+  }
+
+  get entries(): ReturnType<typeof toBoardEntry>[] {
+    return this.patients.map(toBoardEntry);
+  }
+
+  toBytes(): Uint8Array {
+    const { nextPageToken, count, unassigned } = this;
+    const totals = create(ListBoardResponseSchema, { nextPageToken, count, unassigned });
+    const parts: Uint8Array[] = [toBinary(ListBoardResponseSchema, totals)];
+    const at = toBinary(ScoresSchema, create(ScoresSchema, { at: toTimestamp(this.patients[0]?.scores.at) }));
+    for (const entry of this.patients) {
+      const { scores, rest } = encoded(entry);
+      const fields = [rest, ...embedded(BoardEntrySchema.field.scores.number, [scores, at])];
+      parts.push(...embedded(ListBoardResponseSchema.field.entries.number, fields));
+    }
+    return Buffer.concat(parts);
+  }
+}
+
+function embedded(fieldNumber: number, parts: readonly Uint8Array[]): Uint8Array[] {
+  const length = parts.reduce((sum, part) => sum + part.length, 0);
+  return [new BinaryWriter().tag(fieldNumber, WireType.LengthDelimited).uint32(length).finish(), ...parts];
+}
