@@ -72,12 +72,12 @@ function releaseSeries(draft: Draft, { wardId, bed, from }: BedStay, range: Time
     changes.withdrawnSeries.push(series);
     changes.released.push({ series: { wardId, bed, code, source, unit, start, periodMs, values } });
   }
-  record.signals = record.signals.map((signal) => without(signal, released));
+  record.signals = record.signals.map((signal) => without(signal, released, range.from));
   draft.signalWindows = {};
   return released;
 }
 
-function without(signal: Signal, released: readonly StoredSeries[]): Signal {
+function without(signal: Signal, released: readonly StoredSeries[], leftAt: number): Signal {
   let first = Infinity;
   let last = -Infinity;
   for (const { code, source, start, end } of released) {
@@ -90,6 +90,7 @@ function without(signal: Signal, released: readonly StoredSeries[]): Signal {
     ...signal,
     since: Math.min(signal.since, first),
     until: first,
+    mediansKeptUntil: leftAt,
     usableAt: Math.min(signal.usableAt, first),
   };
 }

@@ -35,6 +35,8 @@ export interface Signal {
   /** The end of the last usable sample. */
   readonly usableAt: number;
   readonly ready: boolean;
+  /** Medians up to here were kept when samples were handed on, and are not filed again if those come back. */
+  readonly mediansKeptUntil?: number | undefined;
   /** When staff last ended this monitoring. */
   readonly endedAt?: number | undefined;
 }

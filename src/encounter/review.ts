@@ -1,13 +1,13 @@
 /** Judging a patient again when something other than a new reading has changed. */
 import type { Reading } from "../clinical/reading.js";
-import { scoreChart } from "../clinical/scores.js";
+import { SCORE_NAMES, scoreChart } from "../clinical/scores.js";
 import { close } from "./alerts/episode.js";
 import type { StoredObservation } from "./archive.js";
 import { TICK } from "./commands.js";
 import type { Draft } from "./draft.js";
 import { type News2Course, patientOf, settingsOf } from "./record.js";
 import { judge, RULES } from "./rules/judge.js";
-import type { View } from "./rules/rule.js";
+import { FAILED, type View } from "./rules/rule.js";
 import { bearsOnNews2 } from "./rules/score-rules.js";
 import { courseAfterSet, PEAK_WINDOW_MS } from "./settle.js";
 import { rebuildChart } from "./state.js";
@@ -39,16 +39,19 @@ export function rebuild(
   draft.rescore();
 }
 
+/** Why a rule no longer applies to this patient, which is not the same as their having recovered. */
+function whyOff({ settings, record, scores }: Draft, rule: string): string | undefined {
+  if (settings.rulesOff.has(rule))
+    return record.comfortCare ? "muted by the comfort-care plan or the policy" : "turned off by the policy";
+  const score = SCORE_NAMES.find((name) => name === rule);
+  return score && scores[score] !== FAILED ? scores[score].notApplicable : undefined;
+}
+
 export function reviewAll(draft: Draft): void {
   draft.rescore();
   for (const alert of draft.openAlerts()) {
-    if (!draft.settings.rulesOff.has(alert.rule)) continue;
-    close(
-      draft,
-      alert,
-      "ended",
-      draft.record.comfortCare ? "muted by the comfort-care plan or the policy" : "turned off by the policy",
-    );
+    const reason = whyOff(draft, alert.rule);
+    if (reason !== undefined) close(draft, alert, "ended", reason);
   }
   for (const rule of RULES) judge(draft, rule, "review");
   draft.changes.boardChanged = true;

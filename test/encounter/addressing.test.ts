@@ -99,6 +99,16 @@ describe("who may do what", () => {
   });
 });
 
+test("adult rules begin on the sixteenth birthday, with no reading to prompt them", () => {
+  const { hospital, chart, alertEvents } = bedside(Date.UTC(2024, 0, 1, 23, 45));
+  hospital.execute(ID, { ...admission, birthDate: "2008-01-02" });
+  chart(pulse);
+  hospital.advanceTo(Date.UTC(2024, 0, 2, 0, 1));
+  expect(alertEvents().filter(({ notify }) => notify)).toMatchObject([
+    { at: Date.UTC(2024, 0, 2), alert: { rule: "news2" } },
+  ]);
+});
+
 describe("signals", () => {
   const series = { code: "SPO2", start: START - SECOND_MS, periodMs: SECOND_MS, values: [97] };
 

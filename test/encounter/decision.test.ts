@@ -128,7 +128,11 @@ describe("timers", () => {
 
   /** Reminders that were missed are made up for by one, so their number, and with it the version, may differ. */
   function outcomeOf({ state, events }: ReturnType<typeof play>) {
+    let discharged = false;
     const changes = events.flatMap((event) => {
+      if (event.type === "move") discharged = event.encounter.dischargedAt !== undefined;
+      // No timer runs to age the scores of a patient who has left.
+      if (event.type === "scores" && discharged) return [];
       if (event.type !== "alert") return [`${event.at} ${event.type}`];
       const { id, rule, severity, reminders } = event.alert;
       const repeats =

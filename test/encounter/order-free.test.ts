@@ -5,7 +5,7 @@ import { TICK } from "../../src/encounter/commands.js";
 import { sampleTime } from "../../src/encounter/signals/window.js";
 import { Policy } from "../../src/policy/policy.js";
 import { pastReadings, SPO2_LEVELS, samples } from "./arbitrary.js";
-import { asJson, bedside, ID, SEED, START, seeded } from "./fixtures.js";
+import { asJson, bedside, ID, SEED, STAFF, START, seeded } from "./fixtures.js";
 
 const runs = { seed: SEED, numRuns: Number(process.env.PROPERTY_RUNS ?? 300) };
 const seed = fc.integer({ min: 1, max: 2 ** 30 });
@@ -103,6 +103,33 @@ describe("Order-free", () => {
         const plain = recordOf(whole, [[part(whole, 0, Infinity)]]);
         expect(plain.samples.map(([, value]) => value)).toEqual(whole.values);
         expect(recordOf(whole, scramble(split(whole, random, 20), random))).toEqual(plain);
+      }),
+      runs,
+    );
+  });
+
+  test("a change of bed gives both patients the same record, whether it is reported before or after the samples", () => {
+    const bed = { wardId: "north", bed: "4" };
+    const recordsOf = (whole: Signal, seed: number, reportedLate: boolean) => {
+      const random = seeded(seed);
+      const { hospital } = bedside(endOf(whole));
+      const at = START + Math.floor(random() * (hospital.now - START));
+      const changeOver = () => hospital.execute("B", { ...STAFF, ...bed, kind: "admit", at });
+      hospital.execute(ID, { ...STAFF, ...bed, kind: "admit", at: START - HOUR_MS });
+      if (!reportedLate) changeOver();
+      for (const one of split(whole, random))
+        hospital.ingest({ observations: [], series: [{ ...one, ...bed }] });
+      if (reportedLate) changeOver();
+      expect(hospital.held).toEqual([]);
+      return [ID, "B"].map((id) =>
+        hospital
+          .observationsOf(id)
+          .flatMap(({ at, value, retracted }) => (retracted ? [] : `${at} ${value}`)),
+      );
+    };
+    fc.assert(
+      fc.property(signal, seed, (whole, seed) => {
+        expect(recordsOf(whole, seed, true)).toEqual(recordsOf(whole, seed, false));
       }),
       runs,
     );

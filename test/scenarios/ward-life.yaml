@@ -177,6 +177,7 @@ scenarios:
       - set: { pulse: 135 }
         expect: { news2: not applicable, qsofa: 0, alerts: { "threshold:HEART_RATE:high": warning } }
       - { update: { pregnant: false }, expect: { notifications: [news2 raised] } }
+      - { update: { pregnant: true }, expect: { events: [{ rule: news2, kind: closed, reason: pregnancy }] } }
 
   - name: A critical result puts a patient with NEWS2 0 among the worst on the board
     steps:

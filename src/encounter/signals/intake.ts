@@ -77,7 +77,8 @@ function takeCurrent(
   const judging: Judging = {
     ...judgingOf(draft, series),
     onVerdict: (verdict) => verdicts.push(verdict),
-    onMedian: (value, at) => fileMedian(draft, series, value, at),
+    onMedian: (value, at) =>
+      at > (signal?.mediansKeptUntil ?? -Infinity) && fileMedian(draft, series, value, at),
   };
   for (const piece of pieces) {
     addSamples(window, piece, judging);

@@ -131,6 +131,7 @@ export function advanceSignal(
     until: window.until,
     usableAt,
     ready,
+    mediansKeptUntil: last?.mediansKeptUntil,
     endedAt: last?.endedAt,
   };
   record.signals = last
