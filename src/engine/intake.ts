@@ -11,7 +11,7 @@ import {
 } from "../encounter/batch.js";
 import type { HeldItem } from "../encounter/changes.js";
 import type { Decision } from "../encounter/decide.js";
-import { isRefusal, Refusal } from "../encounter/refusal.js";
+import { Refusal } from "../encounter/refusal.js";
 import { forEachOutcome, route, type Unmatched, unmatched } from "../encounter/routing.js";
 import { SERVICE_SENDER } from "../encounter/simulation.js";
 import type { Addresses } from "./addresses.js";
@@ -38,7 +38,7 @@ export interface IntakeParts {
   readonly held: AddressStore;
   readonly policies: Policies;
   readonly rejections: Rejections;
-  /** Given the sound items of a request that is answered with "unavailable". */
+  /** Given the sound items of a request that could not be stored. */
   readonly onUnstored: (entries: readonly Entry[], sender: BatchSender) => void;
 }
 
@@ -106,7 +106,7 @@ export class Intake {
         if (entries.every(({ address }) => address.encounterId)) await this.#deliver(entries, delivery);
         else await inTime(this.#deliverByAddress(entries, delivery));
       } catch (error) {
-        if (isRefusal(error, "unavailable")) onUnstored?.(entries, sender);
+        if (!(error instanceof Refusal) || error.kind === "unavailable") onUnstored?.(entries, sender);
         throw error;
       }
     }

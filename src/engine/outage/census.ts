@@ -16,15 +16,17 @@ export class Census {
   readonly #entries = new LRUCache<string, CensusEntry>({ max: MAX_ENCOUNTERS });
   readonly #load: Chore;
   #loaded = false;
+  #readAt = Infinity;
   #directory: Directory | undefined;
 
-  constructor(store: Pick<EncounterStore, "readCensus">, feed: Feed, { log }: Context) {
+  constructor(store: Pick<EncounterStore, "readCensus">, feed: Feed, { log, clock }: Context) {
     this.#load = new Chore("reading the census", log, async () => {
       if (this.#loaded) return;
       for (const entry of await store.readCensus(MAX_ENCOUNTERS)) {
         this.#entries.set(entry.id, { ...entry, ...this.#entries.peek(entry.id) });
       }
       this.#loaded = true;
+      this.#readAt = clock();
       this.#directory = undefined;
     });
     feed.listen({
@@ -35,6 +37,7 @@ export class Census {
         this.#entries.clear();
         this.#directory = undefined;
         this.#loaded = false;
+        this.#readAt = Infinity;
       },
     });
   }
@@ -46,6 +49,11 @@ export class Census {
 
   stop(): Promise<void> {
     return this.#load.stop();
+  }
+
+  /** An encounter that it lacks was on no board at this time. */
+  get readAt(): number {
+    return this.#readAt;
   }
 
   of(encounterId: string): CensusEntry | undefined {

@@ -14,9 +14,10 @@ import type { Policies } from "../policies.js";
 import type { Snapshots, StampedState } from "../snapshots.js";
 import { MAX_ENCOUNTERS_IN_MEMORY, type States } from "../states.js";
 import type { Census } from "./census.js";
-import { Overlay } from "./overlay.js";
+import { AMPLE, Overlay, SPARING } from "./overlay.js";
 
-/** In an overlay's units of size: some 400 MB. */
+/** In an overlay's units of size. Past the first, overlays keep less, so that no patient's need be dropped. */
+const SPARING_FROM = 5_000_000;
 const MAX_OVERLAID = 25_000_000;
 
 export interface JudgeParts {
@@ -43,8 +44,12 @@ export class Judge {
     private readonly context: Context,
   ) {}
 
-  forget(): void {
-    this.#overlays.clear();
+  forget(encounterId: string): void {
+    this.#overlays.delete(encounterId);
+  }
+
+  forgetAll(): void {
+    if (this.#overlays.size > 0) this.#overlays.clear();
   }
 
   async judge(entries: readonly Entry[], sender: BatchSender, onFindings: OnFindings): Promise<void> {
@@ -59,15 +64,16 @@ export class Judge {
       silences: [],
       newAlertId: () => randomUUID(),
     };
+    const keeping = this.#overlays.calculatedSize < SPARING_FROM ? AMPLE : SPARING;
     for (const [id, command] of commands) {
       try {
         const overlay =
           this.#overlayOf(id) ??
           new Overlay(
             this.#stateAtHand(id, snapshots?.get(id), openAlerts?.get(id) ?? [], env),
-            this.parts.census.of(id)?.stamp,
+            this.#basisOf(id),
           );
-        const events = overlay.judge(command, sender, env);
+        const events = overlay.judge(command, sender, env, keeping);
         // The cache measures an entry only when it is new.
         this.#overlays.delete(id);
         this.#overlays.set(id, overlay);
@@ -80,7 +86,11 @@ export class Judge {
 
   #overlayOf(id: string): Overlay | undefined {
     const overlay = this.#overlays.get(id);
-    return overlay?.basis === this.parts.census.of(id)?.stamp ? overlay : undefined;
+    return overlay?.basis === this.#basisOf(id) ? overlay : undefined;
+  }
+
+  #basisOf(id: string): string {
+    return `${this.parts.census.of(id)?.stamp} ${this.parts.states.lastKnown(id)?.stamp}`;
   }
 
   /** A bed or a patient id that leads to no known encounter stands in for one, so that someone is still told. */
@@ -106,22 +116,28 @@ export class Judge {
     return commands;
   }
 
-  /** The event log, as far as it was read, overrules a copy on where the patient is and which alerts are open. */
+  /** The event log, as far as it was read, tells which copy is the latest, which alerts are open and where the patient is. */
   #stateAtHand(
     id: string,
     snapshot: StampedState | undefined,
     alerts: EncounterState["alerts"],
     { now, policy }: Environment,
   ): EncounterState {
-    const known = this.parts.census.of(id);
-    const isLatest = ({ stamp, state }: StampedState): boolean =>
-      stamp === known?.stamp || state.record.decidedAt > (known?.changedAt ?? Infinity);
+    const { census, states } = this.parts;
+    const known = census.of(id);
+    const isLatest = ({ stamp, state: { record } }: StampedState): boolean =>
+      known?.changedAt === undefined
+        ? record.decidedAt >= census.readAt
+        : stamp === known.stamp || record.decidedAt > known.changedAt;
     const hasNoClosedAlert = ({ state }: StampedState): boolean =>
       state.alerts.every((held) => held.closed || alerts.some((open) => open.id === held.id));
-    const memory = this.parts.states.lastKnown(id);
-    const copy =
-      [memory, snapshot].find((candidate) => candidate && isLatest(candidate)) ??
-      (memory && hasNoClosedAlert(memory) ? memory : undefined);
+    const memory = states.lastKnown(id);
+    const [latest] = [memory, snapshot]
+      .flatMap((copy) => (copy && isLatest(copy) ? [copy.state] : []))
+      .sort((a, b) => b.record.decidedAt - a.record.decidedAt);
+    if (latest) return { ...latest, alerts };
+
+    const copy = memory && hasNoClosedAlert(memory) ? memory : undefined;
     const record = { ...(copy?.state.record ?? newRecord(id, now)) };
     record.wardId = known?.wardId ?? record.wardId;
     record.bed = known?.bed ?? record.bed;

@@ -1,4 +1,4 @@
-import { MINUTE_MS } from "../../clinical/time.js";
+import { MINUTE_MS, SECOND_MS } from "../../clinical/time.js";
 import { readingsOf } from "../../encounter/alerts/alert.js";
 import {
   Archive,
@@ -15,13 +15,17 @@ import type { Environment } from "../../encounter/draft.js";
 import { asInput, hasSameResult } from "../../encounter/filing.js";
 import { forEachOutcome, type ObserveEntries } from "../../encounter/routing.js";
 import type { EncounterState } from "../../encounter/state.js";
-import type { Stamp } from "../store.js";
 import type { Unrecorded } from "./notice.js";
 
-/** What is kept of earlier requests. The samples cover the longest wait of a limit, by default. */
-const MAX_OBSERVATIONS = 200;
-const SAMPLES_LAST_MS = 3 * MINUTE_MS;
-const MAX_SERIES = 2000;
+/** What is kept of earlier requests, to know repeats by and to file behind an alert. Scoring needs only the state. */
+export interface Keeping {
+  readonly observations: number;
+  readonly series: number;
+  readonly seriesMs: number;
+}
+
+export const AMPLE: Keeping = { observations: 200, series: 2000, seriesMs: 3 * MINUTE_MS };
+export const SPARING: Keeping = { observations: 30, series: 100, seriesMs: 15 * SECOND_MS };
 
 const TELLING = new Set<AlertEvent["kind"]>(["raised", "worsened", "reminded"]);
 
@@ -45,10 +49,10 @@ export class Overlay {
   #series: StoredSeries[] = [];
   #unrecorded: Unrecorded[] = [];
 
-  /** `basis` is the encounter's last commit that was known when this was begun. */
+  /** `basis` names the encounter's last commits that were known when this was begun. */
   constructor(
     private state: EncounterState,
-    readonly basis: Stamp | undefined,
+    readonly basis: string,
   ) {}
 
   /** In numbers held, for bounding memory. */
@@ -58,9 +62,9 @@ export class Overlay {
   }
 
   /** Gives the critical findings. */
-  judge(command: ObserveEntries, sender: BatchSender, env: Environment): AlertEvent[] {
+  judge(command: ObserveEntries, sender: BatchSender, env: Environment, keeping: Keeping): AlertEvent[] {
     if (this.#isRetryWithoutTime(command)) return [];
-    this.#trim(env.now);
+    this.#trim(env.now, keeping);
     const { id } = this.state.record;
     // The bed has been looked up, and the state at hand may not know that the patient is in it.
     const named = <Item extends Entry>(entry: Item): Item => ({
@@ -117,14 +121,14 @@ export class Overlay {
     return { has: () => true, get: (key) => known.get(key), set: (key, value) => known.set(key, value) };
   }
 
-  #trim(now: number): void {
-    this.#observations = this.#observations.slice(-MAX_OBSERVATIONS);
+  #trim(now: number, keeping: Keeping): void {
+    this.#observations = this.#observations.slice(-keeping.observations);
     this.#series = this.#series
-      .filter(({ receivedAt }) => receivedAt > now - SAMPLES_LAST_MS)
-      .slice(-MAX_SERIES);
+      .filter(({ receivedAt }) => receivedAt > now - keeping.seriesMs)
+      .slice(-keeping.series);
     const series = this.#unrecorded.filter(({ item }) => item.series);
     this.#unrecorded = [
-      ...this.#unrecorded.filter(({ item }) => item.observation).slice(-MAX_OBSERVATIONS),
+      ...this.#unrecorded.filter(({ item }) => item.observation).slice(-keeping.observations),
       ...series.slice(Math.max(0, series.length - this.#series.length)),
     ];
   }

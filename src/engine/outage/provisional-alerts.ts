@@ -5,6 +5,7 @@ import type { BatchSender, Entry } from "../../encounter/batch.js";
 import type { HeldItem } from "../../encounter/changes.js";
 import { asInput } from "../../encounter/filing.js";
 import { isRefusal } from "../../encounter/refusal.js";
+import { byEncounter } from "../by-encounter.js";
 import { Chore } from "../chore.js";
 import { type Context, logBug } from "../context.js";
 import type { Intake } from "../intake.js";
@@ -19,6 +20,8 @@ const FILE_AFTER_MS = 3000;
 const NOTICES_FILED_AT_ONCE = 100;
 /** A notice from longer than this before now, or before the present outage, is filed but pages nobody. */
 const FRESH_MS = 15_000;
+/** With a full disk, probes pass and commits fail by turns. What was judged must outlast such a recovery. */
+const OVERLAYS_LAST_MS = 5 * 60_000;
 const MAX_PENDING_CHARS = 128 * 1024 * 1024;
 const MAX_REMEMBERED = 100_000;
 
@@ -55,6 +58,7 @@ export class ProvisionalAlerts {
   readonly #startedAt = Date.now();
   /** When PostgreSQL last went or came back. */
   #changedAt = 0;
+  #judgedAt = 0;
 
   constructor(
     private readonly parts: ProvisionalParts,
@@ -66,7 +70,6 @@ export class ProvisionalAlerts {
     parts.stream.onNotice((text) => this.#hear(text));
     context.availability.onChange(() => {
       this.#changedAt = Date.now();
-      if (!context.availability.degraded) this.#judge.forget();
     });
   }
 
@@ -86,6 +89,7 @@ export class ProvisionalAlerts {
   /** The sender's answer does not wait for this. */
   judge(entries: readonly Entry[], sender: BatchSender): void {
     const { feed } = this.parts;
+    this.#judgedAt = Date.now();
     this.#judge
       .judge(entries, sender, (encounterId, findings, overlay) => {
         const events = feed.bulletin.post(findings);
@@ -138,15 +142,21 @@ export class ProvisionalAlerts {
     }
   }
 
-  /** Every replica files every notice. Filing is idempotent, and so none depends on another staying alive. */
+  /** Every replica files every notice, in the same order. Filing is idempotent, and so none depends on another staying alive. */
   async #fileDue(graceMs: number): Promise<void> {
     const { feed, stream } = this.parts;
+    if (Date.now() > this.#judgedAt + OVERLAYS_LAST_MS) this.#judge.forgetAll();
     while (this.#pending.size > 0 && !this.context.availability.degraded) {
       const due = ([...this.#pending.rvalues()] as Pending[])
         .filter(({ heardAt }) => Math.max(heardAt, this.#changedAt) + graceMs <= Date.now())
+        .sort(({ notice: a }, { notice: b }) => a.sentAt - b.sentAt || a.id.localeCompare(b.id))
         .slice(0, NOTICES_FILED_AT_ONCE);
       if (due.length === 0) return;
-      await Promise.all(due.map(({ notice }) => this.#record(notice)));
+      await Promise.all(
+        [...byEncounter(due.map(({ notice }) => notice)).values()].map(async (notices) => {
+          for (const notice of notices) await this.#record(notice);
+        }),
+      );
       await feed.catchUp();
       for (const { notice } of due) this.#pending.delete(notice.id);
       const awaited = new Set([...this.#pending.values()].map(({ notice }) => notice.encounterId));
@@ -158,6 +168,7 @@ export class ProvisionalAlerts {
 
   #withdrawAllOf(encounterId: string): void {
     const { feed } = this.parts;
+    this.#judge.forget(encounterId);
     for (const subject of feed.bulletin.subjectsOf(encounterId)) {
       const reason = feed.openAlertOf(subject) ? WITHDRAWN.recorded : WITHDRAWN.unconfirmed;
       feed.bulletin.withdraw(subject, this.context.clock(), reason);

@@ -1,0 +1,169 @@
+/** Checks a history against the guarantees, each under its own name. */
+import type { Batch } from "../src/encounter/batch.js";
+import { scoresAt } from "../src/encounter/history.js";
+import { Simulation } from "../src/encounter/simulation.js";
+import {
+  type Delivery,
+  type History,
+  isAcknowledged,
+  linesOf,
+  type Reading,
+  type ScoresSeen,
+  type Span,
+} from "./history.js";
+
+export const ANSWER_WITHIN_MS = 5000;
+
+export interface Violation {
+  readonly guarantee: string;
+  readonly detail: string;
+}
+
+type Check = (history: History, answerWithinMs: number) => Iterable<string>;
+
+function keyOf({ encounterId, code, at, value }: Reading): string {
+  return `${encounterId} ${code}=${value} at ${at}`;
+}
+
+function subjectOf({ encounterId, rule }: { encounterId: string; rule: string }): string {
+  return `${encounterId} ${rule}`;
+}
+
+function* durable({ requests, stored }: History): Iterable<string> {
+  const kept = new Set(stored.map(keyOf));
+  for (const key of requests.filter(isAcknowledged).flatMap(({ readings }) => readings.map(keyOf)))
+    if (!kept.has(key)) yield `${key} was acknowledged, and is not stored`;
+}
+
+function* once({ requests, stored }: History): Iterable<string> {
+  const unclaimed = new Set(requests.flatMap(({ readings }) => readings.map(keyOf)));
+  for (const key of stored.map(keyOf))
+    if (!unclaimed.delete(key)) yield `${key} is stored more often than it was taken`;
+}
+
+export function* gapless({ subscriptions, log }: History): Iterable<string> {
+  for (const { name, wardId, deliveries, refusals } of subscriptions) {
+    for (const status of refusals) yield `${name} was turned away with ${status}`;
+    const due = log.filter((event) => wardId === undefined || event.wardId === wardId);
+    const got = deliveries.filter(({ cursor }) => cursor !== "");
+    for (let index = 0; index < Math.max(due.length, got.length); index++) {
+      if (due[index]?.cursor === got[index]?.cursor) continue;
+      yield `${name} got ${got[index]?.cursor ?? "nothing"} where the log has ${due[index]?.cursor ?? "nothing"}`;
+      break;
+    }
+  }
+}
+
+function chartedBatch(readings: readonly Reading[]): Batch {
+  return {
+    observations: readings.flatMap(({ encounterId, code, at, value }) =>
+      value === "samples" ? [] : [{ encounterId, code, observedAt: at, value }],
+    ),
+  };
+}
+
+function* differences(simulation: Simulation, { encounterId, at, lines }: ScoresSeen): Iterable<string> {
+  const state = simulation.stateOf(encounterId);
+  const expected = state && linesOf(scoresAt(state, at));
+  if (lines !== expected) yield `${encounterId} at ${at} scored ${lines}, not ${expected}`;
+}
+
+/** The final scores are those of a hospital that got everything at once, newest first. */
+function* orderFree({ requests, finalScores }: History): Iterable<string> {
+  const simulation = new Simulation({ now: Math.max(0, ...finalScores.map(({ at }) => at)) });
+  simulation.ingest(chartedBatch(requests.flatMap(({ readings }) => readings).reverse()));
+  for (const seen of finalScores) yield* differences(simulation, seen);
+}
+
+/** Every reply, and every alert, is that of a hospital with no cache, no database and no faults. */
+function* cacheFree({ requests, log, well, subscriptions }: History): Iterable<string> {
+  const expected = new Set<string>();
+  const simulation = new Simulation({
+    now: 0,
+    onEvent: (event) => event.type === "alert" && expected.add(subjectOf(event.alert)),
+  });
+  for (const { readings, attempts, scores } of requests) {
+    simulation.now = Math.max(simulation.now, attempts[0]?.from ?? 0);
+    simulation.ingest(chartedBatch(readings));
+    if (scores) yield* differences(simulation, scores);
+  }
+  const raised = new Set(log.flatMap(({ alert }) => (alert ? [subjectOf(alert)] : [])));
+  for (const subject of expected) if (!raised.has(subject)) yield `the alert ${subject} was never raised`;
+  for (const subject of raised) if (!expected.has(subject)) yield `the alert ${subject} is false`;
+  for (const { cursor, alert } of subscriptions.flatMap(({ deliveries }) => deliveries)) {
+    if (cursor === "" && alert && well.includes(alert.encounterId))
+      yield `the provisional alert ${subjectOf(alert)} is false`;
+  }
+}
+
+function overlap(a: Span, b: Span): boolean {
+  return a.from <= b.to && b.from <= a.to;
+}
+
+function* promptAnswer({ requests, rounds }: History, answerWithinMs: number): Iterable<string> {
+  for (const attempt of requests.flatMap(({ attempts }) => attempts)) {
+    const { replica, status, from, to } = attempt;
+    const during = rounds.filter((round) => overlap(round, attempt));
+    if (during.some(({ victim }) => victim === replica)) continue;
+    const where = `replica ${replica}, during ${during.flatMap(({ faults }) => faults).join(", ") || "no fault"},`;
+    if (to - from > answerWithinMs) yield `${where} took ${to - from} ms to answer`;
+    const mayFail = status === "Unavailable" && during.some(({ onlyRedis }) => !onlyRedis);
+    if (status !== "OK" && !mayFail) yield `${where} answered ${status}`;
+  }
+}
+
+function isProvisional({ cursor, alert }: Delivery): boolean {
+  return cursor === "" && alert?.open === true;
+}
+
+export function* provisional({ canaries, subscriptions, stored }: History): Iterable<string> {
+  const canaryIds = new Set(canaries.map(({ encounterId }) => encounterId));
+  for (const { encounterId } of canaries) {
+    if (!stored.some((reading) => reading.encounterId === encounterId))
+      yield `the reading of ${encounterId} was never recorded`;
+  }
+  for (const { name, deliveries } of subscriptions) {
+    const told = new Set<string>();
+    const standing = new Map<string, Delivery>();
+    for (const delivery of deliveries) {
+      const { alert, connection } = delivery;
+      if (alert === undefined) continue;
+      // A canary has one finding, so a second page on one stream, even after the recorded alert, is a repeat.
+      const key = `${connection} ${canaryIds.has(alert.encounterId) ? subjectOf(alert) : `${alert.id} ${alert.version}`}`;
+      if (isProvisional(delivery)) {
+        if (told.has(key)) yield `${name} was told twice of ${subjectOf(alert)}`;
+        standing.set(subjectOf(alert), delivery);
+      } else standing.delete(subjectOf(alert));
+      if (canaryIds.has(alert.encounterId) || isProvisional(delivery)) told.add(key);
+      else told.delete(key);
+    }
+    // A withdrawal is as much best effort as its alert, so only a stream that lasted is sure to get it.
+    for (const [subject, { alert, connection }] of standing) {
+      if (canaryIds.has(alert?.encounterId ?? "") || connection === deliveries.at(-1)?.connection)
+        yield `${name} heard nothing more of the provisional alert ${subject}`;
+    }
+    for (const { encounterId, audience } of canaries) {
+      const heard = deliveries.some((each) => isProvisional(each) && each.alert?.encounterId === encounterId);
+      if (audience.includes(name) && !heard) yield `${name} got no provisional alert for ${encounterId}`;
+    }
+  }
+}
+
+const CHECKS: Record<string, Check> = {
+  Durable: durable,
+  Once: once,
+  "Order-free": orderFree,
+  "Cache-free": cacheFree,
+  Gapless: gapless,
+  "Prompt answer": promptAnswer,
+  "Provisional alerts": provisional,
+  "No crash": ({ mishaps }) => mishaps,
+};
+
+export const GUARANTEES = Object.keys(CHECKS);
+
+export function check(history: History, answerWithinMs = ANSWER_WITHIN_MS): Violation[] {
+  return Object.entries(CHECKS).flatMap(([guarantee, find]) =>
+    [...find(history, answerWithinMs)].map((detail) => ({ guarantee, detail })),
+  );
+}

@@ -1,0 +1,206 @@
+/** Two replicas under load, with faults dealt in rounds of one or two. Everything is mended between rounds. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { DEFAULT_REDIS_PREFIX } from "../src/redis/cache.js";
+import { gapless, provisional } from "./checker.js";
+import { Dice } from "./dice.js";
+import { type Mend, POSTGRES_FAULTS, REDIS_FAULTS, REPLICA_FAULTS } from "./faults.js";
+import { emptyHistory, type Request, type Round } from "./history.js";
+import { Pager } from "./pager.js";
+import { readLog, readStored } from "./record.js";
+import { attempt, Senders, toScoresSeen, WARDS } from "./senders.js";
+import type { PostgresPair } from "./stage/postgres.js";
+import type { RedisGroup } from "./stage/redis.js";
+import type { Replica } from "./stage/replica.js";
+import { cameTrue, until } from "./stage/waiting.js";
+
+const FAULTS = { postgres: POSTGRES_FAULTS, redis: REDIS_FAULTS, replica: REPLICA_FAULTS };
+type Part = keyof typeof FAULTS;
+
+/** What fails together, in the order that it fails. Twenty faults hold every kind. */
+const ROUNDS: readonly (readonly Part[])[] = [
+  ["postgres"],
+  ["redis"],
+  ["redis", "postgres"],
+  ["redis", "postgres"],
+  ["postgres", "replica"],
+  ["redis", "replica"],
+];
+const HOLD_MS = [300, 2500] as const;
+/** What has not come by then is left for the checker to miss. */
+const PATIENCE_MS = 30_000;
+const CANARY_WARD = WARDS[0];
+
+export interface Cast {
+  readonly postgres: PostgresPair;
+  readonly redis: RedisGroup;
+  readonly replicas: readonly Replica[];
+}
+
+export class Drill {
+  readonly history = emptyHistory();
+  readonly #dice: Dice;
+  readonly #pagers: Pager[] = [];
+  #oldSnapshot: Buffer = Buffer.alloc(0);
+
+  constructor(
+    private readonly cast: Cast,
+    private readonly seed: string,
+    private readonly signal: AbortSignal,
+  ) {
+    this.#dice = new Dice(seed);
+    for (const [home, replica] of cast.replicas.entries()) {
+      for (const wardId of [undefined, CANARY_WARD]) {
+        const subscription = {
+          name: `pager ${replica.name} for ${wardId ?? "all"}`,
+          wardId,
+          deliveries: [],
+          refusals: [],
+        };
+        this.history.subscriptions.push(subscription);
+        this.#pagers.push(new Pager(subscription, cast.replicas, home, signal));
+      }
+    }
+  }
+
+  async run(faultCount: number, onRound: (round: Round) => void): Promise<void> {
+    await this.#callPagersHome();
+    const senders = new Senders(this.cast.replicas, this.history, this.seed, this.signal);
+    await this.#settle();
+    this.#oldSnapshot = await this.cast.redis.primary.takeSnapshot();
+    const rounds = this.#dice.deal(ROUNDS);
+    const decks = new Map(
+      Object.entries(FAULTS).map(([part, faults]) => [part, this.#dice.deal(Object.keys(faults))]),
+    );
+    for (let dealt = 0; dealt < faultCount; ) {
+      const faults = new Map(rounds.next().value.map((part) => [part, decks.get(part)?.next().value ?? ""]));
+      dealt += faults.size;
+      const round = await this.#play(faults);
+      this.history.rounds.push(round);
+      onRound(round);
+    }
+    await senders.stop();
+    await this.#takeStock(senders.charted);
+  }
+
+  async #play(faults: ReadonlyMap<Part, string>): Promise<Round> {
+    const { postgres, redis, replicas } = this.cast;
+    const from = Date.now();
+    const victim = this.#dice.pick(replicas);
+    const holdMs = this.#dice.between(...HOLD_MS);
+    // With Redis away too, only the sender and one replica know of the reading, and no promise is made.
+    const isAbandoned = this.#dice.oneIn(2) && !faults.has("redis");
+    const mends = new Map<Part, Mend | undefined>();
+    let canary: Request | undefined;
+    for (const [part, name] of faults) {
+      mends.set(
+        part,
+        await FAULTS[part][name]?.({ postgres, redis, victim, oldSnapshot: this.#oldSnapshot }),
+      );
+      if (part === "postgres") canary = await this.#sendCanary(victim, !faults.has("redis"));
+    }
+    await sleep(Math.max(HOLD_MS[0], from + holdMs - Date.now()));
+    // A replica needs PostgreSQL to start.
+    const mendRecordThenReplica = async (): Promise<void> => {
+      await mends.get("postgres")?.();
+      await mends.get("replica")?.();
+    };
+    await Promise.all([mendRecordThenReplica(), mends.get("redis")?.()]);
+    await this.#settle();
+    if (canary) await (isAbandoned ? this.#awaitRecorded(canary) : this.#retry(canary, victim));
+    return {
+      from,
+      to: Date.now(),
+      faults: [...faults.values()],
+      onlyRedis: faults.size === 1 && faults.has("redis"),
+      victim: faults.has("replica") ? victim.name : undefined,
+    };
+  }
+
+  async #sendCanary(judge: Replica, redisIsUp: boolean): Promise<Request> {
+    const encounterId = `canary-${this.history.canaries.length}`;
+    const request = this.#request(encounterId, 170);
+    const audience = this.#pagers.filter(({ replica }) => redisIsUp || replica === judge);
+    this.history.canaries.push({
+      encounterId,
+      audience: audience.map(({ subscription }) => subscription.name),
+    });
+    const retriedOn = redisIsUp ? this.cast.replicas : [judge];
+    await attempt(request, judge, CANARY_WARD);
+    await Promise.all(retriedOn.map((replica) => attempt(request, replica, CANARY_WARD)));
+    const hasHeard = ({ subscription }: Pager): boolean =>
+      subscription.deliveries.some(({ alert }) => alert?.encounterId === encounterId);
+    await cameTrue(() => audience.every(hasHeard), PATIENCE_MS);
+    await until(
+      "the replica is ready and says that it is degraded",
+      async () => (await judge.health()) === "degraded",
+    );
+    // This snapshot holds provisional alerts, which must not page anyone when it comes back.
+    if (redisIsUp) this.#oldSnapshot = await this.cast.redis.primary.takeSnapshot();
+    return request;
+  }
+
+  #request(encounterId: string, heartRate: number): Request {
+    const request = {
+      readings: [{ encounterId, code: "HEART_RATE", at: Date.now(), value: heartRate }],
+      attempts: [],
+    };
+    this.history.requests.push(request);
+    return request;
+  }
+
+  #retry(request: Request, replica: Replica): Promise<void> {
+    return until(`replica ${replica.name} takes a reading`, () => attempt(request, replica, CANARY_WARD));
+  }
+
+  async #awaitRecorded({ readings: [reading] }: Request): Promise<void> {
+    const sql = `SELECT FROM encounters WHERE id = '${reading?.encounterId}'`;
+    await cameTrue(async () => (await this.cast.postgres.primary.query(sql)).length > 0, PATIENCE_MS);
+  }
+
+  /** Waits until each replica commits, and writes to the Redis that is now the primary. */
+  async #settle(): Promise<void> {
+    const { redis, replicas } = this.cast;
+    await redis.settle();
+    for (const replica of replicas) {
+      if (!replica.actor.running)
+        throw new Error(`replica ${replica.name} crashed:\n${replica.log().slice(-20).join("\n")}`);
+      await until(`replica ${replica.name} uses PostgreSQL and Redis again`, async () => {
+        const encounterId = `probe-${this.history.requests.length}`;
+        await this.#retry(this.#request(encounterId, 70), replica);
+        await redis.settle();
+        return cameTrue(
+          () => redis.primary.call<number>("EXISTS", `${DEFAULT_REDIS_PREFIX}encounter:${encounterId}`),
+          HOLD_MS[0],
+        );
+      });
+    }
+    await this.#callPagersHome();
+  }
+
+  #callPagersHome(): Promise<void> {
+    return until("every subscriber is connected", () => {
+      for (const pager of this.#pagers) pager.goHome();
+      return this.#pagers.every(({ isHome }) => isHome);
+    });
+  }
+
+  async #takeStock(charted: readonly string[]): Promise<void> {
+    const { history } = this;
+    const { postgres, replicas } = this.cast;
+    for (const replica of replicas) {
+      for (const encounterId of charted) {
+        const { scores } = await replica.client.scoring.getScores({ encounterId });
+        if (scores) history.finalScores.push(toScoresSeen(scores));
+      }
+    }
+    history.stored = await readStored(postgres.primary);
+    // Timers and withdrawals go on after the load, so the history ends at a moment when none is on its way.
+    await cameTrue(async () => {
+      history.log = await readLog(postgres.primary);
+      return [...gapless(history), ...provisional(history)].length === 0;
+    }, PATIENCE_MS);
+    for (const pager of this.#pagers) pager.stopRecording();
+    for (const replica of replicas)
+      history.mishaps.push(...replica.log().filter((line) => line.includes('"stack"')));
+  }
+}

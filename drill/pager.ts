@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Code, ConnectError, type SubscribeAlertsResponse } from "../src/client/index.js";
+import type { Subscription } from "./history.js";
+import type { Replica } from "./stage/replica.js";
+
+const RECONNECT_MS = 100;
+
+/** A subscriber that resumes from its cursor, on the other replica, whenever its stream ends. */
+export class Pager {
+  /** Undefined between streams. */
+  replica: Replica | undefined;
+  #cursor = "";
+  #connection = 0;
+  #call = new AbortController();
+  #next: number;
+  #recording = true;
+
+  constructor(
+    readonly subscription: Subscription,
+    private readonly replicas: readonly Replica[],
+    private readonly home: number,
+    signal: AbortSignal,
+  ) {
+    this.#next = home;
+    signal.addEventListener("abort", () => this.#call.abort());
+    void this.#follow(signal);
+  }
+
+  get isHome(): boolean {
+    return this.replica === this.replicas[this.home];
+  }
+
+  /** Hangs up on the other replica, so that both have subscribers in the next round. */
+  goHome(): void {
+    if (this.replica && !this.isHome) this.#call.abort();
+  }
+
+  stopRecording(): void {
+    this.#recording = false;
+  }
+
+  async #follow(signal: AbortSignal): Promise<void> {
+    const { wardId, refusals } = this.subscription;
+    while (!signal.aborted) {
+      const replica = this.replicas[this.#next++ % this.replicas.length] as Replica;
+      const request = { cursor: this.#cursor, includeScores: true, wardIds: wardId ? [wardId] : [] };
+      this.#call = new AbortController();
+      this.#connection++;
+      try {
+        for await (const response of replica.client.scoring.subscribeAlerts(request, {
+          signal: this.#call.signal,
+        })) {
+          this.replica = replica;
+          if (this.#recording) this.#note(response);
+        }
+      } catch (error) {
+        const { code } = ConnectError.from(error);
+        if (code !== Code.Unavailable && !this.#call.signal.aborted) refusals.push(Code[code]);
+      }
+      this.replica = undefined;
+      await sleep(RECONNECT_MS);
+    }
+  }
+
+  #note({ cursor, message }: SubscribeAlertsResponse): void {
+    this.#cursor = cursor || this.#cursor;
+    if (message.case !== "event" && message.case !== "scores") return;
+    const seen = message.case === "event" ? message.value.alert : undefined;
+    const alert = seen && {
+      encounterId: seen.encounterId,
+      rule: seen.rule,
+      id: seen.id,
+      version: seen.version,
+      open: seen.open,
+    };
+    this.subscription.deliveries.push({ connection: this.#connection, cursor, alert });
+  }
+}

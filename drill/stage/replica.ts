@@ -1,0 +1,70 @@
+import { connect, type WardwatchClient } from "../../src/client/index.js";
+import { type Actor, LOOPBACK, type Stage } from "./stage.js";
+import { until } from "./waiting.js";
+
+const HEALTH_TIMEOUT_MS = 5000;
+const LOG_TAIL_LINES = 5;
+
+export interface ReplicaSettings {
+  /** The main file of the `wardwatch` command. */
+  readonly command: string;
+  readonly databaseUrl: string;
+  readonly redisUrl: string;
+}
+
+/** `wardwatch serve`, as a process of its own. */
+export class Replica {
+  readonly client: WardwatchClient;
+  #actor: Actor | undefined;
+
+  private constructor(
+    private readonly stage: Stage,
+    readonly name: string,
+    private readonly settings: ReplicaSettings,
+    private readonly ports: { readonly grpc: number; readonly http: number },
+  ) {
+    this.client = connect({ address: `${LOOPBACK}:${ports.grpc}` });
+  }
+
+  static async start(stage: Stage, name: string, settings: ReplicaSettings): Promise<Replica> {
+    const replica = new Replica(stage, name, settings, {
+      grpc: await stage.freePort(),
+      http: await stage.freePort(),
+    });
+    await replica.restart();
+    return replica;
+  }
+
+  get actor(): Actor {
+    if (this.#actor === undefined) throw new Error(`replica ${this.name} has not been started`);
+    return this.#actor;
+  }
+
+  async restart(): Promise<void> {
+    const { command, databaseUrl, redisUrl } = this.settings;
+    const env = {
+      DATABASE_URL: databaseUrl,
+      REDIS_URL: redisUrl,
+      WARDWATCH_GRPC_PORT: String(this.ports.grpc),
+      WARDWATCH_HTTP_PORT: String(this.ports.http),
+    };
+    const actor = this.stage.start(this.name, [process.execPath, command, "serve"], { env });
+    this.#actor = actor;
+    await until(`replica ${this.name} is ready`, async () => !actor.running || (await this.health()));
+    if (!actor.running)
+      throw new Error(`replica ${this.name} did not start:\n${this.log().slice(-LOG_TAIL_LINES).join("\n")}`);
+  }
+
+  /** "ok" or "degraded", if it is ready. */
+  async health(): Promise<string | undefined> {
+    const response = await fetch(`http://${LOOPBACK}:${this.ports.http}/health/ready`, {
+      signal: AbortSignal.timeout(HEALTH_TIMEOUT_MS),
+    });
+    const { status } = (await response.json()) as { status: string };
+    return response.ok ? status : undefined;
+  }
+
+  log(): string[] {
+    return this.stage.logOf(this.name);
+  }
+}

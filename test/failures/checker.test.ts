@@ -1,0 +1,115 @@
+import { describe, expect, test } from "vitest";
+import { check } from "../../drill/checker.js";
+import { emptyHistory, type History, linesOf } from "../../drill/history.js";
+import { calculate } from "../../src/encounter/calculate.js";
+import { DEFAULT_POLICY } from "../../src/policy/policy.js";
+
+const AT = Date.UTC(2030, 0, 1);
+const ALERT = { encounterId: "canary", rule: "threshold:POTASSIUM:high", id: "a", version: 1, open: true };
+
+/** One ordinary reading, and a critical one that is refused in an outage and then retried. */
+function soundHistory(): History {
+  const ordinary = { encounterId: "well", code: "HEART_RATE", at: AT, value: 70 };
+  const critical = { encounterId: "canary", code: "POTASSIUM", at: AT + 1000, value: 7 };
+  const result = calculate([{ code: "HEART_RATE", value: 70 }], { now: AT, policy: DEFAULT_POLICY });
+  const seen = { encounterId: "well", at: AT, lines: linesOf(result.rejections ? {} : result.scores) };
+  const attempt = (after: number, status: string) => ({
+    replica: "A",
+    from: AT + after,
+    to: AT + after + 10,
+    status,
+  });
+  return {
+    ...emptyHistory(),
+    rounds: [{ from: AT + 500, to: AT + 1500, faults: ["PostgreSQL killed"], onlyRedis: false }],
+    requests: [
+      { readings: [ordinary], attempts: [attempt(0, "OK")], scores: seen },
+      { readings: [critical], attempts: [attempt(1000, "Unavailable"), attempt(2000, "OK")] },
+    ],
+    canaries: [{ encounterId: "canary", audience: ["pager"] }],
+    well: ["well"],
+    stored: [ordinary, critical],
+    log: [
+      { cursor: "1", wardId: "north" },
+      { cursor: "2", wardId: "north", alert: ALERT },
+    ],
+    subscriptions: [
+      {
+        name: "pager",
+        wardId: undefined,
+        refusals: [],
+        deliveries: [
+          { connection: 1, cursor: "1" },
+          { connection: 1, cursor: "", alert: ALERT },
+          { connection: 1, cursor: "2", alert: ALERT },
+        ],
+      },
+    ],
+    finalScores: [seen],
+  };
+}
+
+const deliveries = (history: History) => history.subscriptions[0]!.deliveries;
+
+const PLANTED: [string, string, (history: History) => unknown][] = [
+  ["Durable", "a lost reading", (history) => history.stored.shift()],
+  ["Once", "a reading stored twice", (history) => history.stored.push(history.stored[0]!)],
+  ["Gapless", "a missed event", (history) => deliveries(history).shift()],
+  ["Gapless", "an event delivered twice", (history) => deliveries(history).unshift(deliveries(history)[0]!)],
+  ["Gapless", "events out of order", (history) => deliveries(history).push(deliveries(history).shift()!)],
+  [
+    "Gapless",
+    "a cursor that was refused",
+    (history) => history.subscriptions[0]!.refusals.push("OutOfRange"),
+  ],
+  [
+    "Order-free",
+    "a wrong final score",
+    (history) => history.finalScores.push({ ...history.finalScores[0]!, lines: "news2 9" }),
+  ],
+  [
+    "Cache-free",
+    "a wrong reply",
+    (history) =>
+      Object.assign(history.requests[0]!, { scores: { ...history.finalScores[0]!, lines: "news2 9" } }),
+  ],
+  [
+    "Cache-free",
+    "a false alert",
+    (history) => Object.assign(history.log[0]!, { alert: { encounterId: "well", rule: "news2" } }),
+  ],
+  ["Cache-free", "a missed alert", (history) => Object.assign(history.log[1]!, { alert: undefined })],
+  [
+    "Prompt answer",
+    "a slow answer",
+    (history) => Object.assign(history.requests[1]!.attempts[0]!, { to: AT + 6001 }),
+  ],
+  [
+    "Prompt answer",
+    "a failure with only Redis away",
+    (history) => Object.assign(history.rounds[0]!, { onlyRedis: true }),
+  ],
+  ["Provisional alerts", "a missed one", (history) => deliveries(history).splice(1, 1)],
+  [
+    "Provisional alerts",
+    "a repeated one",
+    (history) => deliveries(history).splice(1, 0, deliveries(history)[1]!),
+  ],
+  [
+    "Provisional alerts",
+    "one left standing",
+    (history) => Object.assign(deliveries(history)[2]!, { alert: undefined }),
+  ],
+];
+
+describe("The drill's checker", () => {
+  test("passes a sound history", () => {
+    expect(check(soundHistory())).toEqual([]);
+  });
+
+  test.each(PLANTED)("fails %s, and nothing else, on %s", (guarantee, _, plant) => {
+    const history = soundHistory();
+    plant(history);
+    expect(check(history).map((violation) => violation.guarantee)).toEqual([guarantee]);
+  });
+});
