@@ -1,6 +1,6 @@
 /** Adding observations to the record once each, and taking them out of the scores without erasing them. */
-import type { Observation } from "../clinical/check-input.js";
-import { type ObservationInput, Problem, quote } from "../clinical/input.js";
+import type { Observation, Series } from "../clinical/check-input.js";
+import { type ObservationInput, Problem, quote, type SeriesInput } from "../clinical/input.js";
 import { observationId, type StoredObservation, senderKey } from "./archive.js";
 import type { ItemOutcome, ObservationItem } from "./commands.js";
 import type { Draft } from "./draft.js";
@@ -67,6 +67,12 @@ export function asInput({
     absentReason: absent,
     ...(text === "" ? { value } : { text }),
   };
+}
+
+/** The same for a series. Held items are kept as JSON, which has no NaN, so gaps go back to being indexes. */
+export function asSeriesInput({ code, source, unit, start, periodMs, values }: Series): SeriesInput {
+  const unusable = values.flatMap((value, index) => (Number.isNaN(value) ? index : []));
+  return { code, source, unit, start, periodMs, values: values.map((value) => value || 0), unusable };
 }
 
 export function hasSameResult(a: Content, b: Content): boolean {

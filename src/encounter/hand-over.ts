@@ -2,7 +2,7 @@
 import { MINUTE_MS, startOfMinute } from "../clinical/time.js";
 import type { StoredObservation, StoredSeries, TimeRange } from "./archive.js";
 import type { Draft } from "./draft.js";
-import { asInput, idOf, retract } from "./filing.js";
+import { asInput, asSeriesInput, idOf, retract } from "./filing.js";
 import type { BedStay, Signal } from "./record.js";
 import { reviewCorrection } from "./withdrawal.js";
 
@@ -68,9 +68,8 @@ function releaseSeries(draft: Draft, { wardId, bed, from }: BedStay, range: Time
     .seriesOverlapping(range)
     .filter(({ viaBed, start }) => viaBed && start >= from);
   for (const series of released) {
-    const { code, source, unit, start, periodMs, values } = series;
     changes.withdrawnSeries.push(series);
-    changes.released.push({ series: { wardId, bed, code, source, unit, start, periodMs, values } });
+    changes.released.push({ series: { ...asSeriesInput(series), wardId, bed } });
   }
   record.signals = record.signals.map((signal) => without(signal, released, range.from));
   draft.signalWindows = {};

@@ -5,7 +5,7 @@ import { DAY_MS } from "../clinical/time.js";
 import type { BatchSender, Entry } from "./batch.js";
 import type { HeldItem } from "./changes.js";
 import type { ItemOutcome, ObservationItem, Observe, SeriesItem } from "./commands.js";
-import { asInput } from "./filing.js";
+import { asInput, asSeriesInput } from "./filing.js";
 import type { BedStay, EncounterDetails } from "./record.js";
 import { sampleTime } from "./signals/window.js";
 
@@ -136,7 +136,8 @@ export function unmatched(entry: Entry, { wards }: BatchSender): Unmatched {
 
   const problem = new Problem(field, "unmatched", `${cause}; the item is held for the admission`);
   const address: AddressInput = { patientId, wardId, bed };
-  if ("series" in entry) return { position, problem, held: { series: { ...entry.series, ...address } } };
+  if ("series" in entry)
+    return { position, problem, held: { series: { ...asSeriesInput(entry.series), ...address } } };
   const observation = { ...asInput(entry.observation), correction: entry.observation.correction, ...address };
   return { position, problem, held: { observation, replaces: entry.replaces } };
 }

@@ -128,6 +128,16 @@ describe("signals", () => {
     expect(rulesAt(upSince + MINUTE_MS)).toEqual(["signal-lost:SPO2"]);
   });
 
+  test("a series that is held keeps its gaps through JSON", () => {
+    const { hospital } = bedside();
+    hospital.ingest({
+      observations: [],
+      series: [{ ...series, wardId: "north", bed: "1", values: [97, Number.NaN, 96] }],
+    });
+    expect(hospital.held).toMatchObject([{ series: { unusable: [1] } }]);
+    expect(JSON.stringify(hospital.held)).not.toContain("null");
+  });
+
   test("an encounter has a limited number of them", () => {
     const outcome = bedside().monitor(
       Array.from({ length: MAX_SIGNALS_PER_ENCOUNTER + 1 }, (_, index) => ({

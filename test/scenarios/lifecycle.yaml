@@ -25,7 +25,8 @@ scenarios:
       - chart: { potassium: 6.5 }
       - at: 10:02
         chart: { potassium: 5.7 }
-        expect: { alerts: { "threshold:POTASSIUM:high": { severity: critical, holds: warning, says: "6.5" } } }
+        expect:
+          alerts: { "threshold:POTASSIUM:high": { severity: critical, holds: warning, says: "6.5" } }
       - acknowledge: all
         expect: { alerts: { "threshold:POTASSIUM:high": { severity: warning, says: "5.7" } } }
 
@@ -80,13 +81,15 @@ scenarios:
       - acknowledge: news2
       - at: 10:30
         expect:
-          notifications: [{ kind: escalated, rule: "threshold:RESP_RATE:high", with: "threshold:HEART_RATE:high" }]
+          notifications:
+            - { kind: escalated, rule: "threshold:RESP_RATE:high", with: "threshold:HEART_RATE:high" }
 
   - name: The most severe alert of a set carries its page
     steps:
       - set: { pulse: 135, potassium: 7 }
         expect:
-          notifications: [{ rule: "threshold:POTASSIUM:high", with: [news2, "threshold:HEART_RATE:high"] }]
+          notifications:
+            - { rule: "threshold:POTASSIUM:high", with: [news2, "threshold:HEART_RATE:high"] }
 
   - name: Suppression ends with a reminder if a reading met the rule meanwhile
     steps:
@@ -123,9 +126,12 @@ scenarios:
     steps:
       - chart: { potassium: 5.6 }
       - acknowledge: all
-      - { at: "10:05", chart: { potassium: 5.6 } }
-      - { at: "10:10", chart: { potassium: 4 } }
-      - { at: "12:00", expect: { notifications: none } }
+      - at: 10:05
+        chart: { potassium: 5.6 }
+      - at: 10:10
+        chart: { potassium: 4 }
+      - at: 12:00
+        expect: { notifications: none }
 
   - name: Suppression can be asked for up to 4 hours, and lifted
     steps:
@@ -156,24 +162,39 @@ scenarios:
       - chart: { gcs: 11 }
         expect: { alerts: { gcs: warning, sofa: warning } }
       - acknowledge: all
-      - { at: "10:10", chart: { gcs: 11 } }
-      - { at: "14:00", chart: { gcs: 11 }, expect: { notifications: none } }
-      - { at: "15:00", chart: { gcs: 10 }, expect: { notifications: [gcs worsened] } }
+      - at: 10:10
+        chart: { gcs: 11 }
+      - at: 14:00
+        chart: { gcs: 11 }
+        expect: { notifications: none }
+      - at: 15:00
+        chart: { gcs: 10 }
+        expect: { notifications: [gcs worsened] }
 
   - name: A warning that is back within 5 minutes reopens quietly, and later is a new one
     steps:
       - chart: { potassium: 5.6 }
-      - { at: "10:01", chart: { potassium: 4 } }
-      - { at: "10:05", chart: { potassium: 5.6 }, expect: { notifications: none, events: [{ kind: reopened }] } }
-      - { at: "10:06", chart: { potassium: 4 } }
-      - { at: "10:11", chart: { potassium: 5.6 }, expect: { notifications: [{ kind: raised }] } }
+      - at: 10:01
+        chart: { potassium: 4 }
+      - at: 10:05
+        chart: { potassium: 5.6 }
+        expect: { notifications: none, events: [{ kind: reopened }] }
+      - at: 10:06
+        chart: { potassium: 4 }
+      - at: 10:11
+        chart: { potassium: 5.6 }
+        expect: { notifications: [{ kind: raised }] }
 
   - name: The time that a warning spent closed does not count towards escalation
     steps:
       - chart: { potassium: 5.6 }
-      - { at: "10:28", chart: { potassium: 4 } }
-      - { at: "10:32", chart: { potassium: 5.6 }, expect: { notifications: none } }
-      - { at: "10:40", expect: { notifications: [{ kind: escalated, at: "10:34" }] } }
+      - at: 10:28
+        chart: { potassium: 4 }
+      - at: 10:32
+        chart: { potassium: 5.6 }
+        expect: { notifications: none }
+      - at: 10:40
+        expect: { notifications: [{ kind: escalated, at: "10:34" }] }
 
   - name: A clinician closes an alert, and only a later reading raises it again
     steps:
@@ -193,9 +214,13 @@ scenarios:
       - concern: looks grey
         expect: { notifications: [{ rule: concern, says: looks grey }] }
       - acknowledge: all
-      - { at: "12:00", set: normal, expect: { alerts: { concern: warning }, notifications: none } }
-      - { concern: now clammy too, expect: { notifications: [concern worsened] } }
-      - { close: { alert: concern, reason: seen by the doctor }, expect: { alerts: none } }
+      - at: 12:00
+        set: normal
+        expect: { alerts: { concern: warning }, notifications: none }
+      - concern: now clammy too
+        expect: { notifications: [concern worsened] }
+      - close: { alert: concern, reason: seen by the doctor }
+        expect: { alerts: none }
 
   - name: "Silence is not recovery: alerts outlast their readings"
     steps:
@@ -222,13 +247,19 @@ scenarios:
   - name: "Silence is not recovery: one good GCS part after a low total"
     steps:
       - chart: { gcs: 10 }
-      - { at: "11:00", chart: { eye: 4 }, expect: { alert: { gcs: warning } } }
-      - { at: "11:05", chart: { verbal: 5, motor: 6 }, expect: { alert: { gcs: none } } }
+      - at: 11:00
+        chart: { eye: 4 }
+        expect: { alert: { gcs: warning } }
+      - at: 11:05
+        chart: { verbal: 5, motor: 6 }
+        expect: { alert: { gcs: none } }
 
   - name: "Silence is not recovery: one good GCS part after three low ones"
     steps:
       - chart: { eye: 3, verbal: 2, motor: 4 }
-      - { at: "11:00", chart: { eye: 4 }, expect: { alert: { gcs: warning } } }
+      - at: 11:00
+        chart: { eye: 4 }
+        expect: { alert: { gcs: warning } }
 
   - name: Expired inputs never make a warning more than a warning
     steps:
@@ -240,5 +271,7 @@ scenarios:
         chart: { temperature: 38.5 }
         expect: { alert: { news2: { severity: warning, holds: warning } } }
       - acknowledge: { suppress_for: 2h }
-      - { at: "16:10", chart: { temperature: 38.5 } }
-      - { at: "17:30", expect: { notifications: none } }
+      - at: 16:10
+        chart: { temperature: 38.5 }
+      - at: 17:30
+        expect: { notifications: none }

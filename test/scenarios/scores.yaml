@@ -16,7 +16,8 @@ scenarios:
           alert: { news2: { severity: critical, says: NEWS2 14 (incomplete) } }
           notifications:
             - rule: news2
-              with: [qsofa, "threshold:RESP_RATE:high", "threshold:SYSTOLIC_BP:low", "threshold:HEART_RATE:high"]
+              with:
+                [qsofa, "threshold:RESP_RATE:high", "threshold:SYSTOLIC_BP:low", "threshold:HEART_RATE:high"]
 
   - name: No breaths is a value, and no value is an error
     steps:

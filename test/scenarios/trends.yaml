@@ -4,7 +4,9 @@ scenarios:
       - chart: { systolic: 160 }
       - at: 10:20
         chart: { systolic: 95 }
-        expect: { alerts: { "trend:SYSTOLIC_BP": { severity: warning, says: fell from 160 mmHg to 95 mmHg in 20 min } } }
+        expect:
+          alerts:
+            "trend:SYSTOLIC_BP": { severity: warning, says: fell from 160 mmHg to 95 mmHg in 20 min }
 
   - name: A high pressure that settles is not
     steps:
@@ -40,13 +42,27 @@ scenarios:
   - name: Readings are compared from 5 to 30 minutes apart
     steps:
       - chart: { pulse: 70 }
-      - { patient: B, chart: { pulse: 70 } }
-      - { patient: C, chart: { pulse: 70 } }
-      - { patient: D, chart: { pulse: 70 } }
-      - { at: "10:04:59", chart: { pulse: 100 }, expect: { alerts: none } }
-      - { at: "10:05", patient: B, chart: { pulse: 100 }, expect: { alerts: { "trend:HEART_RATE": warning } } }
-      - { at: "10:30", patient: C, chart: { pulse: 100 }, expect: { alerts: { "trend:HEART_RATE": warning } } }
-      - { at: "10:30:01", patient: D, chart: { pulse: 100 }, expect: { alerts: none } }
+      - patient: B
+        chart: { pulse: 70 }
+      - patient: C
+        chart: { pulse: 70 }
+      - patient: D
+        chart: { pulse: 70 }
+      - at: 10:04:59
+        chart: { pulse: 100 }
+        expect: { alerts: none }
+      - at: 10:05
+        patient: B
+        chart: { pulse: 100 }
+        expect: { alerts: { "trend:HEART_RATE": warning } }
+      - at: 10:30
+        patient: C
+        chart: { pulse: 100 }
+        expect: { alerts: { "trend:HEART_RATE": warning } }
+      - at: 10:30:01
+        patient: D
+        chart: { pulse: 100 }
+        expect: { alerts: none }
 
   - name: A change that is large enough but too slow is not
     steps:
