@@ -104,7 +104,7 @@ function headlines(report: Report): Markup {
     ],
     before.prediction && [
       both(({ prediction }) => percent(prediction?.anyAlert.sensitivity)),
-      "of outcomes warned of in time",
+      `of outcomes warned of; ${both(({ prediction }) => percent(prediction?.criticalAlert.sensitivity))} by a critical alert`,
     ],
   ];
   return html`<div class="headlines">${cards.map((card) => card && html`<p><strong>${card[0]}</strong>${card[1]}</p>`)}</div>`;
@@ -164,6 +164,10 @@ function outcomesSection(report: Report, { scores }: Prediction): Markup {
 <div class="plots">${curves.length > 0 && linePlot(caption, across, up, curves, true)}${table(tables.scoresTable(report))}</div>`;
 }
 
+function withMargin(share: number): number[] {
+  return [Math.max(share - 0.01, 0), Math.min(share + 0.01, 1)];
+}
+
 /** Burden against sensitivity, or against the setting itself where there are no outcomes. */
 function sweepPlots(setting: string, points: readonly SweepPoint[]): Markup[] {
   const kinds = [
@@ -189,7 +193,7 @@ function sweepPlots(setting: string, points: readonly SweepPoint[]): Markup[] {
       return linePlot(
         name,
         axisOver(rateTitle, rates),
-        axisOver("Sensitivity", shares, asPercent),
+        axisOver("Sensitivity", shares.flatMap(withMargin), asPercent),
         lineOf(rates, shares),
       );
     const across = { title: "Value", ticks: labels.map((_, at) => ({ at, label: "" })) };

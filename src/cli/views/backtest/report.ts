@@ -141,7 +141,7 @@ export function definitionsOf({ plan }: Report): [string, string][] {
   const ofSetbacks: [string, string][] = [
     ["Lost", "While the alert was open before, its rule has none as severe after."],
     ["Later", "Its rule has one as severe after, which begins later."],
-    ["Uncovered", "After, the patient had no other alert as severe open at that moment."],
+    ["Uncovered", "After, no alert about the patient's condition, as severe, was open at that moment."],
   ];
   const ofOutcomes: [string, string][] = [
     [

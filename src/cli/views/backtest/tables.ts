@@ -215,14 +215,14 @@ export function scoresTable(report: Report): Table<ScoreName> {
   };
 }
 
-export function sweepTable({ findings: { sweep, labelling } }: Report): Table<SweepPoint> {
+export function sweepTable({ findings: { sweep, labelling, after } }: Report): Table<SweepPoint> {
   const ofOutcomes: Column<SweepPoint>[] = [
     figure("sensitivity", ({ prediction }) => prediction?.anyAlert.sensitivity, percent),
     figure("ppv", ({ prediction }) => prediction?.anyAlert.positivePredictiveValue, percent),
     figure("critical_sensitivity", ({ prediction }) => prediction?.criticalAlert.sensitivity, percent),
   ];
   return {
-    title: `Sweep of ${sweep?.setting}`,
+    title: `Sweep of ${sweep?.setting}${after ? ", in the proposed policy" : ""}`,
     columns: [
       { name: "value", value: ({ value }) => value ?? "null" },
       figure("per_patient_day", (point) => point.perPatientDay, decimal),
