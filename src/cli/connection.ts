@@ -62,8 +62,10 @@ function open(options: ConnectOptions): WardwatchClient {
 function explain(error: ConnectError, { address, token, tls }: ConnectOptions): CommandError {
   const { code, rawMessage } = error;
   if (code === Code.Unauthenticated) {
-    const advice = token ? "check --token or WARDWATCH_TOKEN" : "give --token or set WARDWATCH_TOKEN";
-    return new CommandError(`${rawMessage} (${advice})`, EXIT.refusedCredential);
+    const message = token
+      ? `${rawMessage} (check --token or WARDWATCH_TOKEN)`
+      : "this service needs a credential; set WARDWATCH_TOKEN, or give --token";
+    return new CommandError(message, EXIT.refusedCredential);
   }
   if (code === Code.PermissionDenied) return new CommandError(rawMessage, EXIT.refusedCredential);
   if (code === Code.DeadlineExceeded)

@@ -81,7 +81,7 @@ export class SimulatedWard {
       encounterId,
       wardId: WARD,
       bed: String(patient.bed),
-      patientId: `simulated-${patient.bed}`,
+      patientId: encounterId,
       birthDate: new Date(bornAt).toISOString().slice(0, 10),
       reason: "Simulated admission",
     });

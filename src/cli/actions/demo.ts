@@ -3,11 +3,12 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pino } from "pino";
-import { connect, type WardwatchClient } from "../../client/index.js";
+import { Code, ConnectError, connect, type WardwatchClient } from "../../client/index.js";
 import { PATIENTS } from "../../demo/patients.js";
 import { HISTORY_MS, SimulatedWard } from "../../demo/ward.js";
 import { startPrivateServers } from "../../local/private-servers.js";
 import { type Service, startService } from "../../service/start.js";
+import { CommandError } from "../errors.js";
 import { note, printLine, untilInterrupted } from "../terminal.js";
 import { printForPeople } from "../views/alert-feed.js";
 
@@ -66,6 +67,11 @@ async function withThrowawayService(
     const client = connect({ address: `${HOST}:${service.grpcPort}` });
     undoSteps.push(client.close);
     await use(service, client);
+  } catch (error) {
+    if (!(error instanceof ConnectError && error.code === Code.Unauthenticated)) throw error;
+    throw new CommandError(
+      'a key was created, which locks the simulated ward out; try keys on "wardwatch serve"',
+    );
   } finally {
     for (const step of undoSteps.reverse()) await step();
   }
