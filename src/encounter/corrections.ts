@@ -54,12 +54,19 @@ class Versions {
     if (!this.#byValue.get(stored.value)?.push(stored)) this.#byValue.set(stored.value, [stored]);
   }
 
-  /** An amendment that a later one has replaced must not come back when it is sent again. */
-  has(amendment: Observation): boolean {
-    return (this.#byValue.get(amendment.value) ?? []).some(
-      (version) =>
-        hasSameContent(version, amendment) &&
-        (this.live.has(version.ordinal) || version.origin === "amendment"),
+  /** Undefined if the amendment is new. */
+  check(amendment: Observation): ItemOutcome | undefined {
+    const same = (this.#byValue.get(amendment.value) ?? []).filter((version) =>
+      hasSameContent(version, amendment),
+    );
+    if (same.some(({ ordinal }) => this.live.has(ordinal))) return "duplicate";
+    if (!same.some(({ origin }) => origin === "amendment")) return undefined;
+    if (this.live.size === 0) return "duplicate";
+    // An old message sent again looks the same as a change back. Neither is guessed at, and neither is passed over in silence.
+    return new Problem(
+      "correction",
+      "conflict",
+      "a later amendment has replaced this result; to bring it back, use AmendObservation",
     );
   }
 }
@@ -71,8 +78,17 @@ export class SenderCorrections {
   constructor(
     private readonly draft: Draft,
     private readonly by: Attribution,
+    corrections: readonly Observation[],
   ) {
-    const history = draft.observationsSince(-Infinity).sort((a, b) => a.ordinal - b.ordinal);
+    // Most are a laboratory's final results with no preliminary one before them, and need no history.
+    const mayHaveVersions = (observation: Observation): boolean =>
+      observation.senderId === ""
+        ? observation.at <= (draft.sentUpTo[observation.code] ?? -Infinity)
+        : draft.archive.original(senderKey(observation)) !== undefined;
+    const known = corrections.some(mayHaveVersions)
+      ? draft.observationsSince(-Infinity)
+      : draft.changes.observations;
+    const history = known.toSorted((a, b) => a.ordinal - b.ordinal);
     for (const stored of history) if (stored.origin !== "median") this.#remember(stored);
   }
 
@@ -95,8 +111,9 @@ export class SenderCorrections {
     const { live, newest } = versions;
     if (newest === undefined && byId && draft.archive.original(senderKey(observation)))
       return idConflict(observation);
-    if (observation.correction === "amended" ? versions.has(observation) : live.size === 0)
-      return "duplicate";
+    const repeat =
+      observation.correction === "amended" ? versions.check(observation) : live.size === 0 && "duplicate";
+    if (repeat) return repeat;
     if (live.size > 1) {
       return new Problem(
         "id",

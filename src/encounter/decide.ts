@@ -63,10 +63,11 @@ export function decide(
   record.decidedAt = env.now;
   changes.boardChanged ||= changes.events.length + changes.observations.length + changes.actions.length > 0;
   const exists = state !== undefined || command.kind === "admit" || outcomes.includes("accepted");
-  const { chart, sentUpTo, signalWindows, scores } = draft;
+  const { chart, sentUpTo, signalWindows, checkpoints, readingsSinceCheckpoint, scores } = draft;
+  const derived = { chart, sentUpTo, signalWindows, checkpoints, readingsSinceCheckpoint };
   const alerts = draft.alerts.filter(({ closed }) => !closed || closed.rememberUntil > env.now);
   return {
-    state: exists ? { record, alerts, derived: { chart, sentUpTo, signalWindows } } : undefined,
+    state: exists ? { record, alerts, derived } : undefined,
     changes,
     scores,
     outcomes,

@@ -10,7 +10,7 @@ import type { Command } from "./commands.js";
 import { type Attribution, type EncounterRecord, patientOf, settingsOf } from "./record.js";
 import { FAILED } from "./rules/rule.js";
 import type { SignalWindow } from "./signals/window.js";
-import type { EncounterState } from "./state.js";
+import type { Checkpoint, EncounterState } from "./state.js";
 
 /** A ward was told of a silent source. */
 export interface ToldSilence extends Silence {
@@ -38,6 +38,8 @@ export class Draft {
   chart: Chart;
   readonly sentUpTo: ByCode<number>;
   signalWindows: Readonly<Record<string, SignalWindow>>;
+  checkpoints: readonly Checkpoint[];
+  readingsSinceCheckpoint: number;
   readonly changes: Changes = noChanges();
   /** The alert events of the present set or timer, until it is known which of them notifies. */
   unpaged: AlertEvent[] = [];
@@ -60,6 +62,8 @@ export class Draft {
     this.chart = copyChart(derived.chart);
     this.sentUpTo = { ...derived.sentUpTo };
     this.signalWindows = derived.signalWindows;
+    this.checkpoints = derived.checkpoints;
+    this.readingsSinceCheckpoint = derived.readingsSinceCheckpoint;
   }
 
   /** Worked out once for each state of the chart: call `rescore` after changing what it rests on. */

@@ -4,7 +4,7 @@ import { type Scores, scoreChart } from "../clinical/scores.js";
 import type { Policy } from "../policy/policy.js";
 import type { StoredObservation } from "./archive.js";
 import { type EncounterDetails, patientOf, settingsOf } from "./record.js";
-import { type EncounterState, readingsInOrder, rebuildChart } from "./state.js";
+import { addToChart, type EncounterState, readingsInOrder } from "./state.js";
 
 export function scoresAt({ record, derived }: EncounterState, now: number): Scores {
   return scoreChart(derived.chart, patientOf(record, now), now);
@@ -39,7 +39,7 @@ export function scoresAsKnown(
         : observation,
     );
   return scoreChart(
-    rebuildChart(known, settingsOf(encounter, policy, knownAt).windows),
+    addToChart(emptyChart(settingsOf(encounter, policy, knownAt).windows), known),
     patientOf(encounter, knownAt),
     knownAt,
   );

@@ -113,8 +113,9 @@ function fileCorrections(
   outcomes: ItemOutcome[],
 ): (() => void) | undefined {
   if (!observations.some(({ observation }) => observation.correction)) return undefined;
+  const sent = observations.map(({ observation }) => observation).filter(({ correction }) => correction);
   const by = draft.signedBy({ actor, reason: "corrected by its sender" });
-  const corrections = new SenderCorrections(draft, by);
+  const corrections = new SenderCorrections(draft, by, sent);
   observations.forEach(({ observation }, index) => {
     if (observation.correction && outcomes[index] === "accepted")
       outcomes[index] = corrections.apply(observation);

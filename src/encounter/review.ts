@@ -1,43 +1,12 @@
 /** Judging a patient again when something other than a new reading has changed. */
-import type { Reading } from "../clinical/reading.js";
-import { SCORE_NAMES, scoreChart } from "../clinical/scores.js";
+import { SCORE_NAMES } from "../clinical/scores.js";
 import { close } from "./alerts/episode.js";
-import type { StoredObservation } from "./archive.js";
 import { TICK } from "./commands.js";
 import type { Draft } from "./draft.js";
-import { type News2Course, patientOf, settingsOf } from "./record.js";
+import { rebuild } from "./rebuild.js";
+import { settingsOf } from "./record.js";
 import { judge, RULES } from "./rules/judge.js";
-import { FAILED, type View } from "./rules/rule.js";
-import { bearsOnNews2 } from "./rules/score-rules.js";
-import { courseAfterSet, PEAK_WINDOW_MS } from "./settle.js";
-import { rebuildChart } from "./state.js";
-
-/** Looks at a past set. `viewAt` gives the chart as it stood then, with ages judged at a time of its choosing. */
-export type PastSetVisitor = (set: readonly Reading[], at: number, viewAt: (now: number) => View) => void;
-
-export function rebuild(
-  draft: Draft,
-  observations: readonly StoredObservation[],
-  visitor?: PastSetVisitor,
-): void {
-  const { record, settings } = draft;
-  const newestAt = observations.reduce((newest, { at }) => Math.max(newest, at), -Infinity);
-  let course: News2Course | undefined;
-  draft.chart = rebuildChart(observations, settings.windows, {
-    onFault: (error) => draft.fault(error),
-    visit(chart, set, at) {
-      if (newestAt - at < 2 * PEAK_WINDOW_MS && bearsOnNews2(set)) course = courseAfterSet(course, chart, at);
-      visitor?.(set, at, (now) => ({
-        chart,
-        settings,
-        now,
-        scores: scoreChart(chart, patientOf(record, now), now),
-      }));
-    },
-  });
-  record.course = course;
-  draft.rescore();
-}
+import { FAILED } from "./rules/rule.js";
 
 /** Why a rule no longer applies to this patient, which is not the same as their having recovered. */
 function whyOff({ settings, record, scores }: Draft, rule: string): string | undefined {
@@ -68,8 +37,7 @@ export function followSettings(draft: Draft): boolean {
 
   const isNew = record.fingerprint === "";
   record.fingerprint = draft.settings.fingerprint;
-  if (JSON.stringify(draft.chart.windows) !== JSON.stringify(draft.settings.windows))
-    rebuild(draft, draft.observationsSince(-Infinity));
+  if (JSON.stringify(draft.chart.windows) !== JSON.stringify(draft.settings.windows)) rebuild(draft);
   if (isNew) return false;
   if (!draft.changes.actions.some(({ command }) => command === TICK)) draft.audit(TICK);
   reviewAll(draft);

@@ -7,7 +7,7 @@ import type { Finding } from "./alerts/alert.js";
 import { applyVerdict } from "./alerts/lifecycle.js";
 import { page } from "./alerts/paging.js";
 import type { Draft } from "./draft.js";
-import { rebuild } from "./review.js";
+import { countTowardsCheckpoint, dropCheckpointsFrom, type PastSetVisitor, rebuild } from "./rebuild.js";
 import { criticalFindings, judge, rulesBearing } from "./rules/judge.js";
 import type { Rule } from "./rules/rule.js";
 import { bearsOnNews2, SOFA_RULE } from "./rules/score-rules.js";
@@ -24,6 +24,7 @@ export function scoreNewReadings(
 ): void {
   const { observations, retracted } = draft.changes;
   let readings = readingsInOrder(observations);
+  dropCheckpointsFrom(draft, readings[0]?.at ?? Infinity);
   const lastLateAt =
     retracted.length > 0 ? Infinity : readings.findLast((reading) => isLate(draft.chart, reading))?.at;
   if (lastLateAt !== undefined) {
@@ -59,6 +60,7 @@ function takeSet(draft: Draft, set: readonly Reading[], at: number, moreDosesFol
   draft.rescore();
   try {
     addSet(draft.chart, set, at);
+    if (draft.checkpoints.length > 0) countTowardsCheckpoint(draft, draft.chart, set.length);
     if (bearsOnNews2(set)) {
       // Unless something has expired since the set was taken, its NEWS2 then is its NEWS2 now.
       const { total, totalWithExpired } = draft.scores.news2;
@@ -90,14 +92,18 @@ function takeLateReadings(
   const { vitalAlertMs, labAlertMs, windows } = draft.settings;
   const oldestAt = draft.now - Math.max(vitalAlertMs, labAlertMs, windows.news2Ms);
   const worst = new Map<Rule, Finding>();
-  const history = draft.observationsSince(-Infinity).filter(({ ordinal }) => !laterOrdinals.has(ordinal));
-  rebuild(draft, history, (set, at, viewAt) => {
+  const visitor: PastSetVisitor = (set, at, viewAt) => {
     if (at <= oldestAt || at < (late[0]?.at ?? Infinity)) return;
     for (const [rule, finding] of criticalFindings(viewAt(draft.now), set)) {
       if (restsOnAny(finding, lateOrdinals) && finding.measure >= (worst.get(rule)?.measure ?? -Infinity))
         worst.set(rule, finding);
     }
-  });
+  };
+  const since = draft.changes.retracted.reduce(
+    (first, { at }) => Math.min(first, at),
+    late[0]?.at ?? Infinity,
+  );
+  rebuild(draft, { since, without: laterOrdinals, visitor });
   reviewCorrections?.();
 
   const newest = rulesBearing(late.filter((reading) => isNewest(draft, reading)));

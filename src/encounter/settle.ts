@@ -89,6 +89,12 @@ export function withNews2(
   return { newest: { points, at }, earlier: withSighting(course.earlier, course.newest, PEAK_WINDOW_MS) };
 }
 
+export function courseBefore(course: News2Course | undefined, at: number): News2Course | undefined {
+  const earlier = course ? [...course.earlier, course.newest].filter((seen) => seen.at < at) : [];
+  const newest = earlier.pop();
+  return newest && { newest, earlier };
+}
+
 export function courseAfterSet(
   course: News2Course | undefined,
   chart: Chart,

@@ -7,6 +7,12 @@ import { type StoredObservation, toReading } from "./archive.js";
 import type { EncounterRecord } from "./record.js";
 import type { SignalWindow } from "./signals/window.js";
 
+/** The chart as it stood at a time. A late reading is taken in from here, and not from the start of the stay. */
+export interface Checkpoint {
+  readonly at: number;
+  readonly chart: Chart;
+}
+
 /** What can be worked out again from stored observations and samples. Only caches hold it. */
 export interface Derived {
   readonly chart: Chart;
@@ -14,6 +20,9 @@ export interface Derived {
   readonly sentUpTo: ByCode<number>;
   /** By signal. One that is absent is built from stored samples when it is next needed. */
   readonly signalWindows: Readonly<Record<string, SignalWindow>>;
+  /** Oldest first. They change no answer, and only an encounter that has had a late reading keeps any. */
+  readonly checkpoints: readonly Checkpoint[];
+  readonly readingsSinceCheckpoint: number;
 }
 
 export interface EncounterState {
@@ -39,12 +48,12 @@ export interface Rebuilding {
   readonly onFault?: (error: unknown) => void;
 }
 
-export function rebuildChart(
+/** The observations are all later than any that the chart has. */
+export function addToChart(
+  chart: Chart,
   observations: readonly StoredObservation[],
-  windows: Windows,
   { visit, onFault }: Rebuilding = {},
 ): Chart {
-  const chart = emptyChart(windows);
   for (const [at, set] of setsOf(readingsInOrder(observations))) {
     try {
       addSet(chart, set, at);
@@ -68,5 +77,6 @@ export function derive(
 ): Derived {
   const sentUpTo: ByCode<number> = {};
   for (const observation of observations) noteSent(sentUpTo, observation);
-  return { chart: rebuildChart(observations, windows, rebuilding), sentUpTo, signalWindows: {} };
+  const chart = addToChart(emptyChart(windows), observations, rebuilding);
+  return { chart, sentUpTo, signalWindows: {}, checkpoints: [], readingsSinceCheckpoint: 0 };
 }

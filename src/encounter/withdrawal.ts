@@ -3,8 +3,9 @@ import type { Reading } from "../clinical/reading.js";
 import { type Alert, type Extent, type Finding, rank, readingsOf } from "./alerts/alert.js";
 import { change, close, describing, raise } from "./alerts/episode.js";
 import type { Draft } from "./draft.js";
+import { type PastSetVisitor, rebuild } from "./rebuild.js";
 import type { Attribution } from "./record.js";
-import { rebuild, reviewAll } from "./review.js";
+import { reviewAll } from "./review.js";
 import { RULES, rulesBearing, verdictOf } from "./rules/judge.js";
 import type { Rule } from "./rules/rule.js";
 
@@ -41,14 +42,15 @@ export function reviewCorrection(draft: Draft, wasCorrected: WasCorrected, by: A
   });
   const { labAlertMs, vitalAlertMs } = draft.settings;
   const since = Math.min(...open.map(({ alert }) => alert.raisedAt)) - Math.max(labAlertMs, vitalAlertMs);
-  rebuild(draft, draft.observationsSince(-Infinity), (set, at, viewAt) => {
+  const visitor: PastSetVisitor = (set, at, viewAt) => {
     if (at < since) return;
     const bearing = rulesBearing(set);
     const concerned = open.filter(({ rule }) => bearing.has(rule));
     if (concerned.length === 0) return;
     const view = viewAt(at);
     for (const grounds of concerned) note(grounds, grounds.rule.verdict(view).finding, at);
-  });
+  };
+  rebuild(draft, { visitor });
   const retractedCodes = new Set(draft.changes.retracted.map(({ code }) => code));
   for (const grounds of open) {
     const { alert, rule } = grounds;

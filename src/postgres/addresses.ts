@@ -4,7 +4,7 @@ import { type Occupancy, type PatientEncounter, RESULT_AFTER_DISCHARGE_MS } from
 import type { AddressStore, Bed, HeldFilter } from "../engine/store.js";
 import { arraysOf, asMs, fromMs, namesOf, selectRows } from "./columns.js";
 import type { Database } from "./database.js";
-import { HELD_COLUMNS, toHeldItem } from "./rows.js";
+import { HELD_COLUMNS } from "./rows.js";
 
 const READ_OCCUPANCIES = `
   SELECT s.encounter_id AS "encounterId", s.ward_id AS "wardId", s.bed, ${asMs("s.from_at")} AS from, ${asMs("s.until_at")} AS until
@@ -77,15 +77,14 @@ export class PostgresAddresses implements AddressStore {
     afterId: number,
     limit: number,
   ): Promise<{ id: number; item: HeldItem }[]> {
-    const rows = await (filter
+    return filter
       ? this.database.query<{ id: number; item: HeldItem }>(READ_CLAIMABLE_AT, [
           afterId,
           limit,
           filter.patientId,
           ...wardsAndBeds(filter.beds),
         ])
-      : this.database.query<{ id: number; item: HeldItem }>(READ_CLAIMABLE, [afterId, limit]));
-    return rows.map(({ id, item }) => ({ id, item: toHeldItem(item) }));
+      : this.database.query<{ id: number; item: HeldItem }>(READ_CLAIMABLE, [afterId, limit]);
   }
 
   async release(ids: readonly number[]): Promise<void> {

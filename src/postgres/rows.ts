@@ -110,10 +110,3 @@ export const HELD_COLUMNS: Columns<HeldRow> = {
   bed: addressPart("bed"),
   item: ["json", (row) => JSON.stringify(row.item)],
 };
-
-/** JSON has no NaN, so unusable samples come back as null. */
-export function toHeldItem(item: HeldItem): HeldItem {
-  return item.series
-    ? { series: { ...item.series, values: item.series.values.map((value) => value ?? Number.NaN) } }
-    : item;
-}

@@ -109,7 +109,7 @@ test("an acknowledgement whose reply was lost is sent again", async () => {
   const { id, version } = await raise("a");
   proxy.cutAt("service", "On my way");
   const { alert } = await client.acknowledge({ alertId: id, version, note: "On my way" });
-  expect([proxy.cuts(), alert.acknowledged.reason]).toEqual([1, "On my way"]);
+  expect([proxy.cuts(), alert.acknowledged.reason, alert.version]).toEqual([1, "On my way", version + 1]);
 });
 
 describe("subscribe", () => {

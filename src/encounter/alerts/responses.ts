@@ -32,7 +32,11 @@ export function acknowledge(draft: Draft, command: CommandOf<"acknowledge">): vo
   }
   for (const { id, version } of command.alerts) {
     const seen = openAlertAsSeen(draft, id, version);
-    if (seen === undefined) continue;
+    const isRetry =
+      version < (seen?.version ?? 0) &&
+      seen?.acknowledged?.actor === command.actor &&
+      seen.acknowledged.reason === command.reason;
+    if (seen === undefined || (isRetry && !seen.reminders?.sent)) continue;
     const alert = change(draft, seen, "acknowledged", {
       acknowledged: draft.signedBy(command),
       suppressedUntil: seen.condition === "warning" ? draft.now + suppressForMs : undefined,
