@@ -63,9 +63,7 @@ function options(): Record<string, Option[]> {
     ],
     "What to count:": [wardsOption(), sinceOption(), untilOption()],
     "The service's record:": [
-      new Option("--database-url <url>", "its PostgreSQL; a read-only role or a standby will do").env(
-        "DATABASE_URL",
-      ),
+      new Option("--database-url <url>", "its PostgreSQL, which is only read").env("DATABASE_URL"),
       new Option("--data-dir <folder>", "without that, the folder of a running service").env(
         "WARDWATCH_DATA_DIR",
       ),
