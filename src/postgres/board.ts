@@ -29,7 +29,7 @@ interface Result extends Position {
 function toBoardRows({ seq, stamp, rows }: Result): BoardRows {
   return {
     head: { seq, stamp },
-    rows: rows.flatMap(([id, wardId, summary]) => (summary ? [{ ...summary, id, wardId }] : [])),
+    rows: rows.flatMap(([id, wardId, summary]) => (summary ? [{ id, wardId, ...summary }] : [])),
     gone: rows.flatMap(([id, , summary]) => (summary ? [] : [id])),
   };
 }

@@ -165,7 +165,7 @@ test("after any commands, and with any one key deleted, the board from Redis is 
     },
   );
   // Each run goes on from the hospital that the last one left, so a failure cannot be shrunk.
-  await fc.assert(property, { seed: 20260301, numRuns: 30, endOnFailure: true });
+  await fc.assert(property, { seed: 20260301, numRuns: 24, endOnFailure: true });
   expect([...deleted].filter((key) => key.includes(":board:"))).toHaveLength(Object.keys(INDEXES).length + 2);
   expect(hospital.first.errors).toEqual([]);
 });

@@ -1,7 +1,10 @@
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
 import { Code, Escalation, Role, Severity } from "../../src/client/index.js";
+import { filterFor } from "../../src/engine/subscribers/scope.js";
+import { Subscribers } from "../../src/engine/subscribers/subscribers.js";
 import { Database } from "../../src/postgres/database.js";
+import { PostgresSubscribers } from "../../src/postgres/subscribers.js";
 import { startWards } from "../../src/service/wards.js";
 import { databaseLink } from "../access/fixtures.js";
 import { eventually, listenTo } from "../support/listener.js";
@@ -183,4 +186,26 @@ test("systolic 70 on a ward that nobody subscribes to escalates, and the board a
 
   await client.encounters.admitEncounter({ encounterId: "a move and a board entry", wardId: "south" });
   await eventually(metrics.subscriberLag).toBe(2);
+});
+
+test("a stream that is not being read shows as lag, and one that only skips other wards does not", async () => {
+  const { first, stores, alarm } = await openHospital();
+  const database = new Database(stores.databaseUrl, pino({ level: "silent" }), 1);
+  onTestFinished(() => database.close());
+  const { feed, context } = first.engine;
+  const subscribers = new Subscribers(feed, context, new PostgresSubscribers(database), MINUTE, () => {});
+  const abort = new AbortController();
+  const filter = filterFor({ wardIds: ["north"], criticalOnly: false });
+  const stream = subscribers.stream({ filter, signal: abort.signal }, undefined, false);
+  await stream.next();
+  const next = stream.next();
+  await alarm("elsewhere", "south");
+  expect([subscribers.count, subscribers.lag]).toEqual([1, 0]);
+
+  await alarm("a", "north");
+  const { entry } = (await next).value;
+  await alarm("b", "north");
+  expect(subscribers.lag).toBe(feed.head.seq - entry.seq);
+  abort.abort();
+  expect([subscribers.count, subscribers.lag]).toEqual([0, 0]);
 });

@@ -60,18 +60,16 @@ export class BoardPage {
   toBytes(): Uint8Array {
     const { nextPageToken, count, unassigned } = this;
     const totals = create(ListBoardResponseSchema, { nextPageToken, count, unassigned });
-    const parts: Uint8Array[] = [toBinary(ListBoardResponseSchema, totals)];
+    const writer = new BinaryWriter().raw(toBinary(ListBoardResponseSchema, totals));
     const at = toBinary(ScoresSchema, create(ScoresSchema, { at: toTimestamp(this.patients[0]?.scores.at) }));
     for (const entry of this.patients) {
       const { scores, rest } = encoded(entry);
-      const fields = [rest, ...embedded(BoardEntrySchema.field.scores.number, [scores, at])];
-      parts.push(...embedded(ListBoardResponseSchema.field.entries.number, fields));
+      writer.tag(ListBoardResponseSchema.field.entries.number, WireType.LengthDelimited).fork().raw(rest);
+      writer
+        .tag(BoardEntrySchema.field.scores.number, WireType.LengthDelimited)
+        .uint32(scores.length + at.length);
+      writer.raw(scores).raw(at).join();
     }
-    return Buffer.concat(parts);
+    return writer.finish();
   }
-}
-
-function embedded(fieldNumber: number, parts: readonly Uint8Array[]): Uint8Array[] {
-  const length = parts.reduce((sum, part) => sum + part.length, 0);
-  return [new BinaryWriter().tag(fieldNumber, WireType.LengthDelimited).uint32(length).finish(), ...parts];
 }

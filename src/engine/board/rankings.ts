@@ -52,8 +52,8 @@ export class Rankings {
       return undefined;
     }
     if (isSamePosition(found.watermark, changes.head)) return found;
-    await indexes.advance(found.watermark, changes);
-    const fresh = await indexes.read(query);
+    // Redis runs them in the order sent, which saves a round trip.
+    const [, fresh] = await Promise.all([indexes.advance(found.watermark, changes), indexes.read(query)]);
     return fresh && isSamePosition(fresh.watermark, changes.head) ? fresh : undefined;
   }
 

@@ -29,7 +29,7 @@ export interface Ranking {
 }
 
 export function rowOf(record: EncounterRecord): BoardRow | undefined {
-  return isOnBoard(record) ? { ...record.summary, id: record.id, wardId: record.wardId } : undefined;
+  return isOnBoard(record) ? { id: record.id, wardId: record.wardId, ...record.summary } : undefined;
 }
 
 function digitsOf({ first }: BoardIndex, figure: number): string {
