@@ -13,6 +13,9 @@ export interface ServeFlags {
   readonly grpcPort: number;
   readonly httpPort: number;
   readonly allowedHosts?: string[];
+  readonly mllpPort?: number;
+  readonly mllpAllowedSenders?: string[];
+  readonly timezone?: string;
   readonly logLevel: string;
   readonly adminKey?: string;
   readonly tlsCert?: string;
@@ -78,6 +81,14 @@ function settings(): Record<string, Option[]> {
       setting("--log-level <level>", "what to log")
         .choices(["debug", "info", "warn", "error", "silent"])
         .default("info"),
+    ],
+    "HL7 v2 and FHIR:": [
+      setting("--mllp-port <port>", "HL7 v2 over MLLP (default: off)").argParser(portArgument),
+      setting(
+        "--mllp-allowed-senders <addresses>",
+        "the addresses or CIDR ranges that may send it",
+      ).argParser(listArgument),
+      setting("--timezone <zone>", "for times with no offset, such as Europe/London"),
     ],
     "Access:": [
       setting("--admin-key <key>", "a first API key, of 32 characters or more"),

@@ -14,4 +14,6 @@ export interface Movement {
   readonly birthDate?: string;
   /** Unix milliseconds. */
   readonly at: number;
+  /** An update says that the visit is over. */
+  readonly isOver?: true;
 }

@@ -1,6 +1,20 @@
+/** Wires the ways in that hospitals already speak: FHIR, and HL7 v2 over MLLP. */
+import { isLoopback } from "../api/access/loopback.js";
+import { fhirRoutes } from "../api/fhir/routes.js";
+import { listenMllp } from "../api/mllp/listen.js";
+import { receiver } from "../api/mllp/receive.js";
 import type { Route } from "../api/rpc.js";
+import { loadTls } from "../api/transport/tls.js";
+import { Chore } from "../engine/chore.js";
 import type { Engine } from "../engine/engine.js";
+import { isTimezone } from "../formats/wall-clock.js";
+import { Database } from "../postgres/database.js";
+import { PostgresKeys } from "../postgres/keys.js";
 import type { ServiceOptions } from "./options.js";
+
+const LOOK_FOR_KEYS_MS = 1000;
+const NAME_THE_SENDERS = "set WARDWATCH_MLLP_ALLOWED_SENDERS or WARDWATCH_TLS_CLIENT_CA";
+const HAS_CREDENTIALS = `MLLP has no login, and this service has credentials: ${NAME_THE_SENDERS}`;
 
 export interface Integrations {
   readonly routes: readonly Route[];
@@ -8,6 +22,54 @@ export interface Integrations {
   stop(): Promise<void>;
 }
 
-export async function startIntegrations(_engine: Engine, _options: ServiceOptions): Promise<Integrations> {
-  return { routes: [], mllpPort: undefined, stop: async () => {} };
+interface KeyWatch {
+  whyClosed(): string | undefined;
+  stop(): Promise<void>;
+}
+
+export async function startIntegrations(engine: Engine, options: ServiceOptions): Promise<Integrations> {
+  const { timezone, mllp, host, log, stallMs, graceMs } = options;
+  if (timezone !== undefined && !isTimezone(timezone))
+    throw new Error(
+      `WARDWATCH_TIMEZONE: ${JSON.stringify(timezone)} is not a time zone, such as Europe/London or UTC`,
+    );
+  const routes = fhirRoutes(engine, timezone);
+  if (mllp === undefined) return { routes, mllpPort: undefined, stop: async () => {} };
+
+  const tls = await loadTls(options.tls);
+  const watch = tls?.ca || mllp.allowedSenders?.length ? undefined : await allowLocalSenders(options);
+  try {
+    const receive = receiver(engine, { timezone, whyClosed: () => watch?.whyClosed() });
+    const listener = await listenMllp({ ...mllp, host, tls, receive, log, stallMs, graceMs });
+    return { routes, mllpPort: listener.port, stop: () => listener.close().finally(watch?.stop) };
+  } catch (error) {
+    await watch?.stop();
+    throw error;
+  }
+}
+
+/** Senders that nobody has named are taken on the same terms as on the other ports: on loopback, until there is a credential. */
+async function allowLocalSenders(options: ServiceOptions): Promise<KeyWatch> {
+  const { host, adminKey, jwt, databaseUrl, log } = options;
+  if (!isLoopback(host)) throw new Error(`refusing to take MLLP from anyone on ${host}: ${NAME_THE_SENDERS}`);
+  if (adminKey || jwt?.jwksUrl) throw new Error(HAS_CREDENTIALS);
+
+  const database = new Database(databaseUrl, log, 1);
+  const keys = new PostgresKeys(database);
+  let hasKeys = false;
+  const look = new Chore("looking for API keys", log, async () => {
+    if (hasKeys) return;
+    hasKeys = (await keys.list()).length > 0;
+    if (hasKeys) log.error(HAS_CREDENTIALS);
+  });
+  const stop = (): Promise<void> => look.stop().finally(() => database.close());
+  try {
+    await look.run();
+    if (hasKeys) throw new Error(HAS_CREDENTIALS);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  look.start(LOOK_FOR_KEYS_MS);
+  return { whyClosed: () => (hasKeys ? HAS_CREDENTIALS : undefined), stop };
 }

@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import type { ApiOptions } from "../api/access/serve-api.js";
+import type { MllpSettings } from "../api/mllp/listen.js";
 import type { Clock } from "../engine/context.js";
 
 export interface ServiceOptions
@@ -10,6 +11,10 @@ export interface ServiceOptions
   readonly redisPrefix?: string | undefined;
   /** How long samples and events are kept. Default: for ever. */
   readonly retentionMs?: number | undefined;
+  /** For FHIR and HL7 times that have no offset: an IANA name or "UTC". */
+  readonly timezone?: string | undefined;
+  /** Default: no MLLP listener. */
+  readonly mllp?: MllpSettings | undefined;
   readonly log: Logger;
   /** Default: the system's. */
   readonly clock?: Clock | undefined;

@@ -19,6 +19,11 @@ function optionsOf(flags: ServeFlags, { databaseUrl, redisUrl }: ServerUrls, log
     allowedHosts,
     adminKey,
     behindTlsProxy,
+    timezone: flags.timezone,
+    mllp:
+      flags.mllpPort === undefined
+        ? undefined
+        : { port: flags.mllpPort, allowedSenders: flags.mllpAllowedSenders },
     tls: { certFile: flags.tlsCert, keyFile: flags.tlsKey, clientCaFile: flags.tlsClientCa },
     jwt: {
       jwksUrl: flags.jwksUrl,
@@ -51,11 +56,12 @@ export async function serve(flags: ServeFlags): Promise<void> {
     const service = await startService(
       optionsOf(flags, servers ?? { databaseUrl: databaseUrl ?? "", redisUrl }, log),
     );
-    const { grpcPort, httpPort, secure } = service;
+    const { grpcPort, httpPort, mllpPort, secure } = service;
     const address = host.includes(":") ? `[${host}]` : host;
+    const mllp = mllpPort === undefined ? "" : `MLLP on ${address}:${mllpPort}, `;
     log.info(
-      { grpcPort, httpPort },
-      `ready: gRPC on ${address}:${grpcPort}, the board at http${secure ? "s" : ""}://${address}:${httpPort}/`,
+      { grpcPort, httpPort, mllpPort },
+      `ready: gRPC on ${address}:${grpcPort}, ${mllp}the board at http${secure ? "s" : ""}://${address}:${httpPort}/`,
     );
     log.info({ signal: await signalled }, "stopping");
     await service.stop();

@@ -1,5 +1,5 @@
 import { Problem } from "../../clinical/input.js";
-import { type FhirOptions, type FhirReading, readFhirResource } from "./observation.js";
+import { type FhirOptions, type FhirReading, readFhirResource, sourceOf } from "./observation.js";
 import type { Resolve } from "./references.js";
 import { propertyOf } from "./schema.js";
 
@@ -27,8 +27,9 @@ export function readFhirBundle(json: unknown, options: FhirOptions): FhirBundle 
     entries: {
       *[Symbol.iterator](): Generator<FhirReading> {
         const resolve = resolverOf(entries);
+        const ofEntries = { ...options, source: sourceOf(json) ?? options.source };
         for (const [index, entry] of entries.entries())
-          yield readEntry(entry, `Bundle.entry[${index}]`, options, resolve);
+          yield readEntry(entry, `Bundle.entry[${index}]`, ofEntries, resolve);
       },
     },
   };

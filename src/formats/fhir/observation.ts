@@ -19,7 +19,7 @@ export interface FhirOptions {
   readonly vocabulary: Vocabulary;
   /** For times with no offset, which FHIR forbids and some systems send. */
   readonly timezone?: string;
-  /** The sending system, within which resource ids are unique. Default: "fhir". */
+  /** The sending system, within which resource ids are unique, for a resource that names none. Default: "fhir". */
   readonly source?: string;
 }
 
@@ -101,13 +101,13 @@ function readObservation(
   if (observedAt instanceof Problem) return observedAt;
 
   const resourceId = idOf(context);
+  const source = sourceOf(json) ?? options.source ?? "fhir";
   const occurrences = new Map<Code, number>();
   const add = (at: string, code: Code, result: NamedResult, correction: Correction | undefined): void => {
     const occurrence = (occurrences.get(code) ?? 0) + 1;
     occurrences.set(code, occurrence);
     // Named by code and not by position, so that a correction may list its components in any order.
     const id = resourceId && `${resourceId}/${code}${occurrence > 1 ? `/${occurrence}` : ""}`;
-    const source = options.source ?? "fhir";
     reading.items.push({ path: at, input: { ...address, ...result, observedAt, id, source, correction } });
   };
 
@@ -191,6 +191,12 @@ function resultOf(
   }
   const result = nameResult(scored, value);
   return result instanceof Problem ? new Problem(`${path}.value`, result.reason, result.message) : result;
+}
+
+/** Some servers add each request's own id to `meta.source`, as a fragment. */
+export function sourceOf(resource: unknown): string | undefined {
+  const source = propertyOf(propertyOf(resource, "meta"), "source");
+  return (typeof source === "string" && source.split("#", 1)[0]) || undefined;
 }
 
 function idOf({ id, identifier }: FhirContext): string | undefined {

@@ -55,5 +55,7 @@ export function readMovement(
   const position = PV1_TIMES[kind];
   const fields: TimeField[] = [[evn, 6], ...(position ? [[pv1, position] as const] : []), [evn, 2]];
   const at = times.first(fields.filter(([segment, field]) => !isDateOnly(segment?.get(field) ?? "")));
-  return at instanceof Fault ? at : { kind, ...address, birthDate: birthDateOf(pid), at };
+  if (at instanceof Fault) return at;
+  const isOver = kind === "update" && pv1?.get(45) ? true : undefined;
+  return { kind, ...address, birthDate: birthDateOf(pid), at, isOver };
 }

@@ -53,9 +53,14 @@ interface Order {
   isVenous: boolean;
 }
 
+/** The sending application and facility. */
+export function sourceOf(message: Message | undefined): string {
+  return [message?.header.get(3), message?.header.get(4)].filter((name) => name).join("@") || "hl7";
+}
+
 export function readResults(message: Message, times: MessageTimes, vocabulary: Vocabulary): Results {
   const results: Results = { items: [], faults: [], passedOver: [] };
-  const sender = [message.header.get(3), message.header.get(4)].filter((name) => name).join("@") || "hl7";
+  const sender = sourceOf(message);
   for (const order of ordersOf(message)) new OrderReader(order, sender, times, vocabulary, results).read();
   return { ...results, faults: withoutRepeats(results.faults) };
 }

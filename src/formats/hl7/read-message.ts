@@ -20,6 +20,8 @@ export interface Hl7Reading extends Results {
   /** What an acknowledgement is built from. Undefined if there is no MSH. */
   readonly message: Message | undefined;
   readonly movement?: Movement;
+  /** When the movement was entered, which may be long after it happened. */
+  readonly recordedAt?: number;
 }
 
 /** Reads any bytes. Whatever is wrong with them is in `faults`. */
@@ -34,11 +36,9 @@ export function readHl7Message({ bytes, oversize }: MllpFrame, options: Hl7Optio
 
   const { header, segments } = message;
   const type = header.get(9).toUpperCase();
+  const evn = segments.find(({ name }) => name === "EVN");
   // Version 2.1 has the event in EVN alone.
-  const event = (
-    header.get(9, 2) ||
-    (segments.find(({ name }) => name === "EVN")?.get(1) ?? "")
-  ).toUpperCase();
+  const event = (header.get(9, 2) || (evn?.get(1) ?? "")).toUpperCase();
   const times = new MessageTimes(header, options.timezone, options.receivedAt);
   if (type === "ACK") return { ...nothing, message, passedOver: ["acknowledgements"] };
   if (type === "ORU" && (event === "R01" || event === ""))
@@ -57,7 +57,9 @@ export function readHl7Message({ bytes, oversize }: MllpFrame, options: Hl7Optio
   if (movement instanceof Fault) return { ...nothing, message, faults: [movement] };
   // Every update repeats the weight on admission, which would pass for a new one each time.
   const passedOver = segments.filter(({ name }) => name === "OBX").map(() => "OBX segments of ADT messages");
-  return { ...nothing, message, movement, passedOver };
+  const entered = times.first([[evn, 2]]);
+  const recordedAt = entered instanceof Fault ? undefined : entered;
+  return { ...nothing, message, movement, recordedAt, passedOver };
 }
 
 function checkShape({ segments }: Message): Fault | undefined {

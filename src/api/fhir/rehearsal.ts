@@ -1,0 +1,84 @@
+/** Puts a transaction through the engine's checks and its decision, and commits nothing. */
+import { Archive, EVERYTHING, type StoredObservation, senderKey } from "../../encounter/archive.js";
+import {
+  type Batch,
+  type BatchSender,
+  checkBatch,
+  type Entry,
+  type Rejection,
+  Tally,
+} from "../../encounter/batch.js";
+import { decide } from "../../encounter/decide.js";
+import { type Directory, forEachOutcome, type ObserveEntries, route } from "../../encounter/routing.js";
+import { byEncounter } from "../../engine/by-encounter.js";
+import type { Engine } from "../../engine/engine.js";
+
+/** Each comes with all of its observations. */
+const ENCOUNTERS_PER_READ = 20;
+
+/** What `ingest` would reject now. An item that it would hold for an admission is not counted. */
+export async function rehearse(
+  engine: Engine,
+  batch: Batch,
+  sender: BatchSender,
+): Promise<readonly Rejection[]> {
+  const tally = new Tally(batch);
+  const context = { now: engine.context.clock(), vocabulary: engine.policies.current.vocabulary };
+  const entries = checkBatch(batch, sender, context, tally);
+  // In an outage `ingest` stores nothing, and must still see the readings so as to alert on them.
+  if (!engine.context.availability.degraded) {
+    const { commands, unmatched } = route(entries, sender, await directoryFor(engine, entries));
+    for (const { position, problem, held } of unmatched) if (!held) tally.note(position, problem);
+    const waiting = [...commands];
+    while (waiting.length > 0)
+      await decideAll(engine, new Map(waiting.splice(0, ENCOUNTERS_PER_READ)), tally);
+  }
+  return tally.summary().rejections;
+}
+
+/** FHIR Observations name no beds. */
+async function directoryFor({ stores }: Engine, entries: readonly Entry[]): Promise<Directory> {
+  const patientIds = new Set(
+    entries.flatMap(({ address }) => (address.encounterId ? [] : (address.patientId ?? []))),
+  );
+  const found = await stores.addresses.readEncountersOf([...patientIds]);
+  const ofPatient = new Map<string, typeof found>();
+  for (const encounter of found)
+    ofPatient.set(encounter.patientId, [...(ofPatient.get(encounter.patientId) ?? []), encounter]);
+  return { occupancies: () => [], encountersOf: (patientId) => ofPatient.get(patientId) ?? [] };
+}
+
+async function decideAll(
+  engine: Engine,
+  commands: ReadonlyMap<string, ObserveEntries>,
+  tally: Tally,
+): Promise<void> {
+  const { stores, context, policies } = engine;
+  const ids = [...commands.keys()];
+  const named = [...commands.values()]
+    .flatMap(({ observations }) => observations.map(({ observation }) => observation))
+    .filter(({ senderId }) => senderId !== "");
+  const [states, histories, stored] = await Promise.all([
+    engine.states.read(ids),
+    stores.history
+      .readObservations(ids.map((encounterId) => ({ encounterId, since: -Infinity })))
+      .then(byEncounter),
+    stores.encounters.readOriginals(named),
+  ]);
+  const originals = new Map<string, StoredObservation | undefined>(
+    named.map((each) => [senderKey(each), undefined]),
+  );
+  for (const original of stored) originals.set(senderKey(original), original);
+  const env = {
+    now: context.clock(),
+    policy: policies.current,
+    upSince: context.availability.upSince,
+    silences: [],
+    newAlertId: (encounterId: string, ordinal: number): string => `${encounterId}/${ordinal}`,
+  };
+  for (const [id, command] of commands) {
+    const archive = new Archive(EVERYTHING, histories.get(id), [], originals);
+    const { outcomes } = decide(id, states.get(id)?.state, command, archive, env);
+    forEachOutcome(command, outcomes, ({ position }, outcome) => tally.note(position, outcome));
+  }
+}

@@ -1,0 +1,67 @@
+import type { IncomingMessage } from "node:http";
+import type { Engine } from "../../engine/engine.js";
+import { toStatus } from "../errors.js";
+import { senderOf } from "../handlers/requests.js";
+import type { Call, Route } from "../rpc.js";
+import { BodyTooLarge } from "../transport/read-body.js";
+import { capabilityStatement } from "./capabilities.js";
+import {
+  failure,
+  HttpRefusal,
+  queryOf,
+  type Reply,
+  readResource,
+  requireAcceptsJson,
+  sendFailure,
+  sendReply,
+} from "./exchange.js";
+import { takeBundle, takeObservation } from "./observations.js";
+import { searchScores } from "./score-search.js";
+
+type Interaction = (request: IncomingMessage, call: Call) => Reply | Promise<Reply>;
+
+const METHODS = ["GET", "POST", "PUT", "DELETE"] as const;
+const NOT_SERVED = failure(404, "this is not served; /fhir/metadata says what is");
+
+export function fhirRoutes(engine: Engine, timezone: string | undefined): Route[] {
+  const capabilities = capabilityStatement(engine.context.clock());
+
+  function route(method: Route["method"], path: string, role: Route["role"], interact: Interaction): Route {
+    return {
+      method,
+      path,
+      role,
+      async handle(request, response, call) {
+        try {
+          requireAcceptsJson(request);
+          sendReply(response, await interact(request, call));
+        } catch (error) {
+          // The client hung up while its body was being read.
+          if (error === request.errored) return;
+          if (error instanceof HttpRefusal) return sendReply(response, failure(error.status, error.message));
+          const status = toStatus(error, `${method} ${path}`, engine.context.log);
+          sendFailure(response, status, error instanceof BodyTooLarge ? 413 : undefined);
+        }
+      },
+    };
+  }
+
+  function posted(take: typeof takeBundle): Interaction {
+    return async (request, { caller }) => {
+      const json = await readResource(request);
+      const { vocabulary } = engine.policies.current;
+      return take(engine, json, { vocabulary, timezone, source: caller.name }, senderOf(caller));
+    };
+  }
+
+  return [
+    route("GET", "/fhir/metadata", "public", () => ({ status: 200, resource: capabilities })),
+    route("GET", "/fhir/Observation", "read", (request, call) =>
+      searchScores(engine, queryOf(request), call),
+    ),
+    route("POST", "/fhir/Observation", "ingest", posted(takeObservation)),
+    // Some clients end a base URL with a slash.
+    ...["/fhir", "/fhir/"].map((path) => route("POST", path, "ingest", posted(takeBundle))),
+    ...METHODS.map((method) => route(method, "/fhir/*", "public", () => NOT_SERVED)),
+  ];
+}

@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import { quote } from "../../clinical/input.js";
+import { SCORE_NAMES, type ScoreName } from "../../clinical/scores.js";
+import { scoresAt } from "../../encounter/history.js";
+import { Refusal } from "../../encounter/refusal.js";
+import type { EncounterState } from "../../encounter/state.js";
+import type { Engine } from "../../engine/engine.js";
+import { SCORE_CONCEPTS, scoreObservation } from "../../formats/fhir/score-observation.js";
+import { maySeeWard, requireWard } from "../access/caller.js";
+import { requiredName } from "../handlers/requests.js";
+import type { Call } from "../rpc.js";
+import type { Reply } from "./exchange.js";
+
+export const SEARCH_PARAMETERS = [
+  { name: "encounter", type: "reference", documentation: "One encounter, by id." },
+  {
+    name: "patient",
+    type: "reference",
+    documentation: "One patient, by id. Alone, it finds their open encounters.",
+  },
+  { name: "code", type: "token", documentation: "Which scores. Default: all four." },
+] as const;
+const KNOWN_NAMES = [...SEARCH_PARAMETERS.map(({ name }) => name), "_format", "_pretty"];
+
+/** The scores as they stand now. */
+export async function searchScores(engine: Engine, query: URLSearchParams, call: Call): Promise<Reply> {
+  checkNames(query);
+  const found = await findEncounters(
+    engine,
+    idIn(query, "encounter", "Encounter"),
+    idIn(query, "patient", "Patient"),
+  );
+  const visible = found.filter(({ record }) => maySeeWard(call.caller, record.wardId));
+  // An empty answer would pass for a patient with no scores.
+  if (found[0] && visible.length === 0) requireWard(call.caller, found[0].record.wardId);
+  const names = scoresNamed(query.get("code"));
+  const entry = visible.flatMap((state) => {
+    call.noteRead(state.record.id);
+    const scores = scoresAt(state, engine.context.clock());
+    return names.map((name) => {
+      const id = randomUUID();
+      const resource = { ...scoreObservation(scores, name, state.record), id };
+      return { fullUrl: `urn:uuid:${id}`, resource, search: { mode: "match" } };
+    });
+  });
+  const total = entry.length;
+  return {
+    status: 200,
+    resource: { resourceType: "Bundle", type: "searchset", total, entry: total > 0 ? entry : undefined },
+  };
+}
+
+/** If `date` were ignored, today's score would pass for that day's. */
+function checkNames(query: URLSearchParams): void {
+  for (const name of query.keys()) {
+    if (!KNOWN_NAMES.includes(name))
+      throw new Refusal("invalid", `${quote(name)} is not supported; search by encounter, patient and code`);
+    if (query.getAll(name).length > 1) throw new Refusal("invalid", `${name}: give it once`);
+  }
+}
+
+function idIn(query: URLSearchParams, name: string, type: string): string | undefined {
+  const text = query.get(name);
+  if (text?.includes(",")) throw new Refusal("invalid", `${name}: give one id`);
+  return text === null
+    ? undefined
+    : requiredName(name, text.replace(new RegExp(`^(?:https?://.*/)?${type}/`), ""));
+}
+
+async function findEncounters(
+  engine: Engine,
+  encounterId: string | undefined,
+  patientId: string | undefined,
+): Promise<EncounterState[]> {
+  const ids = encounterId ? [encounterId] : await openEncountersOf(engine, patientId);
+  const states = [...(await engine.states.read(ids)).values()].map(({ state }) => state);
+  return states.filter(({ record }) => patientId === undefined || record.patientId === patientId);
+}
+
+async function openEncountersOf({ stores }: Engine, patientId: string | undefined): Promise<string[]> {
+  if (patientId === undefined) throw new Refusal("invalid", "the search needs an encounter or a patient");
+  const encounters = await stores.addresses.readEncountersOf([patientId]);
+  return encounters.filter(({ dischargedAt }) => dischargedAt === undefined).map(({ id }) => id);
+}
+
+function scoresNamed(codes: string | null): readonly ScoreName[] {
+  const tokens = codes?.split(",");
+  return SCORE_NAMES.filter(
+    (name) =>
+      tokens === undefined ||
+      SCORE_CONCEPTS[name].coding.some(({ system, code }) =>
+        [code, `${system}|${code}`, `${system}|`].some((token) => tokens.includes(token)),
+      ),
+  );
+}

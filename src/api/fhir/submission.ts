@@ -1,0 +1,115 @@
+/** The resources of one request, as one batch for the engine, and what became of each. */
+import { Problem, type ProblemReason } from "../../clinical/input.js";
+import type { Batch, BatchSender, Rejection } from "../../encounter/batch.js";
+import type { Engine } from "../../engine/engine.js";
+import { MAX_ITEMS_PER_BATCH } from "../../engine/intake.js";
+import type { FhirItem, FhirReading } from "../../formats/fhir/observation.js";
+import {
+  informationIssue,
+  type OutcomeIssue,
+  operationOutcome,
+  passedOverIssue,
+  problemIssue,
+  rejectionIssue,
+} from "../../formats/fhir/operation-outcome.js";
+import { HttpRefusal, type Reply } from "./exchange.js";
+import { rehearse } from "./rehearsal.js";
+
+const MAX_ISSUES = 100;
+const STATUSES: Partial<Record<ProblemReason, number>> = { forbidden: 403, conflict: 409 };
+
+function errorReply(errors: readonly OutcomeIssue[], summary: string): Reply {
+  const status = errors.map(({ code }) => STATUSES[code as ProblemReason]).find((each) => each) ?? 422;
+  return { status, resource: operationOutcome([...errors.slice(0, MAX_ISSUES), informationIssue(summary)]) };
+}
+
+export class Submission {
+  readonly #items: FhirItem[];
+  readonly #batch: Batch;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly readings: readonly FhirReading[],
+    private readonly sender: BatchSender,
+  ) {
+    this.#items = readings.flatMap(({ items }) => items);
+    if (this.#items.length > MAX_ITEMS_PER_BATCH)
+      throw new HttpRefusal(
+        413,
+        `the request has ${this.#items.length} readings; the limit is ${MAX_ITEMS_PER_BATCH}`,
+      );
+    this.#batch = { observations: this.#items.map(({ input }) => input) };
+  }
+
+  /** The refusal of the whole, if any part would be refused. */
+  async refusal(): Promise<Reply | undefined> {
+    const problems = [...this.readings.flatMap((reading) => reading.problems), ...repeatedIds(this.#items)];
+    const rejections = await rehearse(this.engine, this.#batch, this.sender);
+    if (problems.length + rejections.length === 0) return undefined;
+    for (const problem of problems) this.#note(problem, 0);
+    this.engine.rejections.note(this.#batch, rejections);
+    const errors = [
+      ...problems.map(problemIssue),
+      ...rejections.map((rejection) => this.#issueOf(rejection)),
+    ];
+    return errorReply(errors, `Nothing was stored. Faults: ${errors.length}`);
+  }
+
+  /** Stores what is sound, and gives a reply for each resource. */
+  async store(): Promise<Reply[]> {
+    const outcome = await this.engine.intake.ingest(this.#batch, this.sender);
+    const rejected = new Map(outcome.rejections.map((rejection) => [rejection.index, rejection]));
+    let next = 0;
+    return this.readings.map((reading, position) => {
+      for (const problem of reading.problems) this.#note(problem, position);
+      const indexes = reading.items.map(() => next++);
+      const rejections = indexes.flatMap((index) => rejected.get(index) ?? []);
+      return this.#replyTo(reading, rejections, indexes.filter((index) => outcome.isDuplicate(index)).length);
+    });
+  }
+
+  #replyTo(
+    { items, problems, passedOver }: FhirReading,
+    rejections: readonly Rejection[],
+    duplicates: number,
+  ): Reply {
+    const stored = items.length - rejections.length - duplicates;
+    const summary = `Readings stored: ${stored}; already in the record: ${duplicates}; passed over: ${passedOver.length}`;
+    const refused = rejections.filter((rejection) => !this.#isHeld(rejection));
+    const errors = [...problems.map(problemIssue), ...refused.map((rejection) => this.#issueOf(rejection))];
+    if (errors.length > 0) return errorReply(errors, summary);
+    const notes: OutcomeIssue[] = [
+      ...rejections.map((held) => ({ ...this.#issueOf(held), severity: "warning" as const })),
+      ...[...new Set(passedOver)].map(passedOverIssue),
+    ];
+    return {
+      status: rejections.length > 0 ? 202 : stored > 0 ? 201 : 200,
+      resource: operationOutcome([informationIssue(summary), ...notes.slice(0, MAX_ISSUES)]),
+    };
+  }
+
+  /** A result for a patient who is not yet admitted is kept, unless its sender is limited to wards. */
+  #isHeld({ reason }: Rejection): boolean {
+    return reason === "unmatched" && this.sender.wards === undefined;
+  }
+
+  #issueOf(rejection: Rejection): OutcomeIssue {
+    return rejectionIssue(this.#items[rejection.index] as FhirItem, rejection);
+  }
+
+  #note(problem: Problem, index: number): void {
+    const source = this.readings[index]?.items[0]?.input.source ?? this.sender.actor;
+    this.engine.rejections.noteItem({ ...problem, index, inSeries: false }, { source });
+  }
+}
+
+/** FHIR allows a resource once in a transaction. Twice, the entries could refuse each other after the check. */
+function repeatedIds(items: readonly FhirItem[]): Problem[] {
+  const seen = new Set<string>();
+  return items.flatMap(({ path, input: { source, id } }) => {
+    const key = `${source}\n${id}`;
+    if (id && seen.has(key)) return new Problem(path, "invalid", `${path} has the id of an earlier entry`);
+    seen.add(key);
+    return [];
+  });
+}

@@ -1,0 +1,71 @@
+/** A score, written as a FHIR Observation. */
+import { isValid, type Score } from "../../clinical/score.js";
+import type { ScoreName, Scores } from "../../clinical/scores.js";
+
+const OWN_SYSTEM = "urn:wardwatch:score";
+const TERMINOLOGY = "http://terminology.hl7.org/CodeSystem";
+const FHIR_ID = /^[A-Za-z\d.-]{1,64}$/;
+
+interface Concept {
+  readonly coding: readonly { readonly system: string; readonly code: string }[];
+  readonly text: string;
+}
+
+export const SCORE_CONCEPTS: Readonly<Record<ScoreName, Concept>> = {
+  news2: concept("NEWS2", "news2", { system: "http://snomed.info/sct", code: "1104051000000101" }),
+  qsofa: concept("qSOFA", "qsofa"),
+  gcs: concept("Glasgow Coma Scale", "gcs", { system: "http://loinc.org", code: "9269-2" }),
+  sofa: concept("SOFA", "sofa", { system: "http://loinc.org", code: "96790-1" }),
+};
+
+function concept(text: string, code: string, ...standard: Concept["coding"]): Concept {
+  return { coding: [...standard, { system: OWN_SYSTEM, code }], text };
+}
+
+function reference(type: string, id: string): object {
+  return FHIR_ID.test(id) ? { reference: `${type}/${id}` } : { type, identifier: { value: id } };
+}
+
+/** A total that may be too low has a comparator, which FHIR does not let a reader ignore. */
+function result(points: number | undefined, isLowerBound: boolean, absence = "unknown"): object {
+  if (points === undefined)
+    return { dataAbsentReason: { coding: [{ system: `${TERMINOLOGY}/data-absent-reason`, code: absence }] } };
+  const comparator = isLowerBound ? ">=" : undefined;
+  return {
+    valueQuantity: { value: points, comparator, system: "http://unitsofmeasure.org", code: "{score}" },
+  };
+}
+
+function noteOn({ notApplicable, complete, parts }: Score): string | undefined {
+  if (notApplicable || complete) return notApplicable;
+  const lacking = parts.filter((part) => !isValid(part) || part.points === undefined).map(({ name }) => name);
+  return lacking.length > 0 ? `Incomplete: no valid ${lacking.join(", ")}` : "Incomplete";
+}
+
+export function scoreObservation(
+  scores: Scores,
+  name: ScoreName,
+  encounter: { readonly id: string; readonly patientId: string },
+): object {
+  const score = scores[name];
+  const { total, complete, parts, risk, notApplicable } = score;
+  const isLowerBound = !complete || parts.some((part) => isValid(part) && part.lowerBound);
+  const note = noteOn(score);
+  const component = parts.map((part) => ({
+    code: concept(part.name, `${name}/${part.name}`),
+    ...result(isValid(part) ? part.points : undefined, part.lowerBound === true),
+  }));
+  return {
+    resourceType: "Observation",
+    status: complete || notApplicable ? "final" : "preliminary",
+    category: [{ coding: [{ system: `${TERMINOLOGY}/observation-category`, code: "survey" }] }],
+    code: SCORE_CONCEPTS[name],
+    subject: encounter.patientId ? reference("Patient", encounter.patientId) : undefined,
+    encounter: reference("Encounter", encounter.id),
+    effectiveDateTime: new Date(scores.at).toISOString(),
+    ...result(total, isLowerBound, notApplicable && "not-applicable"),
+    interpretation: risk && [concept(`${isLowerBound ? "at least " : ""}${risk} risk`, `risk/${risk}`)],
+    note: note && [{ text: note }],
+    component: component.length > 0 ? component : undefined,
+  };
+}
