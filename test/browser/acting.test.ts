@@ -135,6 +135,8 @@ test("a pulse that cannot be found raises a critical alert from the form", async
   await page.locator(".open-alerts").getByText("Critical").waitFor();
   const { alerts } = await service.client.scoring.listAlerts({ encounterId: "d1" });
   expect(alerts.map((alert) => alert.rule)).toEqual(["unobtainable:HEART_RATE"]);
+  await page.getByRole("link", { name: "Board", exact: true }).click();
+  await row(page, "d1").getByText("Unobt.").waitFor();
 });
 
 test("a concern is raised and closed under the nurse's name, and signing out clears the screen", async () => {

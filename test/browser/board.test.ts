@@ -1,5 +1,6 @@
-import type { Browser } from "playwright-core";
+import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { timestampFromDate } from "../../src/client/index.js";
 import { banner, button, expectAccessible, newPage, order, row, startBrowser } from "./browser.js";
 import { chart, fillWard, ILL, OFF_COLOUR, observationsOf, UNWELL, WELL } from "./patients.js";
 import { type ServiceProcess, startServiceProcess } from "./service-process.js";
@@ -17,6 +18,9 @@ async function open(hash: string) {
   await page.getByText("Live", { exact: true }).waitFor();
   return page;
 }
+
+const jumpAndPause = async (page: Page, aheadMs: number) =>
+  page.clock.pauseAt((await page.evaluate<number>("Date.now()")) + aheadMs);
 
 const openAlerts = async (encounterId: string) =>
   (await service.client.scoring.listAlerts({ encounterId })).alerts;
@@ -73,9 +77,8 @@ test("a service that falls silent is noticed after two heartbeats", async () => 
   await row(page, "b1").waitFor();
   service.freeze();
   try {
-    await page.clock.fastForward(23_000);
-    // The page's clock now stands still, so waiting longer cannot be what raises the warning.
-    await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 5000);
+    // The page's clock then stands still, so waiting longer cannot be what raises the warning.
+    await jumpAndPause(page, 25_000);
     await banner(page).getByText("Not live: connection lost").waitFor();
   } finally {
     service.thaw();
@@ -105,10 +108,33 @@ test("without PostgreSQL the page says so, and shows a provisional alert until t
   await page.getByText("Live", { exact: true }).waitFor();
 });
 
+test("a service that says it is not ready is not shown as live", async () => {
+  const page = await newPage(browser, service.origin);
+  await page.route("**/health/ready", (route) => route.fulfill({ status: 503 }));
+  await page.goto("/");
+  await banner(page).getByText("Not live: the service is not ready").waitFor();
+  expect(await page.title()).toContain("NOT LIVE");
+});
+
+test("a monitor's signal is charted, and a discharged patient's page stays open", async () => {
+  await fillWard(service.client, "J", { j1: WELL });
+  const start = timestampFromDate(new Date(Date.now() - 300_000));
+  const values = Array(300).fill(88);
+  await service.client.ingest({
+    series: [{ encounterId: "j1", code: "HEART_RATE", start, period: { seconds: 1n }, values }],
+  });
+  const page = await open("ward=J&patient=j1");
+  await page.getByRole("img", { name: "Pulse chart: lowest 72, highest 88" }).waitFor();
+  await service.client.encounters.dischargeEncounter({ encounterId: "j1" });
+  await page.locator(".patient-flags").getByText("Discharged").waitFor();
+  await page.getByText("0 patients").waitFor();
+});
+
 test("rows stay put under the pointer, until it leaves or lies still", async () => {
   await fillWard(service.client, "D", { d1: OFF_COLOUR, d2: WELL, d3: WELL });
   const page = await newPage(browser, service.origin);
-  await page.clock.install();
+  await page.clock.install({ time: 0 });
+  await page.clock.pauseAt(86_400_000);
   await page.goto("/#ward=D");
   await row(page, "d2").hover();
   const place = await row(page, "d2").boundingBox();

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import axe from "axe-core";
@@ -16,9 +15,7 @@ function chromiumPath() {
   return path;
 }
 
-/** Bundles the board as it is now, and starts a browser to look at it. */
 export function startBrowser() {
-  execFileSync(process.execPath, ["scripts/build-web.mjs"]);
   return chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu", "--disable-quic"] });
 }
 
@@ -26,7 +23,8 @@ export function startBrowser() {
 export async function newPage(browser: Browser, origin: string, options: BrowserContextOptions = {}) {
   const context = await browser.newContext({
     baseURL: origin,
-    viewport: { width: 1920, height: 1080 },
+    viewport: { width: 1440, height: 810 },
+    reducedMotion: "reduce",
     ...options,
   });
   context.setDefaultTimeout(WAIT_MS);

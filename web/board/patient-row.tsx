@@ -19,14 +19,18 @@ import { bedAndName, patientName, SCORE_NAMES } from "../show/words.js";
 
 export const OTHER_SCORES = ["qsofa", "gcs", "sofa"] as const;
 
+/** A longer name is set smaller: cut short, it could pass for another bed's. */
+const MAX_LARGE_BED_LENGTH = 3;
+
 /** Every row is the same height whatever it holds, so that a new alert moves nothing. */
 export function PatientRow({ entry, gone }: { entry: BoardEntry; gone: boolean }): JSX.Element {
+  const bed = entry.encounter?.bed || "–";
   const [first] = entry.alerts.toSorted(byUrgency);
   const urgency =
     first && !gone ? `${severityClass(first.severity)} ${first.acknowledged ? "" : "waiting"}` : "";
   return (
     <tr class={`${urgency} ${gone ? "gone" : ""}`}>
-      <td class="bed">{entry.encounter?.bed || "–"}</td>
+      <td class={`bed ${bed.length > MAX_LARGE_BED_LENGTH ? "long" : ""}`}>{bed}</td>
       <th scope="row" class="who">
         <a href={linkTo(wardId.value, entry.encounterId)}>{patientName(entry)}</a>
         <Flags entry={entry} />

@@ -43,9 +43,10 @@ export function clearWard(): void {
   });
 }
 
-export function addProvisional(alert: Alert): void {
+/** Adds, replaces or, once it is withdrawn, removes the provisional alert of one patient and rule. */
+export function setProvisional(alert: Alert): void {
   const others = provisionalAlerts.peek().filter((other) => !isSameRule(other, alert));
-  provisionalAlerts.value = [...others, alert];
+  provisionalAlerts.value = alert.open ? [...others, alert] : others;
 }
 
 /** Drops each provisional alert whose recorded one is on the board and asking for attention. */

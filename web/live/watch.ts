@@ -11,7 +11,6 @@ import { wardId } from "./route.js";
 import { caller, needsSignIn } from "./session.js";
 import { soundWanted } from "./sound-setting.js";
 import {
-  addProvisional,
   applyChange,
   clearWard,
   dropRecordedProvisionals,
@@ -19,9 +18,10 @@ import {
   patients,
   provisionalAlerts,
   seenWards,
+  setProvisional,
 } from "./ward.js";
 
-/** Long enough for the service to record what it judged during an outage. */
+/** Ends a provisional alert whose replica died before it could record or withdraw it. */
 const PROVISIONAL_GRACE_MS = 5 * MINUTE_MS;
 const FIRST_BOARD_MS = 2 * SECOND_MS;
 const READY_TIMEOUT_MS = 5 * SECOND_MS;
@@ -54,6 +54,9 @@ const hidden = signal(document.hidden);
 // HTTP/1.1 gives all tabs six connections to share, so one that is neither seen nor heard lets go.
 const wanted = computed(() => !hidden.value || soundWanted.value);
 
+// The second stream is opened only when needed. The service then sends the provisional alerts that stand.
+const followsProvisionals = computed(() => degraded.value || provisionalAlerts.value.length > 0);
+
 let lastDegradedAt = 0;
 
 export function startWatching(): void {
@@ -73,7 +76,8 @@ export function startWatching(): void {
   effect(() => {
     const wardIds = wardId.value ? [wardId.value] : [];
     const stop = new AbortController();
-    if (wanted.value && degraded.value) untracked(() => follow(provisionalFollower(wardIds), stop.signal));
+    if (wanted.value && followsProvisionals.value)
+      untracked(() => follow(provisionalFollower(wardIds), stop.signal));
     return () => stop.abort();
   });
 }
@@ -121,6 +125,7 @@ function onChange(parts: readonly BoardChange[]): void {
   // The board arrives before the first heartbeat, and its scores carry the service's time too.
   const at = parts[0]?.entries[0]?.scores?.at;
   if (at && (parts[0]?.reset || patients.peek().length === 0)) setServiceClock(at);
+  if (parts[0]?.reset) void checkReadiness();
   applyChange(parts);
   stream.value = "live";
 }
@@ -165,7 +170,7 @@ function provisionalFollower(wardIds: string[]): Follower<SubscribeAlertsRespons
   return {
     open: (signal) => subscribeAlerts({ wardIds }, { signal }),
     receive({ message }) {
-      if (message.case === "event" && message.value.alert?.provisional) addProvisional(message.value.alert);
+      if (message.case === "event" && message.value.alert?.provisional) setProvisional(message.value.alert);
     },
     // The page already says that the service is degraded, and the board's stream finds anything worse.
     lost() {},

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { AlertEventKind } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import type { Scores } from "../../gen/ts/wardwatch/v1/scores_pb.js";
 import type { Bands } from "../../src/clinical/bands.js";
 
 import { CODES, type Code } from "../../src/clinical/codes.js";
@@ -9,13 +10,14 @@ import { CODES, type Code } from "../../src/clinical/codes.js";
 import { NEWS2_BANDS, news2Risk } from "../../src/clinical/news2.js";
 import { inUsualUnit } from "../../src/clinical/reading.js";
 import { severityClass } from "../show/alert-line.js";
-import { scale2Note } from "../show/flags.js";
 import { RISK_TONES } from "../show/score-mark.js";
+import { scale2Note, spo2Bands } from "../show/spo2-scale.js";
 import { SCORE_NAMES, type ScoreKey, toMs } from "../show/words.js";
 import { checkedResult, type History } from "./history.js";
 import { Plot } from "./plot.js";
 import type { Band, Mark, PlotSpec, Point } from "./plot-options.js";
 
+const REPEATS_PER_CHART = 24;
 const HIGHEST_NEWS2 = 20;
 
 const NEWS2_RISK_BANDS: Bands = Array.from({ length: HIGHEST_NEWS2 + 1 }, (_, total) => [
@@ -37,16 +39,6 @@ function toBands(table: Bands, step: number, labelled = true): Band[] {
     }));
 }
 
-/** The scale in force now. Scale 2's bands depend on whether the patient is on oxygen. */
-function spo2Scale(entry: BoardEntry): { bands: Bands; words: string } {
-  const note = scale2Note(entry);
-  if (!note) return { bands: NEWS2_BANDS.spo2Scale1, words: "" };
-  return {
-    bands: note.includes("oxygen") ? NEWS2_BANDS.spo2Scale2Oxygen : NEWS2_BANDS.spo2Scale2Air,
-    words: `, ${note}`,
-  };
-}
-
 function readings(history: History, code: Code, fromMonitor: boolean): Point[] {
   return history.observations.flatMap(({ observation, fromMonitor: isMonitor }): Point[] => {
     if (observation?.code !== code || isMonitor !== fromMonitor) return [];
@@ -66,7 +58,20 @@ function marksOf(history: History, isWanted: (rule: string) => boolean): Mark[] 
 
 type Range = PlotSpec["range"];
 
+/** A monitor gives a score each minute. Every change is kept, but of close repeats only the last. */
+function withoutRepeats({ scores, since, until }: History, key: ScoreKey): History["scores"] {
+  const slotOf = ({ at }: Scores): number =>
+    Math.floor((toMs(at) - since) / ((until - since) / REPEATS_PER_CHART));
+  const isSame = (a: Scores, b: Scores | undefined): boolean =>
+    a[key]?.totalWithExpired === b?.[key]?.totalWithExpired && a[key]?.complete === b?.[key]?.complete;
+  return scores.filter((each, index) => {
+    const next = scores[index + 1];
+    return !next || !isSame(each, scores[index - 1]) || slotOf(next) !== slotOf(each);
+  });
+}
+
 function scoreSpec(history: History, key: ScoreKey, range: Range, bands: Band[] = []): PlotSpec {
+  const shown = withoutRepeats(history, key);
   const pointsOf = (scores: History["scores"]): Point[] =>
     scores.flatMap((each): Point[] => {
       const total = each[key]?.totalWithExpired;
@@ -80,8 +85,8 @@ function scoreSpec(history: History, key: ScoreKey, range: Range, bands: Band[] 
     range,
     bands,
     traces: [
-      { style: "steps", points: pointsOf(history.scores) },
-      { style: "hollow", points: pointsOf(history.scores.filter((each) => !each[key]?.complete)) },
+      { style: "steps", points: pointsOf(shown) },
+      { style: "hollow", points: pointsOf(shown.filter((each) => !each[key]?.complete)) },
     ],
     marks: marksOf(history, (rule) => rule === key),
     spread: [],
@@ -97,6 +102,7 @@ interface VitalChart {
 }
 
 function vitalSpec(history: History, { code, title, unit, range, table }: VitalChart): PlotSpec {
+  const medians = readings(history, code, true);
   return {
     title,
     unit,
@@ -105,8 +111,9 @@ function vitalSpec(history: History, { code, title, unit, range, table }: VitalC
     range,
     bands: toBands(table, CODES[code].precision ?? 1),
     traces: [
-      { style: "monitor", points: readings(history, code, true) },
-      { style: "charted", points: readings(history, code, false) },
+      { style: "monitor", points: medians },
+      // A line between charted readings would contradict what the monitor saw in between.
+      { style: medians.length > 0 ? "dots" : "charted", points: readings(history, code, false) },
     ],
     marks: marksOf(history, (rule) => rule.split(":")[1] === code),
     spread: (history.samples[code] ?? []).map(({ start, min, max }) => [toMs(start), min, max]),
@@ -115,10 +122,11 @@ function vitalSpec(history: History, { code, title, unit, range, table }: VitalC
 
 function specsOf(entry: BoardEntry, history: History): PlotSpec[] {
   const { breaths, systolic, pulse, temperature } = NEWS2_BANDS;
-  const { bands: spo2, words } = spo2Scale(entry);
+  const spo2 = spo2Bands(entry);
+  const spo2Unit = ["%", scale2Note(entry)].filter(Boolean).join(", ");
   const vitals: VitalChart[] = [
     { code: "RESP_RATE", title: "Breaths", unit: "/min", range: [6, 28], table: breaths },
-    { code: "SPO2", title: "SpO₂", unit: `%${words}`, range: [spo2[0]?.[0] ?? 90, 100], table: spo2 },
+    { code: "SPO2", title: "SpO₂", unit: spo2Unit, range: [spo2[0]?.[0] ?? 90, 100], table: spo2 },
     { code: "SYSTOLIC_BP", title: "Systolic", unit: "mmHg", range: [80, 150], table: systolic },
     { code: "HEART_RATE", title: "Pulse", unit: "/min", range: [40, 135], table: pulse },
     { code: "TEMPERATURE", title: "Temperature", unit: "°C", range: [35, 39.5], table: temperature },
@@ -138,7 +146,7 @@ function specsOf(entry: BoardEntry, history: History): PlotSpec[] {
 }
 
 export function Charts({ entry, history }: { entry: BoardEntry; history: History }): JSX.Element {
-  const specs = useMemo(() => specsOf(entry, history), [history, spo2Scale(entry).words]);
+  const specs = useMemo(() => specsOf(entry, history), [history, scale2Note(entry)]);
   return (
     <>
       <div class="plots">

@@ -6,7 +6,7 @@ import { BUCKETS_PER_CHART } from "./history.js";
 export type Point = readonly [at: number, value: number];
 
 export interface Trace {
-  readonly style: "charted" | "monitor" | "steps" | "hollow";
+  readonly style: "charted" | "dots" | "monitor" | "steps" | "hollow";
   readonly points: readonly Point[];
 }
 
@@ -70,6 +70,7 @@ function seriesOf({ style, points }: Trace, { colour, remPx }: Theme): uPlot.Ser
   const ink = colour(style === "monitor" ? "accent" : "ink");
   const show = style !== "monitor" && points.length <= MAX_DOTS;
   const dots = { show, size: remPx * 0.42, fill: ink, width: 1.5 };
+  if (style === "dots") return { stroke: ink, paths: () => null, points: { ...dots, show: true } };
   if (style === "hollow")
     return { stroke: ink, paths: () => null, points: { ...dots, fill: colour("surface") } };
   const paths = style === "steps" ? uPlot.paths.stepped?.({ align: 1 }) : uPlot.paths.linear?.();

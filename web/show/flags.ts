@@ -1,5 +1,6 @@
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { UNASSIGNED } from "../live/ward.js";
+import { scale2Note } from "./spo2-scale.js";
 import { codeLabel, moment, toMs } from "./words.js";
 
 export interface Flag {
@@ -47,11 +48,6 @@ export function flagsOf(entry: BoardEntry, nowMs: number): Flag[] {
     );
   }
   return flags;
-}
-
-/** "scale 2, on air" or "scale 2, on oxygen", where SpO2 is scored so. */
-export function scale2Note({ scores }: BoardEntry): string | undefined {
-  return scores?.news2?.parts.find(({ name, note }) => name === "spo2" && note.includes("scale 2"))?.note;
 }
 
 export function isOverdue(entry: BoardEntry, nowMs: number): boolean {

@@ -1,11 +1,14 @@
 import type { JSX } from "preact";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { Reading } from "../../gen/ts/wardwatch/v1/observation_pb.js";
-import { PartStatus } from "../../gen/ts/wardwatch/v1/scores_pb.js";
+import { PartStatus, type ScorePart } from "../../gen/ts/wardwatch/v1/scores_pb.js";
+import { chartPoints } from "../../src/clinical/bands.js";
 import type { Code } from "../../src/clinical/codes.js";
+import { NEWS2_POINTS } from "../../src/clinical/news2.js";
 import { now } from "../live/clock.js";
 import { isOverdue } from "./flags.js";
 import { Icon } from "./icon.js";
+import { spo2Bands } from "./spo2-scale.js";
 import { count, span, timeOfDay, toMs } from "./words.js";
 
 export interface VitalColumn {
@@ -45,6 +48,18 @@ function figureOf({ code, value, unit, display }: Reading): string {
 
 const sameTime = (a: Reading, b: Reading): boolean => toMs(a.observedAt) === toMs(b.observedAt);
 
+function pointsOf(reading: Reading, part: ScorePart | undefined, entry: BoardEntry): number {
+  if (!part || reading.display === "unobtainable") return 0;
+  if (part.readings.some((used) => sameTime(used, reading))) return part.points ?? 0;
+  // The score rests on a charted value that was worse than the monitor's. This one may be abnormal too.
+  if (!reading.fromMonitor || reading.value === undefined) return 0;
+  const code = reading.code as Code;
+  return (
+    (code === "SPO2" ? chartPoints(spo2Bands(entry), reading.value) : NEWS2_POINTS[code]?.(reading.value)) ??
+    0
+  );
+}
+
 /** Dots, because a digit beside a reading could be taken for part of it. */
 export function Pips({ points }: { points: number }): JSX.Element {
   return <span class={`pips pips-${points}`} role="img" aria-label={count(points, "NEWS2 point")} />;
@@ -60,15 +75,15 @@ export function Vital({ entry, column }: { entry: BoardEntry; column: VitalColum
     column.codes,
   );
   if (!reading) return <span class="figure absent">–</span>;
-  // The score can rest on another reading: a GCS, or a charted value that was worse than the monitor's.
-  const scored = part?.readings.some((used) => sameTime(used, reading)) ? part : undefined;
-  const points = scored?.points ?? 0;
+  const points = pointsOf(reading, part, entry);
   const expired = part?.status === PartStatus.EXPIRED;
   const diastolic = reading.code === "SYSTOLIC_BP" ? newest(entry.vitals, ["DIASTOLIC_BP"]) : undefined;
   const age = span(now.value - toMs(reading.observedAt));
   return (
     <>
-      <span class={`figure tone-${points} ${expired ? "expired" : ""}`}>
+      <span
+        class={`figure ${reading.display === "unobtainable" ? "tone-3 failed" : `tone-${points}`} ${expired ? "expired" : ""}`}
+      >
         {figureOf(reading)}
         {diastolic && sameTime(diastolic, reading) && <small>/{figureOf(diastolic)}</small>}
         {points > 0 && <Pips points={points} />}
