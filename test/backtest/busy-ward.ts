@@ -37,8 +37,9 @@ export class BusyWard {
     return items[this.#state % items.length]!;
   }
 
-  /** The clock never skips a minute, as a running service's does not. */
+  /** No timer runs five minutes late. That would be an outage, which the record does not hold. */
   async wait(durationMs: number) {
+    await this.replica.engine.ticker.run();
     for (let left = durationMs; left > 0; left -= 4 * MINUTE) {
       this.clock.now += Math.min(left, 4 * MINUTE);
       await this.replica.engine.ticker.run();
