@@ -1,5 +1,7 @@
 import { randomInt } from "node:crypto";
-import { resolve } from "node:path";
+import { writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { check, GUARANTEES, type Violation } from "./checker.js";
 import { type History, isAcknowledged, type Round } from "./history.js";
@@ -71,6 +73,11 @@ try {
   const violations = check(history);
   printFigures(history);
   printVerdicts(violations);
+  if (violations.length > 0) {
+    const file = join(tmpdir(), `wardwatch-history-${Date.now()}.json`);
+    writeFileSync(file, JSON.stringify(history), { flag: "wx" });
+    console.log(`\nThe history is in ${file}`);
+  }
   process.exit(violations.length === 0 ? 0 : 1);
 } catch (error) {
   console.error(`The drill did not finish: ${error instanceof Error ? error.message : error}`);

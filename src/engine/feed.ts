@@ -131,7 +131,7 @@ export class Feed {
       const subject = subjectOf(alert);
       if (!alert.closed) this.#openAlerts.set(subject, alert);
       else if (this.#openAlerts.get(subject)?.id === alert.id) this.#openAlerts.delete(subject);
-      this.bulletin.supersede(entry.event);
+      this.bulletin.supersede(entry.event, entry.seq);
     }
     if (this.#recent.length > 2 * RECENT_ENTRIES) this.#recent = this.#recent.slice(-RECENT_ENTRIES);
     for (const listener of this.#listeners) listener.appended(after, entries);

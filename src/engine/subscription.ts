@@ -7,6 +7,7 @@ import { isSamePosition } from "./cursor.js";
 import { Doorbell } from "./doorbell.js";
 import { type EventFilter, wantsAlert, wantsEvent } from "./event-filter.js";
 import type { Feed } from "./feed.js";
+import type { Posting } from "./outage/bulletin.js";
 import type { LogEntry, Position } from "./store.js";
 
 export const HEARTBEAT_MS = 10_000;
@@ -33,6 +34,18 @@ export interface SubscribeOptions {
 
 function unlessUnavailable(error: unknown): undefined {
   if (!isRefusal(error, "unavailable")) throw error;
+}
+
+/** A withdrawal goes only to a subscriber that may hold the alert, and will not see the log end it. */
+function isOwed(
+  { event, serial, recordedAtSeq }: Posting,
+  after: Position | undefined,
+  serialAtStart: number,
+): boolean {
+  if (!event.alert.closed) return true;
+  if (recordedAtSeq === undefined) return serial > serialAtStart || after !== undefined;
+  // It had the recorded alert from another replica, and then the provisional one from this, which was behind.
+  return serial > serialAtStart && after !== undefined && after.seq >= recordedAtSeq;
 }
 
 export async function* subscribe(
@@ -83,8 +96,7 @@ export async function* subscribe(
       alerts: feed.openAlerts().filter((alert) => wantsAlert(filter, alert)),
     };
   let serial = 0;
-  // A subscriber that starts afresh holds no provisional alert that an earlier withdrawal could end.
-  const withdrawnBefore = after === undefined ? feed.bulletin.serial : 0;
+  const serialAtStart = feed.bulletin.serial;
   while (!signal.aborted) {
     const entries = (await feed.readAfter(position).catch(unlessUnavailable)) ?? [];
     for (const entry of entries) {
@@ -99,9 +111,9 @@ export async function* subscribe(
     }
     const postings = feed.bulletin.since(serial);
     serial = feed.bulletin.serial;
-    for (const { event, serial: own } of postings) {
-      const isStale = event.alert.closed !== undefined && own <= withdrawnBefore;
-      if (!isStale && wantsEvent(filter, event)) yield { type: "provisional", event };
+    for (const posting of postings) {
+      if (isOwed(posting, after, serialAtStart) && wantsEvent(filter, posting.event))
+        yield { type: "provisional", event: posting.event };
     }
     if (entries.length === 0 || isSamePosition(position, feed.head)) await doorbell.wait();
   }

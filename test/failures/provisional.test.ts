@@ -50,26 +50,25 @@ describe("Provisional alerts", () => {
 
   test("build on what was stored, on earlier requests of the outage, and on another replica's snapshot", async () => {
     const { a, b, advance, losePostgres, regainPostgres } = await startFragileHospital();
-    await eventually(async () => {
-      await a.client.scoring.ingest({ observations: normalSet("e1", advance(1), { TEMPERATURE: 38.5 }) });
-      await b.engine.states.read(["e1"]);
-      return b.engine.states.lastKnown("e1") !== undefined;
-    }).toBe(true);
+    await b.client.scoring.ingest({ observations: normalSet("e1", advance(1), { TEMPERATURE: 38.5 }) });
     // From here, what b has in memory is out of date.
     await a.client.scoring.ingest({ observations: readings("e1", advance(1), { SUPPLEMENTAL_O2: 1 }) });
+    await a.stop();
     const listener = await listenTo(b.client, { minSeverity: Severity.CRITICAL });
-    await losePostgres();
+    await losePostgres([b]);
     await expectUnavailable(b, { observations: readings("e1", advance(SECOND), { RESP_RATE: 22 }) });
+    // A late reading builds the chart again, with no archive to build it from.
+    await expectUnavailable(b, { observations: readings("e1", advance(0) - MINUTE, { SPO2: 98 }) });
     await expectUnavailable(b, { observations: readings("e1", advance(SECOND), { HEART_RATE: 115 }) });
     await eventually(() => told(listener)).toEqual(["provisional raised e1 news2"]);
     expect(listener.events()[0]!.alert!.evidence!.score!.total).toBe(7);
 
-    await regainPostgres();
+    await regainPostgres([b]);
     await eventually(() => listener.events().at(-1)!.alert).toMatchObject({
       rule: "news2",
       provisional: false,
     });
-    expect((await a.client.scoring.getScores({ encounterId: "e1" })).scores!.news2!.total).toBe(7);
+    expect((await b.client.scoring.getScores({ encounterId: "e1" })).scores!.news2!.total).toBe(7);
   });
 
   test("come from a monitor's series, a second at a time", async () => {
@@ -148,6 +147,42 @@ describe("Provisional alerts", () => {
     await eventually(() => told(listener)).toEqual([`recorded raised e1 ${POTASSIUM}`]);
   });
 
+  test("from a replica that is cut off alone are recorded by the other, and end for a subscriber that has seen both", async () => {
+    const { a, addReplica, stores, clock, losePostgres, regainPostgres } = await startFragileHospital();
+    const healthy = await addReplica({ databaseUrl: stores.databaseUrl });
+    const before = await listenTo(healthy.client);
+    await losePostgres();
+    await expectUnavailable(a, potassium("e1", clock(), 7));
+    await eventually(() => told(before)).toEqual([
+      `provisional raised e1 ${POTASSIUM}`,
+      `recorded raised e1 ${POTASSIUM}`,
+    ]);
+    const after = await listenTo(a.client, { cursor: before.cursor() });
+    await eventually(() => told(after)).toHaveLength(1);
+    await regainPostgres();
+    await eventually(() => told(after)).toEqual([
+      `provisional raised e1 ${POTASSIUM}`,
+      `provisional withdrawn e1 ${POTASSIUM}`,
+    ]);
+  });
+
+  test("are not repeated when the reading is still being retried in a second outage", async () => {
+    const { a, advance, losePostgres, regainPostgres } = await startFragileHospital();
+    const listener = await listenTo(a.client);
+    const [milder, worse] = [potassium("e1", advance(SECOND), 6.1), potassium("e1", advance(SECOND), 8)];
+    await losePostgres();
+    await expectUnavailable(a, worse);
+    await eventually(() => told(listener)).toHaveLength(1);
+    await regainPostgres([a]);
+    await a.client.scoring.ingest(milder);
+    await losePostgres([a]);
+    await expectUnavailable(a, worse);
+    await expectUnavailable(a, potassium("e2", advance(SECOND), 8));
+    await eventually(() => told(listener).filter((line) => line.startsWith("provisional"))).toEqual(
+      ["e1", "e2"].map((id) => `provisional raised ${id} ${POTASSIUM}`),
+    );
+  });
+
   test("cover the batches behind the one that fails a stream", async () => {
     const { a, clock, losePostgres } = await startFragileHospital();
     const listener = await listenTo(a.client);
@@ -187,7 +222,7 @@ describe("Worsening gets through", () => {
 
 describe("Once", () => {
   test("a reading with no time pages once, and is stored once whether or not it is retried", async () => {
-    const { a, b, advance, losePostgres, regainPostgres } = await startFragileHospital();
+    const { a, b, addReplica, stores, advance, losePostgres, regainPostgres } = await startFragileHospital();
     const listener = await listenTo(a.client);
     const untimed = (id: string) => potassium(id, 0, 7, { observedAt: undefined });
     await losePostgres();
@@ -195,11 +230,16 @@ describe("Once", () => {
       advance(SECOND);
       for (const id of ["retried", "abandoned"]) await expectUnavailable(replica, untimed(id));
     }
-    await regainPostgres([a]);
-    await a.client.scoring.ingest(untimed("retried"));
+    const healthy = await addReplica({ databaseUrl: stores.databaseUrl, redisUrl: undefined });
+    await healthy.client.scoring.ingest(untimed("retried"));
+    await regainPostgres();
     await eventually(() => told(listener)).toHaveLength(4);
-    await Promise.all([b.stop(), listener.close()]);
+    // Stopping files whatever is still waiting.
+    await Promise.all([a.stop(), b.stop()]);
     expect(told(listener).filter((line) => line.startsWith("provisional"))).toHaveLength(2);
-    expect([await storedValues(a, "retried"), await storedValues(a, "abandoned")]).toEqual([[7], [7]]);
+    expect([await storedValues(healthy, "retried"), await storedValues(healthy, "abandoned")]).toEqual([
+      [7],
+      [7],
+    ]);
   });
 });

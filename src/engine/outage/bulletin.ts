@@ -13,6 +13,8 @@ export interface Posting {
   /** Counts up on this replica, so that a subscriber can pull what it has not seen. */
   readonly serial: number;
   readonly event: AlertEvent;
+  /** For a withdrawal: the entry of the log that says the same to whoever reads it. */
+  readonly recordedAtSeq: number | undefined;
 }
 
 export function subjectOf({ encounterId, rule }: Alert): string {
@@ -21,6 +23,10 @@ export function subjectOf({ encounterId, rule }: Alert): string {
 
 function newestReadingAt({ evidence, onsetAt }: Alert): number {
   return readingsOf(evidence).reduce((newest, { at }) => Math.max(newest, at), onsetAt);
+}
+
+function findingOf(alert: Alert): string {
+  return `${subjectOf(alert)}\n${newestReadingAt(alert)}`;
 }
 
 function isWorse({ worst }: Alert, told: Alert): boolean {
@@ -47,6 +53,8 @@ function isNews({ kind, alert }: AlertEvent, told: Alert): boolean {
  */
 export class Bulletin {
   readonly #postings = new LRUCache<string, Posting>({ max: MAX_STANDING, ttl: 0, ttlResolution: 1000 });
+  /** By finding. A reading may still be retried, in the next outage, when its alert no longer stands. */
+  readonly #told = new LRUCache<string, Alert>({ max: MAX_STANDING });
   readonly #listeners = new Set<() => void>();
   #serial = 0;
 
@@ -76,9 +84,9 @@ export class Bulletin {
     const posted = new Map<string, AlertEvent>();
     for (const event of events) {
       const subject = subjectOf(event.alert);
-      const told = posted.get(subject)?.alert ?? this.#standing(subject)?.alert;
-      if (told === undefined || isNews(event, told))
-        posted.set(subject, following(this.#standing(subject)?.alert, event));
+      const earlier = this.#standing(subject)?.alert ?? this.#told.get(findingOf(event.alert));
+      const told = posted.get(subject)?.alert ?? earlier;
+      if (told === undefined || isNews(event, told)) posted.set(subject, following(earlier, event));
     }
     const news = [...posted.values()];
     const carrier = news.find(({ notify }) => notify) ?? news[0];
@@ -93,23 +101,16 @@ export class Bulletin {
   }
 
   /** A recorded event takes the place of a provisional alert, provided that the same subscribers get it. */
-  supersede({ alert }: AlertEvent): void {
+  supersede({ alert, at }: AlertEvent, seq: number): void {
     if (this.#postings.size === 0 || !alert.everCritical) return;
-    const subject = subjectOf(alert);
-    if (this.#standing(subject)?.wardId === alert.wardId) this.#postings.delete(subject);
-  }
-
-  subjectsOf(encounterId: string): string[] {
-    return [...this.#postings.keys()].filter((subject) => subject.startsWith(`${encounterId}\n`));
+    const standing = this.#standing(subjectOf(alert));
+    if (standing?.wardId === alert.wardId) this.#add(withdrawalOf(standing, at, "it has been recorded"), seq);
   }
 
   /** Ends a provisional alert that no recorded event has followed. */
   withdraw(subject: string, at: number, reason: string): void {
     const standing = this.#standing(subject);
-    if (standing === undefined) return;
-    const closed = { how: "withdrawn", actor: SERVICE_ACTOR, at, reason, rememberUntil: at } as const;
-    const alert = { ...standing.alert, version: standing.alert.version + 1, updatedAt: at, closed };
-    this.#add({ ...standing, kind: "withdrawn", notify: false, companions: undefined, at, alert });
+    if (standing) this.#add(withdrawalOf(standing, at, reason));
   }
 
   #standing(subject: string): AlertEvent | undefined {
@@ -117,17 +118,23 @@ export class Bulletin {
     return event?.alert.closed ? undefined : event;
   }
 
-  #add(event: AlertEvent): void {
+  #add(event: AlertEvent, recordedAtSeq?: number): void {
     const ttl = event.alert.closed ? WITHDRAWALS_LAST_MS : 0;
-    this.#postings.set(subjectOf(event.alert), { serial: ++this.#serial, event }, { ttl });
+    this.#postings.set(subjectOf(event.alert), { serial: ++this.#serial, event, recordedAtSeq }, { ttl });
+    this.#told.set(findingOf(event.alert), event.alert);
     for (const listener of this.#listeners) listener();
   }
+}
+
+function withdrawalOf(standing: AlertEvent, at: number, reason: string): AlertEvent {
+  const closed = { how: "withdrawn", actor: SERVICE_ACTOR, at, reason, rememberUntil: at } as const;
+  const alert = { ...standing.alert, version: standing.alert.version + 1, updatedAt: at, closed };
+  return { ...standing, kind: "withdrawn", notify: false, companions: undefined, at, alert };
 }
 
 /** The id comes from the finding, so that replicas agree on it. */
 function following(told: Alert | undefined, event: AlertEvent): AlertEvent {
   const { alert } = event;
-  const finding = `${subjectOf(alert)}\n${newestReadingAt(alert)}`;
   const worst = told && {
     measure: Math.max(told.worst.measure, alert.worst.measure),
     flags: [...new Set([...told.worst.flags, ...alert.worst.flags])],
@@ -138,7 +145,7 @@ function following(told: Alert | undefined, event: AlertEvent): AlertEvent {
     companions: undefined,
     alert: {
       ...alert,
-      id: told?.id ?? `provisional-${hash("sha256", finding).slice(0, 24)}`,
+      id: told?.id ?? `provisional-${hash("sha256", findingOf(alert)).slice(0, 24)}`,
       version: (told?.version ?? 0) + 1,
       worst: worst ?? alert.worst,
     },

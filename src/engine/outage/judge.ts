@@ -17,7 +17,7 @@ import type { Census } from "./census.js";
 import { AMPLE, Overlay, SPARING } from "./overlay.js";
 
 /** In an overlay's units of size. Past the first, overlays keep less, so that no patient's need be dropped. */
-const SPARING_FROM = 5_000_000;
+const SPARING_FROM = 2_000_000;
 const MAX_OVERLAID = 25_000_000;
 
 export interface JudgeParts {

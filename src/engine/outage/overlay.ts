@@ -1,3 +1,5 @@
+import { CODES } from "../../clinical/codes.js";
+import type { Reading } from "../../clinical/reading.js";
 import { MINUTE_MS, SECOND_MS } from "../../clinical/time.js";
 import { readingsOf } from "../../encounter/alerts/alert.js";
 import {
@@ -43,7 +45,34 @@ function toUnrecorded(entry: Entry, sender: BatchSender): Unrecorded {
   return { sender, item: { observation }, anonymous: timeAssumed && senderId === "" };
 }
 
-/** One encounter as it would be if the outage's readings had been stored. Its archive holds only those. */
+/** The newest readings of the chart, as the observations that they came from, as nearly as can be told. */
+function newestOf({ record, derived: { chart } }: EncounterState): StoredObservation[] {
+  const readings: Reading[] = [chart.charted, chart.monitored].flatMap((newest) =>
+    Object.values(newest).flat(),
+  );
+  return readings.map(({ code, at, ordinal, value, reported, text = "", monitor }) => ({
+    encounterId: record.id,
+    ordinal,
+    step: 0,
+    receivedAt: at,
+    origin: monitor ? "median" : "sent",
+    code,
+    at,
+    timeAssumed: false,
+    ...(reported ?? { value, unit: CODES[code].unit }),
+    text,
+    absent: undefined,
+    source: "",
+    senderId: "",
+    replaces: undefined,
+    retracted: undefined,
+  }));
+}
+
+/**
+ * One encounter as it would be if the outage's readings had been stored. Its archive holds only those and
+ * the newest of each code, so that a late reading, which builds the chart again, does not empty it.
+ */
 export class Overlay {
   #observations: StoredObservation[] = [];
   #series: StoredSeries[] = [];
@@ -75,7 +104,12 @@ export class Overlay {
       id,
       this.state,
       { ...command, observations: command.observations.map(named), series: command.series.map(named) },
-      new Archive(EVERYTHING, this.#observations, this.#series, this.#originals()),
+      new Archive(
+        EVERYTHING,
+        [...newestOf(this.state), ...this.#observations],
+        this.#series,
+        this.#originals(),
+      ),
       env,
     );
     this.state = state ?? this.state;

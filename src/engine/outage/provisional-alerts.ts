@@ -159,17 +159,17 @@ export class ProvisionalAlerts {
       );
       await feed.catchUp();
       for (const { notice } of due) this.#pending.delete(notice.id);
-      const awaited = new Set([...this.#pending.values()].map(({ notice }) => notice.encounterId));
-      for (const { notice } of due)
-        if (!awaited.has(notice.encounterId)) this.#withdrawAllOf(notice.encounterId);
+      this.#withdrawUnfollowed(due.map(({ notice }) => notice));
       await stream.remove(due.flatMap(({ keys }) => keys));
     }
   }
 
-  #withdrawAllOf(encounterId: string): void {
+  #withdrawUnfollowed(filed: readonly Notice[]): void {
     const { feed } = this.parts;
-    this.#judge.forget(encounterId);
-    for (const subject of feed.bulletin.subjectsOf(encounterId)) {
+    const subjectsOf = ({ events }: Notice): string[] => events.map(({ alert }) => subjectOf(alert));
+    const awaited = new Set([...this.#pending.values()].flatMap(({ notice }) => subjectsOf(notice)));
+    for (const { encounterId } of filed) this.#judge.forget(encounterId);
+    for (const subject of filed.flatMap(subjectsOf).filter((each) => !awaited.has(each))) {
       const reason = feed.openAlertOf(subject) ? WITHDRAWN.recorded : WITHDRAWN.unconfirmed;
       feed.bulletin.withdraw(subject, this.context.clock(), reason);
     }
