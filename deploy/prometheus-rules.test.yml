@@ -1,0 +1,219 @@
+# Run with: promtool test rules deploy/prometheus-rules.test.yml
+rule_files: [prometheus-rules.yml]
+
+tests:
+  - name: one replica is enough
+    interval: 1m
+    input_series:
+      - series: up{job="wardwatch", instance="a"}
+        values: 1x9 0x20
+      - series: up{job="wardwatch", instance="b"}
+        values: 1x19 0x10
+    alert_rule_test:
+      - { alertname: WardwatchDown, eval_time: 19m, exp_alerts: [] }
+      - alertname: WardwatchDown
+        eval_time: 21m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations:
+              summary: No replica answers. Tell the wards to score by hand.
+
+  - name: a restart is not reported
+    interval: 1m
+    input_series:
+      - series: up{job="wardwatch", instance="a"}
+        values: 1x9 0x20
+    alert_rule_test:
+      - { alertname: WardwatchReplicaDown, eval_time: 12m, exp_alerts: [] }
+      - alertname: WardwatchReplicaDown
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: { severity: ticket, job: wardwatch, instance: a }
+            exp_annotations:
+              summary: a does not answer, or refuses the scrape's key.
+
+  - name: an outage that comes and goes is reported
+    interval: 1m
+    input_series:
+      - series: wardwatch_degraded{instance="a"}
+        values: 0x9 1 0 1 0
+    alert_rule_test:
+      - { alertname: WardwatchDegraded, eval_time: 9m, exp_alerts: [] }
+      - alertname: WardwatchDegraded
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: { severity: page, instance: a }
+            exp_annotations:
+              summary: a cannot commit to PostgreSQL. Only provisional alerts go out.
+
+  - name: a reconnection is not reported
+    interval: 1m
+    input_series:
+      - series: wardwatch_uncovered_alerts
+        values: 0 1 1 0 2 2 2
+    alert_rule_test:
+      - { alertname: WardwatchAlertsReachNobody, eval_time: 2m, exp_alerts: [] }
+      - alertname: WardwatchAlertsReachNobody
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations:
+              summary: Open alerts have no subscriber. Check the pager gateway and the wards' boards.
+
+  - name: warnings may wait
+    interval: 1m
+    input_series:
+      - series: wardwatch_longest_wait_seconds{severity="critical"}
+        values: 0+60x30
+      - series: wardwatch_longest_wait_seconds{severity="warning"}
+        values: 9000x30
+    alert_rule_test:
+      - { alertname: WardwatchCriticalAlertUnanswered, eval_time: 20m, exp_alerts: [] }
+      - alertname: WardwatchCriticalAlertUnanswered
+        eval_time: 21m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations:
+              summary: A critical alert has escalated to the top, and nobody has acknowledged it.
+
+  - name: repeats are not readings
+    interval: 1m
+    input_series:
+      - series: wardwatch_ingested_items_total{outcome="accepted"}
+        values: 0+9x10 90x40
+      - series: wardwatch_ingested_items_total{outcome="duplicate"}
+        values: 0+9x50
+    alert_rule_test:
+      - { alertname: WardwatchNoReadings, eval_time: 39m, exp_alerts: [] }
+      - alertname: WardwatchNoReadings
+        eval_time: 46m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations:
+              summary: No reading has arrived for half an hour. Check the feeds.
+
+  - name: catching up after a start is not reported
+    interval: 1m
+    input_series:
+      - series: wardwatch_timer_lag_seconds{instance="a"}
+        values: 900 0 0 40 40 40
+    alert_rule_test:
+      - { alertname: WardwatchTimersLate, eval_time: 1m, exp_alerts: [] }
+      - alertname: WardwatchTimersLate
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: { severity: page, instance: a }
+            exp_annotations:
+              summary: Escalations and overdue alerts are late on a.
+
+  - name: delivery slows after 20 minutes
+    interval: 1m
+    input_series:
+      - series: wardwatch_delivery_seconds_bucket{le="0.1"}
+        values: 0+60x20 1200x30
+      - series: wardwatch_delivery_seconds_bucket{le="10"}
+        values: 0+60x50
+      - series: wardwatch_delivery_seconds_bucket{le="+Inf"}
+        values: 0+60x50
+    alert_rule_test:
+      - { alertname: WardwatchDeliverySlow, eval_time: 20m, exp_alerts: [] }
+      - alertname: WardwatchDeliverySlow
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations:
+              summary: One alert event in ten takes over 5 s to reach a subscriber.
+
+  - name: a subscriber stops confirming
+    interval: 1m
+    input_series:
+      - series: wardwatch_subscriber_lag_events
+        values: 0+1000x20
+    alert_rule_test:
+      - { alertname: WardwatchSubscriberBehind, eval_time: 10m, exp_alerts: [] }
+      - alertname: WardwatchSubscriberBehind
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: A subscriber is far behind. "wardwatch subscriptions" lists the named ones.
+
+  - name: callers' own mistakes are not reported
+    interval: 1m
+    input_series:
+      - series: wardwatch_calls_total{code="not_found"}
+        values: 0+9x40
+      - series: wardwatch_calls_total{code="internal"}
+        values: 0x19 1+1x20
+    alert_rule_test:
+      - { alertname: WardwatchCallsFailing, eval_time: 19m, exp_alerts: [] }
+      - alertname: WardwatchCallsFailing
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: Calls keep failing on a bug or a limit. See the log.
+
+  - name: a few rejections are usual
+    interval: 1m
+    input_series:
+      - series: wardwatch_ingested_items_total{outcome="accepted"}
+        values: 0+100x60
+      - series: wardwatch_rejected_items_total{reason="wrong-unit"}
+        values: 0+1x29 50+50x30
+    alert_rule_test:
+      - { alertname: WardwatchReadingsRejected, eval_time: 29m, exp_alerts: [] }
+      - alertname: WardwatchReadingsRejected
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: Over one item is rejected for every twenty taken. "wardwatch rejections" says why.
+
+  - name: commits slow after 20 minutes
+    interval: 1m
+    input_series:
+      - series: wardwatch_commit_seconds_bucket{le="0.1"}
+        values: 0+60x20 1200x30
+      - series: wardwatch_commit_seconds_bucket{le="2.5"}
+        values: 0+60x50
+      - series: wardwatch_commit_seconds_bucket{le="+Inf"}
+        values: 0+60x50
+    alert_rule_test:
+      - { alertname: WardwatchCommitsSlow, eval_time: 20m, exp_alerts: [] }
+      - alertname: WardwatchCommitsSlow
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: One commit in a hundred takes over 1 s. Check PostgreSQL's disk and its standby.
+
+  - name: a failover is not reported
+    interval: 1m
+    input_series:
+      - series: wardwatch_redis_reachable{instance="a"}
+        values: 1 0 0 1 0x6
+    alert_rule_test:
+      - { alertname: WardwatchRedisUnreachable, eval_time: 2m, exp_alerts: [] }
+      - alertname: WardwatchRedisUnreachable
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: { severity: ticket, instance: a }
+            exp_annotations:
+              summary: a is running without Redis.
+
+  - name: clinical alerts are for the wards
+    interval: 1m
+    input_series:
+      - series: wardwatch_alerts_raised_total{family="news2"}
+        values: 0+1x10
+      - series: wardwatch_alerts_raised_total{family="technical"}
+        values: 0x5 1x5
+    alert_rule_test:
+      - { alertname: WardwatchTechnicalAlert, eval_time: 5m, exp_alerts: [] }
+      - alertname: WardwatchTechnicalAlert
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: A bug kept a patient from being scored. See the log.

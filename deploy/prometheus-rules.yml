@@ -1,0 +1,103 @@
+# Alerting rules for the people who run Wardwatch. They expect every replica under the scrape job "wardwatch".
+# "page" means that wards are missing alerts now; "ticket" can wait for the morning.
+groups:
+  - name: wardwatch
+    rules:
+      - alert: WardwatchDown
+        expr: absent(up{job="wardwatch"} == 1)
+        for: 1m
+        labels: { severity: page }
+        annotations:
+          summary: No replica answers. Tell the wards to score by hand.
+
+      - alert: WardwatchReplicaDown
+        expr: up{job="wardwatch"} == 0
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: "{{ $labels.instance }} does not answer, or refuses the scrape's key."
+
+      # With a full disk a replica recovers and fails by turns, which would restart a plain "for".
+      - alert: WardwatchDegraded
+        expr: avg_over_time(wardwatch_degraded[2m]) > 0.25
+        labels: { severity: page }
+        annotations:
+          summary: "{{ $labels.instance }} cannot commit to PostgreSQL. Only provisional alerts go out."
+
+      # Every replica reports the alerts of the whole hospital, so these take the largest and not the sum.
+      - alert: WardwatchAlertsReachNobody
+        expr: max(wardwatch_uncovered_alerts) > 0
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: Open alerts have no subscriber. Check the pager gateway and the wards' boards.
+
+      - alert: WardwatchCriticalAlertUnanswered
+        expr: max(wardwatch_longest_wait_seconds{severity="critical"}) > 20 * 60
+        labels: { severity: page }
+        annotations:
+          summary: A critical alert has escalated to the top, and nobody has acknowledged it.
+
+      - alert: WardwatchNoReadings
+        expr: sum(rate(wardwatch_ingested_items_total{outcome="accepted"}[30m])) == 0
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: No reading has arrived for half an hour. Check the feeds.
+
+      - alert: WardwatchTimersLate
+        expr: wardwatch_timer_lag_seconds > 30
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: Escalations and overdue alerts are late on {{ $labels.instance }}.
+
+      - alert: WardwatchDeliverySlow
+        expr: histogram_quantile(0.9, sum by (le) (rate(wardwatch_delivery_seconds_bucket[5m]))) > 5
+        for: 10m
+        labels: { severity: page }
+        annotations:
+          summary: One alert event in ten takes over 5 s to reach a subscriber.
+
+      - alert: WardwatchSubscriberBehind
+        expr: max(wardwatch_subscriber_lag_events) > 5000
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: A subscriber is far behind. "wardwatch subscriptions" lists the named ones.
+
+      - alert: WardwatchCallsFailing
+        expr: sum(rate(wardwatch_calls_total{code=~"internal|unknown|resource_exhausted"}[5m])) > 0
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: Calls keep failing on a bug or a limit. See the log.
+
+      - alert: WardwatchReadingsRejected
+        expr: >-
+          sum(rate(wardwatch_rejected_items_total[15m]))
+          > 0.05 * sum(rate(wardwatch_ingested_items_total[15m]))
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: Over one item is rejected for every twenty taken. "wardwatch rejections" says why.
+
+      - alert: WardwatchCommitsSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(wardwatch_commit_seconds_bucket[5m]))) > 1
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: One commit in a hundred takes over 1 s. Check PostgreSQL's disk and its standby.
+
+      - alert: WardwatchRedisUnreachable
+        expr: wardwatch_redis_reachable == 0
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: "{{ $labels.instance }} is running without Redis."
+
+      - alert: WardwatchTechnicalAlert
+        expr: sum(increase(wardwatch_alerts_raised_total{family="technical"}[15m])) > 0
+        labels: { severity: ticket }
+        annotations:
+          summary: A bug kept a patient from being scored. See the log.

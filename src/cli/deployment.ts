@@ -1,0 +1,35 @@
+/** Which servers a command works on. URLs come from the environment alone: anyone can read a command line. */
+import type { Command } from "commander";
+import { CommandError, EXIT } from "./errors.js";
+
+export interface DeploymentFlags {
+  readonly dataDir?: string;
+}
+
+export interface Deployment {
+  /** Undefined: the private database. */
+  readonly databaseUrl: string | undefined;
+  readonly redisUrl: string | undefined;
+  /** Undefined: the default folder. */
+  readonly dataDir: string | undefined;
+}
+
+export function addDeploymentFlags(command: Command): Command {
+  return command.option(
+    "--data-dir <folder>",
+    "the private servers' folder, if DATABASE_URL is not set (env: WARDWATCH_DATA_DIR)",
+  );
+}
+
+/** As for `serve`, a variable that is empty is not set. */
+export function deploymentOf({ dataDir }: DeploymentFlags): Deployment {
+  const { DATABASE_URL, REDIS_URL, WARDWATCH_DATA_DIR } = process.env;
+  if (dataDir === "") throw new CommandError("--data-dir is empty", EXIT.usage);
+  if (dataDir && DATABASE_URL)
+    throw new CommandError("--data-dir and DATABASE_URL name two databases; leave one out", EXIT.usage);
+  return {
+    databaseUrl: DATABASE_URL || undefined,
+    redisUrl: REDIS_URL || undefined,
+    dataDir: dataDir ?? (WARDWATCH_DATA_DIR || undefined),
+  };
+}

@@ -1,0 +1,245 @@
+/** What a replica tells Prometheus. Every label comes from a fixed list, so none can hold a patient's data. */
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import type { Route } from "../api/rpc.js";
+import type { ProblemReason } from "../clinical/input.js";
+import { SECOND_MS } from "../clinical/time.js";
+import type { Alert, Severity } from "../encounter/alerts/alert.js";
+import type { BatchOutcome } from "../encounter/batch.js";
+import type { AlertEvent } from "../encounter/changes.js";
+import type { Telemetry } from "../engine/context.js";
+import type { Engine } from "../engine/engine.js";
+import { subjectOf } from "../engine/outage/bulletin.js";
+import type { LogEntry } from "../engine/store.js";
+import { RULE_NAMES } from "../policy/rules.js";
+import type { RedisCache } from "../redis/cache.js";
+import type { Wards } from "./wards.js";
+
+const SEVERITIES: readonly Severity[] = ["warning", "critical"];
+const MACHINE_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
+const PEOPLE_SECONDS = [15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200];
+
+let processRegistry: Registry | undefined;
+
+/** Made once, since nothing can stop the observers that prom-client starts. */
+function processMetrics(): Registry {
+  if (processRegistry === undefined) {
+    processRegistry = new Registry();
+    collectDefaultMetrics({ register: processRegistry });
+  }
+  return processRegistry;
+}
+
+function familyOf(rule: string): string {
+  return rule.replace(/:.*/, "");
+}
+
+/** Counts on the hot path are plain numbers, which prom-client sees only at a scrape. */
+export class Metrics implements Telemetry {
+  readonly #registry = new Registry();
+  readonly #items = { accepted: 0, duplicate: 0 };
+  readonly #rejections: Record<ProblemReason, number> = {
+    missing: 0,
+    invalid: 0,
+    "unknown-code": 0,
+    "wrong-unit": 0,
+    "out-of-range": 0,
+    "in-future": 0,
+    conflict: 0,
+    unmatched: 0,
+    forbidden: 0,
+  };
+  readonly #states = { memory: 0, redis: 0, postgres: 0 };
+  /** By method, then by code. */
+  readonly #calls = new Map<string, Record<string, number>>();
+  #timerLagMs = 0;
+
+  readonly #conflicts = this.#counter("commit_conflicts", "Encounters decided again after a lost race.");
+  readonly #raised = this.#counter("alerts_raised", "Alerts raised.", "family", "severity");
+  readonly #notifications = this.#counter("notifications", "Alert events that notify.", "family", "severity");
+  readonly #suppressions = this.#counter("suppressions", "Acknowledgements that suppress.", "family");
+  readonly #commitSeconds = this.#histogram("commit", "Time to make a commit durable.", MACHINE_SECONDS);
+  readonly #deliverySeconds = this.#histogram(
+    "delivery",
+    "Time from deciding an alert event to handing it to a subscriber's stream.",
+    MACHINE_SECONDS,
+  );
+  readonly #acknowledgeSeconds = this.#histogram(
+    "acknowledge",
+    "Time that an alert waited for acknowledgement.",
+    PEOPLE_SECONDS,
+    "severity",
+  );
+
+  /** `engine` is a function because the engine is given its telemetry when it is made. */
+  constructor(private readonly engine: () => Engine) {
+    this.#tally("ingested_items", "Observations and series taken in.", "outcome", this.#items);
+    this.#tally("rejected_items", "Observations and series rejected.", "reason", this.#rejections);
+    this.#tally("state_reads", "Encounter states, by where each was found.", "source", this.#states);
+    this.#scrapedCounter("calls", "Calls and streams that have ended.", ["method", "code"], (counter) => {
+      for (const [method, codes] of this.#calls) {
+        for (const [code, count] of Object.entries(codes)) counter.inc({ method, code }, count);
+      }
+    });
+    // `increase` misses the first event of a series that did not start at zero.
+    for (const family of new Set(RULE_NAMES.map(familyOf))) {
+      this.#suppressions.inc({ family }, 0);
+      for (const severity of SEVERITIES) {
+        this.#raised.inc({ family, severity }, 0);
+        this.#notifications.inc({ family, severity }, 0);
+      }
+    }
+    for (const severity of SEVERITIES) this.#acknowledgeSeconds.zero({ severity });
+  }
+
+  readonly onCall = (method: string, code: string): void => {
+    let codes = this.#calls.get(method);
+    if (codes === undefined) {
+      codes = {};
+      this.#calls.set(method, codes);
+    }
+    codes[code] = (codes[code] ?? 0) + 1;
+  };
+
+  ingested({ accepted, duplicates, rejections }: BatchOutcome): void {
+    this.#items.accepted += accepted;
+    this.#items.duplicate += duplicates;
+    for (const { reason } of rejections) this.#rejections[reason]++;
+  }
+
+  committed(durationMs: number, conflicts: number, entries: readonly LogEntry[]): void {
+    this.#commitSeconds.observe(durationMs / SECOND_MS);
+    if (conflicts > 0) this.#conflicts.inc(conflicts);
+    for (const { event } of entries) if (event.type === "alert") this.#count(event);
+  }
+
+  stateFound(where: "memory" | "redis" | "postgres"): void {
+    this.#states[where]++;
+  }
+
+  timersBehind(lagMs: number): void {
+    this.#timerLagMs = lagMs;
+  }
+
+  delivered({ event }: LogEntry): void {
+    if (event.type !== "alert") return;
+    // Another replica's clock may be ahead of this one's.
+    this.#deliverySeconds.observe(Math.max(0, this.engine().context.clock() - event.at) / SECOND_MS);
+  }
+
+  /** Adds the gauges, whose sources exist only now, and gives `GET /metrics`. */
+  route(wards: Wards, redis: RedisCache | undefined): Route {
+    this.#watchAlerts(wards);
+    this.#watchReplica(wards, redis);
+    const registry = Registry.merge([this.#registry, processMetrics()]);
+    return {
+      method: "GET",
+      path: "/metrics",
+      role: "read",
+      allWards: true,
+      async handle(_, response) {
+        const text = await registry.metrics();
+        response.writeHead(200, { "content-type": registry.contentType }).end(text);
+      },
+    };
+  }
+
+  #count({ kind, notify, alert, at }: AlertEvent): void {
+    const { rule, severity, suppressedUntil = at } = alert;
+    if (kind === "raised") this.#raised.inc({ family: familyOf(rule), severity });
+    if (notify) this.#notifications.inc({ family: familyOf(rule), severity });
+    if (kind !== "acknowledged") return;
+    if (suppressedUntil > at) this.#suppressions.inc({ family: familyOf(rule) });
+    // The feed has yet to hear of this commit. A second acknowledgement ends no wait.
+    const before = this.engine().feed.openAlertOf(subjectOf(alert));
+    if (before?.acknowledged && before.waitingSince === alert.waitingSince) return;
+    this.#acknowledgeSeconds.observe({ severity }, Math.max(0, at - alert.waitingSince) / SECOND_MS);
+  }
+
+  #watchAlerts(wards: Wards): void {
+    const { feed, context } = this.engine();
+    const waiting = (alerts: Alert[]): Alert[] => alerts.filter(({ acknowledged }) => !acknowledged);
+    this.#bySeverity("open_alerts", "Open alerts.", (alerts) => alerts.length);
+    this.#bySeverity("unacknowledged_alerts", "Open alerts that wait.", (alerts) => waiting(alerts).length);
+    this.#bySeverity("longest_wait_seconds", "The longest wait of an unacknowledged alert.", (alerts) => {
+      const now = context.clock();
+      const since = waiting(alerts).reduce((first, { waitingSince }) => Math.min(first, waitingSince), now);
+      return (now - since) / SECOND_MS;
+    });
+    this.#gauge("uncovered_alerts", "Open alerts that no subscriber receives.", wards.uncoveredAlerts);
+    this.#gauge(
+      "provisional_alerts",
+      "Provisional alerts that stand.",
+      () => feed.bulletin.since(0).filter(({ event }) => !event.alert.closed).length,
+    );
+  }
+
+  #watchReplica(wards: Wards, cache: RedisCache | undefined): void {
+    const { availability } = this.engine().context;
+    this.#gauge("subscribers", "Alert streams that are open.", wards.subscriberCount);
+    this.#gauge("subscriber_lag_events", "How far behind the slowest subscriber is.", wards.subscriberLag);
+    this.#gauge("timer_lag_seconds", "The wait of the oldest due timer.", () => this.#timerLagMs / SECOND_MS);
+    this.#gauge("degraded", "1 while PostgreSQL takes no commits.", () => Number(availability.degraded));
+    if (cache === undefined) return;
+    // An idle connection to a frozen server still looks ready.
+    this.#gauge("redis_reachable", "1 if Redis answers.", () =>
+      cache.redis.ping().then(
+        () => 1,
+        () => 0,
+      ),
+    );
+  }
+
+  #counter(name: string, help: string, ...labelNames: string[]): Counter {
+    return new Counter({ name: `wardwatch_${name}_total`, help, labelNames, registers: [this.#registry] });
+  }
+
+  #scrapedCounter(name: string, help: string, labelNames: string[], fill: (counter: Counter) => void): void {
+    new Counter({
+      name: `wardwatch_${name}_total`,
+      help,
+      labelNames,
+      registers: [this.#registry],
+      collect() {
+        this.reset();
+        fill(this);
+      },
+    });
+  }
+
+  #tally(name: string, help: string, label: string, counts: Readonly<Record<string, number>>): void {
+    this.#scrapedCounter(name, help, [label], (counter) => {
+      for (const [value, count] of Object.entries(counts)) counter.inc({ [label]: value }, count);
+    });
+  }
+
+  #histogram(name: string, help: string, buckets: number[], ...labelNames: string[]): Histogram {
+    const registers = [this.#registry];
+    return new Histogram({ name: `wardwatch_${name}_seconds`, help, buckets, labelNames, registers });
+  }
+
+  #gauge(name: string, help: string, read: () => number | Promise<number>): void {
+    new Gauge({
+      name: `wardwatch_${name}`,
+      help,
+      registers: [this.#registry],
+      async collect() {
+        this.set(await read());
+      },
+    });
+  }
+
+  #bySeverity(name: string, help: string, measure: (alerts: Alert[]) => number): void {
+    const { feed } = this.engine();
+    new Gauge({
+      name: `wardwatch_${name}`,
+      help,
+      labelNames: ["severity"],
+      registers: [this.#registry],
+      collect() {
+        const open = feed.openAlerts();
+        for (const severity of SEVERITIES)
+          this.set({ severity }, measure(open.filter((alert) => alert.severity === severity)));
+      },
+    });
+  }
+}
