@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addBacktestCommand } from "./backtest.js";
+import { addBackupCommands } from "./backup.js";
 import { addAlertCommands } from "./commands/alerts.js";
 import { addCorrectionCommands } from "./commands/corrections.js";
 import { addDemoCommand } from "./commands/demo.js";
@@ -10,13 +11,14 @@ import { addKeyCommands } from "./commands/keys.js";
 import { addPatientCommands } from "./commands/patients.js";
 import { addPolicyCommands } from "./commands/policy.js";
 import { addStayCommands } from "./commands/stays.js";
+import { addDoctorCommand } from "./doctor.js";
 import { reportError } from "./errors.js";
 import { addServeCommand } from "./serve.js";
 
 const { version }: { version: string } = createRequire(import.meta.url)("wardwatch/package.json");
 
 const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
-  "Running:": [addDemoCommand, addServeCommand],
+  "Running:": [addDemoCommand, addServeCommand, addDoctorCommand, addBackupCommands],
   "Files:": [addReplayCommand, addSendCommand, addBacktestCommand],
   "Patients:": [addPatientCommands],
   "Alerts:": [addAlertCommands],

@@ -42,7 +42,7 @@ export function addSendCommand(program: Command): void {
     .summary("send a file to a service")
     .description(
       "Send a file to a service, in time order, and say what was rejected and why. " +
-        "Sending it again changes nothing. As CSV or JSON, every rejection is listed.",
+        "Observations that are sent again change nothing. As CSV or JSON, every rejection is listed.",
     )
     .usage("[options] <file>")
     // In "send --shift FILE" the flag takes the file, so the action has to find it there.

@@ -12,9 +12,10 @@ import {
 } from "../../client/index.js";
 import { retrying } from "../../client/retry.js";
 import { type ObservationInput, Problem, type ProblemReason } from "../../clinical/input.js";
+import { commandOf, type MovementCommand } from "../../formats/movement-command.js";
 import type { Movement } from "../../formats/read-file.js";
 import { fromWord, wordOf } from "../views/words.js";
-import { commandOf, type MovementCommand, refusedMovement } from "./movements.js";
+import { refusedMovement } from "./movements.js";
 import { inTimeOrder, type RejectedRow, type Stay, type Step } from "./stays.js";
 
 /** Large enough to be quick, and small enough that live feeds are not kept waiting behind it. */
@@ -123,7 +124,7 @@ async function move(
 ): Promise<Problem | undefined> {
   try {
     await call(client, encounterId, commandOf(movement, true)).catch((error: unknown) => {
-      if (ConnectError.from(error).code !== Code.NotFound) throw error;
+      if (ConnectError.from(error).code !== Code.NotFound || movement.isOver) throw error;
       return call(client, encounterId, commandOf(movement, false));
     });
     return undefined;

@@ -1,23 +1,8 @@
 import { Problem } from "../../clinical/input.js";
-import type { CommandOf } from "../../encounter/commands.js";
-import { SERVICE_ACTOR, UNASSIGNED_WARD } from "../../encounter/record.js";
 import { Refusal } from "../../encounter/refusal.js";
 import type { Simulation } from "../../encounter/simulation.js";
+import { commandOf } from "../../formats/movement-command.js";
 import type { Movement } from "../../formats/read-file.js";
-
-export type MovementCommand = CommandOf<"admit" | "update" | "transfer" | "discharge" | "undo-discharge">;
-
-/** A file may begin in the middle of a stay, so the first news of where a patient is admits them. */
-export function commandOf(movement: Movement, isKnown: boolean): MovementCommand {
-  const { kind, at, patientId, birthDate, wardId = UNASSIGNED_WARD, bed = "" } = movement;
-  const signed = { actor: SERVICE_ACTOR, reason: `ADT ${kind}` };
-  if (kind === "discharge" || kind === "cancel-admit") return { kind: "discharge", at, ...signed };
-  if (kind === "admit" || !isKnown)
-    return { kind: "admit", wardId, bed, at, patientId, birthDate, ...signed };
-  if (kind === "cancel-discharge") return { kind: "undo-discharge", ...signed };
-  if (kind === "update" || !movement.wardId) return { kind: "update", patientId, birthDate, ...signed };
-  return { kind: "transfer", wardId, bed, at, ...signed };
-}
 
 /** Gives the reason if it was refused. */
 export function applyMovement(
@@ -26,8 +11,10 @@ export function applyMovement(
   movement: Movement,
 ): Problem | undefined {
   simulation.now = movement.at;
+  // News of a visit that is over admits nobody.
+  const isKnown = movement.isOver || simulation.stateOf(encounterId) !== undefined;
   try {
-    simulation.execute(encounterId, commandOf(movement, simulation.stateOf(encounterId) !== undefined));
+    simulation.execute(encounterId, commandOf(movement, isKnown));
     return undefined;
   } catch (error) {
     if (error instanceof Refusal) return refusedMovement(movement, error.message);
