@@ -36,6 +36,19 @@ interface Endpoint {
   transport: Transport;
 }
 
+function ignore(): void {}
+
+/** connect-node's `abort` takes its listener off a broken session that has yet to emit its error, which then crashes. */
+class SessionManager extends Http2SessionManager {
+  override async request(
+    ...args: Parameters<Http2SessionManager["request"]>
+  ): ReturnType<Http2SessionManager["request"]> {
+    const stream = await super.request(...args);
+    stream.session?.off("error", ignore).on("error", ignore);
+    return stream;
+  }
+}
+
 export function openChannel(options: ConnectOptions): Channel {
   const endpoints = [options.address ?? DEFAULT_ADDRESS].flat().map((each) => endpointAt(each, options));
   const [first] = endpoints;
@@ -91,7 +104,7 @@ function endpointAt(address: string, { tls, token }: ConnectOptions): Endpoint {
   if (!/^[^/@?#]+:\d+$/.test(address) || !URL.canParse(baseUrl)) {
     throw new TypeError(`address: expected host:port, such as ${DEFAULT_ADDRESS}, but got "${address}"`);
   }
-  const session = new Http2SessionManager(baseUrl, PING, typeof tls === "object" ? tls : undefined);
+  const session = new SessionManager(baseUrl, PING, typeof tls === "object" ? tls : undefined);
   const interceptors = token ? [bearer(token)] : [];
   return {
     address,

@@ -61,7 +61,9 @@ export function decide(
   const dueAt = nextDueAt(draft);
   record.dueAt = dueAt === Infinity ? undefined : dueAt;
   record.decidedAt = env.now;
-  changes.boardChanged ||= changes.events.length + changes.observations.length + changes.actions.length > 0;
+  changes.boardChanged ||=
+    changes.events.length + changes.observations.length + changes.actions.length > 0 ||
+    record.summary.sofaWithExpired !== state?.record.summary.sofaWithExpired;
   const exists = state !== undefined || command.kind === "admit" || outcomes.includes("accepted");
   const { chart, sentUpTo, signalWindows, checkpoints, readingsSinceCheckpoint, scores } = draft;
   const derived = { chart, sentUpTo, signalWindows, checkpoints, readingsSinceCheckpoint };

@@ -31,7 +31,9 @@ function requireInHospital({ record }: Draft): void {
 
 export function admit(draft: Draft, command: CommandOf<"admit">): void {
   const { record } = draft;
-  requireInHospital(draft);
+  // An admission that is sent again must not undo the transfers, or the discharge, that followed it.
+  const isRepeat = record.admitted && command.at === record.admittedAt;
+  if (!isRepeat) requireInHospital(draft);
   if (command.patientId && record.patientId && command.patientId !== record.patientId) {
     throw new Refusal(
       "precondition",
@@ -39,8 +41,6 @@ export function admit(draft: Draft, command: CommandOf<"admit">): void {
     );
   }
   setDemographics(draft, command);
-  // An admission that is sent again must not undo the transfers that followed it.
-  const isRepeat = record.admitted && command.at === record.admittedAt;
   if (!isRepeat && !(record.admitted && isIn(draft, command))) {
     const fromWardId = record.wardId;
     const kind = record.admitted ? "transferred" : "admitted";
@@ -49,7 +49,7 @@ export function admit(draft: Draft, command: CommandOf<"admit">): void {
     place(draft, command, draft.signedBy(command));
     announce(draft, kind, fromWardId);
   }
-  if (!followSettings(draft)) reviewAll(draft);
+  if (record.dischargedAt === undefined && !followSettings(draft)) reviewAll(draft);
 }
 
 export function update(draft: Draft, command: CommandOf<"update">): void {
@@ -70,8 +70,6 @@ function isIn({ record }: Draft, { wardId, bed }: Placement): boolean {
 }
 
 export function transfer(draft: Draft, command: CommandOf<"transfer">): void {
-  requireInHospital(draft);
-  if (isIn(draft, command)) return;
   if (
     command.at !== undefined &&
     draft.record.stays.some(
@@ -79,6 +77,8 @@ export function transfer(draft: Draft, command: CommandOf<"transfer">): void {
     )
   )
     return;
+  requireInHospital(draft);
+  if (isIn(draft, command)) return;
   const fromWardId = draft.record.wardId;
   place(draft, command, draft.signedBy(command));
   announce(draft, "transferred", fromWardId);

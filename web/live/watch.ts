@@ -168,7 +168,7 @@ function retireProvisionals(): void {
 
 function provisionalFollower(wardIds: string[]): Follower<SubscribeAlertsResponse> {
   return {
-    open: (signal) => subscribeAlerts({ wardIds }, { signal }),
+    open: (signal) => subscribeAlerts({ wardIds, observer: true }, { signal }),
     receive({ message }) {
       if (message.case === "event" && message.value.alert?.provisional) setProvisional(message.value.alert);
     },

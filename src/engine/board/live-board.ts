@@ -32,6 +32,7 @@ export class LiveBoard {
   #changed = new Set<string>();
   #sweepDueAtMs = 0;
   #resets = 0;
+  #refreshFails = false;
   readonly #refresh: Chore;
   readonly #stopListening: () => void;
 
@@ -89,7 +90,8 @@ export class LiveBoard {
     while (!signal.aborted) {
       const change = screen.take();
       if (change) yield change;
-      if (heartbeatDue) {
+      // A heartbeat says that the board is current, or else degraded. A screen that gets none says that it is not.
+      if ((heartbeatDue || change?.reset) && (availability.degraded || !this.#refreshFails)) {
         heartbeatDue = false;
         yield { type: "heartbeat", at: clock(), degraded: availability.degraded };
       }
@@ -113,7 +115,9 @@ export class LiveBoard {
     this.#changed = new Set();
     try {
       await this.#bringUpToDate(changed);
+      this.#refreshFails = false;
     } catch (error) {
+      this.#refreshFails = true;
       for (const id of changed) this.#changed.add(id);
       throw error;
     }
