@@ -1,11 +1,8 @@
 /** How often staff would be interrupted. */
-import { DAY_MS, MINUTE_MS, SECOND_MS } from "../clinical/time.js";
-import { toldSilence } from "../encounter/alerts/paging.js";
+import { DAY_MS } from "../clinical/time.js";
+import { areOnePage, SAME_PAGE_MS, toldSilence } from "../encounter/alerts/paging.js";
 import type { AlertEvent } from "../encounter/changes.js";
 import type { ToldSilence } from "../encounter/draft.js";
-
-const SAME_SILENCE_MS = 10 * SECOND_MS;
-const SAME_PAGE_MS = MINUTE_MS;
 
 export interface Rate {
   readonly notifications: number;
@@ -97,12 +94,7 @@ export class BurdenTally {
       JSON.stringify([silence.wardId, silence.source, Math.floor(at / SAME_PAGE_MS)]);
     const wasTold = [-SAME_PAGE_MS, 0, SAME_PAGE_MS]
       .flatMap((offsetMs) => this.#silences.get(keyAt(silence.notifiedAt + offsetMs)) ?? [])
-      .some(
-        (told) =>
-          told.encounterId !== silence.encounterId &&
-          Math.abs(told.since - silence.since) <= SAME_SILENCE_MS &&
-          Math.abs(told.notifiedAt - silence.notifiedAt) <= SAME_PAGE_MS,
-      );
+      .some((told) => areOnePage(told, silence));
     const key = keyAt(silence.notifiedAt);
     if (!wasTold) this.#silences.set(key, [...(this.#silences.get(key) ?? []), silence]);
     return wasTold;

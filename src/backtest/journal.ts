@@ -1,12 +1,10 @@
 /** Turns what the service stored about an encounter back into the commands that it was given. */
-import type { Series } from "../clinical/check-input.js";
 import type { AddressInput } from "../clinical/input.js";
-import { MINUTE_MS } from "../clinical/time.js";
 import type { StoredObservation, StoredSeries } from "../encounter/archive.js";
-import type { Action, EncounterEvent } from "../encounter/changes.js";
-import type { Command, ObservationItem, StaffCommand } from "../encounter/commands.js";
+import type { Action, AlertEvent } from "../encounter/changes.js";
+import type { Command, StaffCommand } from "../encounter/commands.js";
 import { hasSameResult } from "../encounter/filing.js";
-import { type EncounterRecord, SERVICE_ACTOR, UNASSIGNED_WARD } from "../encounter/record.js";
+import { type EncounterRecord, SERVICE_ACTOR } from "../encounter/record.js";
 import type { Simulation } from "../encounter/simulation.js";
 import type { Policy } from "../policy/policy.js";
 import type { History, Moment } from "./history.js";
@@ -19,7 +17,7 @@ export interface Journal {
   /** With those that were later handed on to another patient. */
   readonly series: readonly StoredSeries[];
   readonly alerts: readonly { readonly id: string; readonly ordinal: number; readonly rule: string }[];
-  readonly events: readonly EncounterEvent[];
+  readonly events: readonly AlertEvent[];
   /** Events before this time may have expired. */
   readonly eventsFrom: number;
   /** By revision: at least those that the actions name. */
@@ -57,7 +55,7 @@ export function historyOf(journal: Journal, until: number): History {
     endsAt: until,
     recorded: {
       alertIds: new Map(alerts.map(({ ordinal, id }) => [ordinal, id])),
-      events: events.filter((event) => event.type === "alert"),
+      events,
       from: journal.eventsFrom,
       to: record.decidedAt,
       lacksSamples: steps.some(({ hasMedians, series }) => hasMedians && series.length === 0),
@@ -102,65 +100,25 @@ function commandOf(
   return answerOf(journal, command, simulation);
 }
 
-function observeOf(journal: Journal, step: Step, simulation: Simulation): Command | undefined {
-  const { id: encounterId } = journal.record;
-  const record = simulation.stateOf(encounterId)?.record;
+function observeOf({ record: { id } }: Journal, step: Step, simulation: Simulation): Command {
   const noted = step.action?.command.kind === "observe" ? step.action.command : undefined;
-  const isUnassigned = (record?.wardId ?? UNASSIGNED_WARD) === UNASSIGNED_WARD;
-  const direct = { encounterId, ...(noted && isUnassigned && placeAfter(journal, step.at)) };
+  const stays = simulation.stateOf(id)?.record.stays ?? [];
   const addressOf = (isByBed: boolean, at: number): AddressInput => {
-    const stay = isByBed && record?.stays.find(({ from, until = Infinity }) => from <= at && at < until);
-    return stay ? { wardId: stay.wardId, bed: stay.bed } : direct;
+    const stay = isByBed && stays.find(({ from, until = Infinity }) => from <= at && at < until);
+    return stay ? { wardId: stay.wardId, bed: stay.bed } : { encounterId: id };
   };
-  const itemOf = (stored: StoredObservation): ObservationItem => ({
+  const sent = step.observations.map((stored) => ({
     observation: { ...stored, correction: undefined },
     address: addressOf(stored.origin === "bed", stored.at),
     replaces: stored.replaces,
-  });
-  const observations = [...step.observations.map(itemOf), ...(noted?.observations ?? [])];
-  const series = rejoined(step.series).map((whole) => ({
-    series: whole,
-    address: addressOf(whole.viaBed, whole.start),
   }));
-  if (observations.length + series.length === 0) {
-    // A repeat can be what names the ward. It was not stored, so any other will do.
-    const repeat = noted && journal.observations.find(({ origin }) => origin === "sent");
-    if (!repeat || repeat.receivedAt > step.at) return undefined;
-    observations.push(itemOf(repeat));
-  }
-  return { kind: "observe", actor: noted?.actor ?? SERVICE_ACTOR, observations, series };
-}
-
-/** An `observe` action does not say which ward it learnt. The next event does, or else the record. */
-function placeAfter({ actions, events, record }: Journal, at: number): AddressInput | undefined {
-  const next = events.find((event) => event.at >= at);
-  const isFollowedBy = (...kinds: Command["kind"][]): boolean =>
-    actions.some(
-      (later) => later.at > at && later.at <= (next?.at ?? Infinity) && kinds.includes(later.command.kind),
-    );
-  if (next === undefined)
-    return isFollowedBy("observe", "admit", "transfer")
-      ? undefined
-      : { wardId: record.wardId, bed: record.bed };
-  if (next.at > at && isFollowedBy("observe")) return undefined;
-  const wardId = (next.at > at || next.type === "move" ? next.previousWardId : undefined) ?? next.wardId;
-  return wardId === UNASSIGNED_WARD ? undefined : { wardId };
-}
-
-/** A series is stored a minute to a row. */
-function rejoined(pieces: readonly StoredSeries[]): (Series & { readonly viaBed: boolean })[] {
-  const wholes: (StoredSeries & { values: number[] })[] = [];
-  pieces.forEach((piece, index) => {
-    const last = pieces[index - 1];
-    const follows =
-      last?.end === piece.start &&
-      last.values.length * last.periodMs >= MINUTE_MS &&
-      (["code", "source", "unit", "periodMs", "viaBed"] as const).every((key) => last[key] === piece[key]);
-    const whole = follows ? wholes.at(-1) : undefined;
-    if (whole) for (const value of piece.values) whole.values.push(value);
-    else wholes.push({ ...piece, values: [...piece.values] });
-  });
-  return wholes;
+  return {
+    kind: "observe",
+    actor: noted?.actor ?? SERVICE_ACTOR,
+    place: noted?.place,
+    observations: [...sent, ...(noted?.observations ?? [])],
+    series: step.series.map((series) => ({ series, address: addressOf(series.viaBed, series.start) })),
+  };
 }
 
 /**

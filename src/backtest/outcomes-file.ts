@@ -1,27 +1,21 @@
 /** A CSV file with a row for each encounter, and the time of its outcome if it had one. */
-import { createReadStream } from "node:fs";
-import { buffer } from "node:stream/consumers";
-import { gunzipSync } from "node:zlib";
-import { parse } from "csv-parse/sync";
 import { Problem, quote } from "../clinical/input.js";
-import { cleanCell, type Header, MAX_COLUMNS } from "../formats/csv/header.js";
+import {
+  cleanCell,
+  type Header,
+  MAX_TITLE_LINES,
+  possibleHeaders,
+  ROLE_NAMES,
+} from "../formats/csv/header.js";
 import { plainName } from "../formats/csv/measures.js";
 import { forEachRecord } from "../formats/csv/records.js";
 import { TimeColumn } from "../formats/csv/time-column.js";
-import { linesOf } from "../formats/lines.js";
 import { type DateOrder, type ReadOptions, UnreadableFile } from "../formats/observation-file.js";
-import { MAX_FILE_BYTES } from "../formats/read-file.js";
-import { isTimezone, WallClock } from "../formats/wall-clock.js";
+import { checkTimezone, readText } from "../formats/read-file.js";
+import { WallClock } from "../formats/wall-clock.js";
 
-const MAX_TITLE_LINES = 50;
-const MAX_HEADER_LENGTH = 100_000;
-const DELIMITERS = [",", ";", "\t", "|"];
 /** The earliest that a file has is taken. A patient's id names a stay that has no id of its own. */
-const STAY_HEADINGS = (
-  "encounterid encounter encounterno encounternumber visitid visitnumber visitno visit stayid icustayid stay " +
-  "admissionid admission hadmid csn episodeid spellid caseid " +
-  "patientid patient patientno patientnumber subjectid subject mrn nhsnumber hospitalnumber pid id"
-).split(" ");
+const STAY_HEADINGS = `${ROLE_NAMES.encounter} ${ROLE_NAMES.patient} id`.split(" ");
 /** How spreadsheets, R, pandas and databases write an empty cell. */
 const NO_OUTCOME = /^(?:|-|\.|#?n\/?a|nan|nat|null|none|no|false|0|\\n)$/i;
 const YES = /^(?:1|1\.0|y|yes|true)$/i;
@@ -40,30 +34,15 @@ export async function readOutcomesFile(
   column: string,
   options: TimeOptions,
 ): Promise<OutcomesFile> {
-  if (options.timezone !== undefined && !isTimezone(options.timezone))
-    throw new UnreadableFile(
-      `${quote(options.timezone)} is not a time zone; use a name such as Europe/London or UTC`,
-    );
+  checkTimezone(options.timezone);
   try {
     return await readOutcomes(await readText(path), column, options);
   } catch (error) {
-    throw new UnreadableFile(`${path}: ${(error as Error).message.replace(/^E[A-Z]+: ([^,]+),.*/s, "$1")}`);
+    throw error instanceof UnreadableFile ? new UnreadableFile(`--outcomes: ${error.message}`) : error;
   }
 }
 
-async function readText(path: string): Promise<string> {
-  const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES }));
-  if (bytes.length > MAX_FILE_BYTES) throw new UnreadableFile("the file holds more than 256 MiB");
-  const isGzip = bytes[0] === 0x1f && bytes[1] === 0x8b;
-  const content = isGzip ? gunzipSync(bytes, { maxOutputLength: MAX_FILE_BYTES }) : bytes;
-  return new TextDecoder("utf-8", { fatal: true }).decode(content);
-}
-
-export async function readOutcomes(
-  text: string,
-  column: string,
-  options: TimeOptions,
-): Promise<OutcomesFile> {
+async function readOutcomes(text: string, column: string, options: TimeOptions): Promise<OutcomesFile> {
   const header = headerOf(text, column);
   const clock = new WallClock(header.inUtc ? "UTC" : options.timezone);
   const read = async (order: DateOrder | undefined): Promise<OutcomesFile> => {
@@ -84,29 +63,24 @@ export async function readOutcomes(
 }
 
 function headerOf(text: string, column: string): Header {
-  let nearest: string[] | undefined;
-  let tried = 0;
-  for (const { content, line, offset } of linesOf(text)) {
-    if (++tried > MAX_TITLE_LINES) break;
-    for (const delimiter of content.length > MAX_HEADER_LENGTH ? [] : DELIMITERS) {
-      const options = { delimiter, relax_quotes: true, ltrim: true, skip_records_with_error: true };
-      const names = (parse(content, options)[0] ?? []).slice(0, MAX_COLUMNS).map(cleanCell);
-      const plain = names.map(plainName);
-      const encounter = STAY_HEADINGS.map((name) => plain.indexOf(name)).find((index) => index >= 0);
-      if (encounter === undefined) continue;
-      const bare = plain.map((name) =>
-        name === plainName(column) ? name : name.replace(/(?:utc|gmt|local)$/, ""),
-      );
-      const time = bare.indexOf(plainName(column));
-      nearest ??= names;
-      if (time === -1) continue;
-      if (bare.lastIndexOf(plainName(column)) !== time)
-        throw new UnreadableFile(
-          `the header on line ${line} has two columns named ${quote(column)}; remove one`,
-        );
-      const inUtc = /(?:utc|gmt)$/.test(plain[time] ?? "");
-      return { delimiter, names, line, offset, columns: { encounter, time }, measures: [], inUtc };
-    }
+  let nearest: readonly string[] | undefined;
+  for (const header of possibleHeaders(text)) {
+    const plain = header.names.map(plainName);
+    const encounter = STAY_HEADINGS.map((name) => plain.indexOf(name)).find((index) => index >= 0);
+    if (encounter === undefined) continue;
+    nearest ??= header.names;
+    const wanted = plainName(column);
+    const bare = plain.includes(wanted) ? plain : plain.map((name) => name.replace(/(?:utc|gmt|local)$/, ""));
+    const time = bare.indexOf(wanted);
+    if (time === -1) continue;
+    if (bare.lastIndexOf(wanted) !== time)
+      throw new UnreadableFile(`line ${header.line} has two columns named ${quote(column)}; remove one`);
+    return {
+      ...header,
+      columns: { encounter, time },
+      measures: [],
+      inUtc: /(?:utc|gmt)$/.test(plain[time] ?? ""),
+    };
   }
   throw new UnreadableFile(
     nearest

@@ -32,6 +32,8 @@ export interface Observe extends Sender {
   readonly kind: "observe";
   readonly observations: readonly ObservationItem[];
   readonly series: readonly SeriesItem[];
+  /** In the audit trail, which keeps no other address: the ward that the command taught the encounter. */
+  readonly place?: Pick<Placement, "wardId" | "bed"> | undefined;
 }
 
 export interface Demographics {

@@ -44,17 +44,20 @@ export function observe(draft: Draft, command: Observe): ItemOutcome[] {
     known.patientId !== record.patientId ||
     known.wardId !== record.wardId
   ) {
-    draft.audit({ kind: "observe", actor: command.actor, observations: corrections, series: [] });
+    const place = record.wardId === known.wardId ? undefined : { wardId: record.wardId, bed: record.bed };
+    draft.audit({ kind: "observe", actor: command.actor, observations: corrections, series: [], place });
   }
   return outcomes;
 }
 
 /** An alert on "unassigned" reaches no ward, so the first ward that a sender names is taken. */
-function adoptWard(draft: Draft, { observations, series, wards }: Observe): void {
+function adoptWard(draft: Draft, { observations, series, wards, place }: Observe): void {
   if (draft.record.wardId !== UNASSIGNED_WARD) return;
   const { wardId, bed = "" } =
+    place ??
     (observations.find(({ address }) => address.wardId) ?? series.find(({ address }) => address.wardId))
-      ?.address ?? {};
+      ?.address ??
+    {};
   if (wardId && (!wards || wards.includes(wardId))) changeWard(draft, wardId, bed);
 }
 

@@ -27,13 +27,19 @@ export async function readObservationFile(path: string, options: ReadOptions): P
   return readObservationBytes(await readBytes(path), options);
 }
 
+/** The text of any other file, gzipped or not. */
+export async function readText(path: string): Promise<string> {
+  return decode(await unpacked(await readBytes(path)));
+}
+
+export function checkTimezone(timezone: string | undefined): void {
+  if (timezone === undefined || isTimezone(timezone)) return;
+  throw new UnreadableFile(`${quote(timezone)} is not a time zone; use a name such as Europe/London or UTC`);
+}
+
 export async function readObservationBytes(bytes: Buffer, options: ReadOptions): Promise<ObservationFile> {
-  if (options.timezone !== undefined && !isTimezone(options.timezone)) {
-    throw new UnreadableFile(
-      `${quote(options.timezone)} is not a time zone; use a name such as Europe/London or UTC`,
-    );
-  }
-  const content = bytes[0] === 0x1f && bytes[1] === 0x8b ? await decompress(bytes) : bytes;
+  checkTimezone(options.timezone);
+  const content = await unpacked(bytes);
   if (isHl7(content)) return readHl7(content, options);
   const text = decode(content);
   if (!/\S/.test(text)) throw new UnreadableFile("the file is empty");
@@ -58,7 +64,8 @@ async function readBytes(path: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-async function decompress(bytes: Buffer): Promise<Buffer> {
+async function unpacked(bytes: Buffer): Promise<Buffer> {
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
   try {
     return await promisify(gunzip)(bytes, { maxOutputLength: MAX_FILE_BYTES, chunkSize: READ_CHUNK_BYTES });
   } catch (error) {

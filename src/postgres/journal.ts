@@ -2,8 +2,8 @@
 import pg from "pg";
 import type { Scope } from "../backtest/history.js";
 import type { Journal } from "../backtest/journal.js";
-import type { Action, EncounterEvent } from "../encounter/changes.js";
-import type { EncounterRecord } from "../encounter/record.js";
+import type { Action, AlertEvent } from "../encounter/changes.js";
+import { type EncounterRecord, UNASSIGNED_WARD } from "../encounter/record.js";
 import { policyOf } from "../engine/policies.js";
 import type { Policy } from "../policy/policy.js";
 import { asMs, fromMs } from "./columns.js";
@@ -24,10 +24,9 @@ const LIST_ENCOUNTERS = `
   SELECT id FROM encounters e
   WHERE (on_board OR (record->>'decidedAt')::float8 >= $2)
     AND EXISTS (SELECT FROM actions WHERE encounter_id = e.id AND step = 1 AND at < ${fromMs("$3")})
-    AND ($1::text[] IS NULL OR ward_id = ANY ($1)
-      OR EXISTS (SELECT FROM actions WHERE encounter_id = e.id AND command->>'wardId' = ANY ($1))
-      OR EXISTS (
-        SELECT FROM events WHERE encounter_id = e.id AND type = 'move' AND event->>'previousWardId' = ANY ($1)))
+    AND ($1::text[] IS NULL OR ward_id = ANY ($1) OR '${UNASSIGNED_WARD}' = ANY ($1) OR EXISTS (
+      SELECT FROM actions
+      WHERE encounter_id = e.id AND coalesce(command->>'wardId', command->'place'->>'wardId') = ANY ($1)))
   ORDER BY id`;
 
 /** A patient who is still on the board keeps every event. */
@@ -43,11 +42,10 @@ const READ_ACTIONS = `
 
 const READ_OBSERVATIONS = `SELECT ${OBSERVATION_FIELDS} FROM observations o WHERE encounter_id = $1 ORDER BY ordinal`;
 
-/** Only their place in the table says in what order one command's series came, which settles ties between alerts. */
-const READ_SERIES = `SELECT ${SERIES_FIELDS} FROM samples s WHERE encounter_id = $1 ORDER BY step, tableoid, ctid`;
+const READ_SERIES = `SELECT ${SERIES_FIELDS} FROM samples s WHERE encounter_id = $1 ORDER BY step, starts_at`;
 
 const READ_ALERTS = "SELECT id, ordinal, rule FROM alerts WHERE encounter_id = $1 ORDER BY ordinal";
-const READ_EVENTS = "SELECT event FROM events WHERE encounter_id = $1 ORDER BY seq";
+const READ_EVENTS = "SELECT event FROM events WHERE encounter_id = $1 AND type = 'alert' ORDER BY seq";
 const READ_POLICIES = "SELECT revision, yaml FROM policies WHERE revision = ANY ($1)";
 const READ_POLICY_AS_OF = `
   SELECT revision, yaml FROM policies WHERE created_at < ${fromMs("$1")} OR revision = 1 ORDER BY revision DESC LIMIT 1`;
@@ -107,7 +105,7 @@ export class JournalReader {
         observations: (await this.#rows<ObservationRow>(READ_OBSERVATIONS, id)).map(toObservation),
         series: (await this.#rows<SeriesRow>(READ_SERIES, id)).map(toSeries),
         alerts: await this.#rows<Journal["alerts"][number]>(READ_ALERTS, id),
-        events: (await this.#rows<{ event: EncounterEvent }>(READ_EVENTS, id)).map(({ event }) => event),
+        events: (await this.#rows<{ event: AlertEvent }>(READ_EVENTS, id)).map(({ event }) => event),
         policies: await this.#policiesOf(actions),
       };
     });

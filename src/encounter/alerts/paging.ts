@@ -7,7 +7,7 @@ import { type Alert, rank } from "./alert.js";
 
 /** A source's last samples for different beds are this close together when it fails as a whole. */
 const SAME_SILENCE_MS = 10 * SECOND_MS;
-const SAME_PAGE_MS = MINUTE_MS;
+export const SAME_PAGE_MS = MINUTE_MS;
 
 /** The most severe goes first; then the one that has escalated furthest, so that its audience is paged; then NEWS2. */
 function byPrecedence({ alert: a }: AlertEvent, { alert: b }: AlertEvent): number {
@@ -25,13 +25,18 @@ export function toldSilence({ silence, notifiedAt, encounterId, wardId }: Alert)
 function wardWasJustTold({ env, now }: Draft, { silence, encounterId, wardId }: Alert): boolean {
   if (silence === undefined) return false;
   if (env.silences === undefined) throw new NotLoaded({ silences: true });
-  return env.silences.some(
-    (told) =>
-      told.encounterId !== encounterId &&
-      told.wardId === wardId &&
-      told.source === silence.source &&
-      Math.abs(told.since - silence.since) <= SAME_SILENCE_MS &&
-      Math.abs(told.notifiedAt - now) <= SAME_PAGE_MS,
+  const own = { ...silence, encounterId, wardId, notifiedAt: now };
+  return env.silences.some((told) => areOnePage(told, own));
+}
+
+/** Two patients of one ward, whose source fell silent for both at once. */
+export function areOnePage(a: ToldSilence, b: ToldSilence): boolean {
+  return (
+    a.encounterId !== b.encounterId &&
+    a.wardId === b.wardId &&
+    a.source === b.source &&
+    Math.abs(a.since - b.since) <= SAME_SILENCE_MS &&
+    Math.abs(a.notifiedAt - b.notifiedAt) <= SAME_PAGE_MS
   );
 }
 

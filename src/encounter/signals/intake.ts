@@ -30,6 +30,13 @@ export const MAX_SIGNALS_PER_ENCOUNTER = 200;
 /** No stored series is longer, which bounds every search for those that overlap a time. */
 export const LONGEST_STORED_SERIES_MS = MINUTE_MS + MAX_PERIOD_MS;
 
+/** The order in which a request lists its signals is not stored, so nothing may depend on it. */
+function bySignalAndTime({ series: a }: Arrival, { series: b }: Arrival): number {
+  if (a.code !== b.code) return a.code < b.code ? -1 : 1;
+  if (a.source !== b.source) return a.source < b.source ? -1 : 1;
+  return a.start - b.start;
+}
+
 /** Files the new samples and their medians, notes each series' outcome, and gives what the samples say about limits. */
 export function takeSeries(
   draft: Draft,
@@ -39,7 +46,7 @@ export function takeSeries(
   const verdicts: SignalVerdict[] = [];
   const late = new Map<Signal, Arrival[]>();
   const current: Arrival[] = [];
-  for (const arrival of arrivals.toSorted((a, b) => a.series.start - b.series.start)) {
+  for (const arrival of arrivals.toSorted(bySignalAndTime)) {
     const { series } = arrival;
     const signal = draft.record.signals.find((candidate) => isSame(candidate, series));
     if (signal === undefined || series.start + series.periodMs / 2 >= signal.since) current.push(arrival);

@@ -6,12 +6,12 @@ import { UnreadableFile } from "../observation-file.js";
 import { findMeasure, type Measure, plainName } from "./measures.js";
 
 export const MAX_COLUMNS = 2000;
-const MAX_TITLE_LINES = 50;
+export const MAX_TITLE_LINES = 50;
 const MAX_HEADER_LENGTH = 100_000;
 const DELIMITERS = [",", ";", "\t", "|"];
 
 /** Where a file has two names for one role, the earlier in its list is taken. */
-const ROLE_NAMES = {
+export const ROLE_NAMES = {
   encounter:
     "encounterid encounter encounterno encounternumber visitid visitnumber visitno visit stayid icustayid stay " +
     "admissionid admission hadmid csn episodeid spellid caseid",
@@ -50,9 +50,8 @@ export interface Header {
 
 type Layout = Pick<Header, "columns" | "measures" | "inUtc">;
 
-/** The header is the first line that, under some delimiter, says whose, when and what. */
-export function findHeader(text: string, vocabulary: Vocabulary): Header {
-  let nearest: { line: number; lacking: string[] } | undefined;
+/** Each line that could be the header, under each delimiter. */
+export function* possibleHeaders(text: string): Generator<Omit<Header, keyof Layout>> {
   let tried = 0;
   for (const { content, line, offset } of linesOf(text)) {
     if (++tried > MAX_TITLE_LINES) break;
@@ -61,11 +60,19 @@ export function findHeader(text: string, vocabulary: Vocabulary): Header {
       const names = splitLine(content, delimiter);
       if (names.length > MAX_COLUMNS)
         throw new UnreadableFile(`line ${line} has more than ${MAX_COLUMNS} columns`);
-      const layout = layoutOf(names, vocabulary);
-      const lacking = lackingFrom(layout);
-      if (lacking.length === 0) return refuseRepeats({ ...layout, delimiter, names, line, offset });
-      if (lacking.length < (nearest?.lacking.length ?? 3)) nearest = { line, lacking };
+      yield { delimiter, names, line, offset };
     }
+  }
+}
+
+/** The header is the first line that, under some delimiter, says whose, when and what. */
+export function findHeader(text: string, vocabulary: Vocabulary): Header {
+  let nearest: { line: number; lacking: string[] } | undefined;
+  for (const header of possibleHeaders(text)) {
+    const layout = layoutOf(header.names, vocabulary);
+    const lacking = lackingFrom(layout);
+    if (lacking.length === 0) return refuseRepeats({ ...layout, ...header });
+    if (lacking.length < (nearest?.lacking.length ?? 3)) nearest = { line: header.line, lacking };
   }
   if (nearest) {
     throw new UnreadableFile(
