@@ -4,7 +4,6 @@ import { serveApi } from "../api/access/serve-api.js";
 import { allRpcs } from "../api/handlers/all.js";
 import { healthRoutes } from "../api/health-routes.js";
 import { webRoutes } from "../api/web-routes.js";
-import { NO_TELEMETRY } from "../engine/context.js";
 import { Engine } from "../engine/engine.js";
 import { NO_NOTICE_STREAM } from "../engine/outage/notice.js";
 import { NO_SHARED_CACHE } from "../engine/shared-cache.js";
@@ -15,6 +14,7 @@ import { migrate } from "../postgres/migrate.js";
 import { openPostgres } from "../postgres/stores.js";
 import { DEFAULT_REDIS_PREFIX, RedisCache } from "../redis/cache.js";
 import { startIntegrations } from "./integrations.js";
+import { Metrics } from "./metrics.js";
 import type { ServiceOptions } from "./options.js";
 import { startWards } from "./wards.js";
 
@@ -51,13 +51,14 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       : undefined;
     toStop.push(() => redis?.close());
 
+    const metrics = new Metrics(() => engine);
     const engine: Engine = new Engine({
       stores: postgres.stores,
       cache: redis ?? NO_SHARED_CACHE,
       notices: redis?.notices ?? NO_NOTICE_STREAM,
       clock,
       log,
-      telemetry: NO_TELEMETRY,
+      telemetry: metrics,
       retentionMs,
     });
     toStop.push(() => engine.stop());
@@ -73,9 +74,11 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       rpcs: [...allRpcs(engine), ...wards.rpcs],
       routes: [
         ...healthRoutes(engine.context.availability, () => stopping !== undefined),
+        metrics.route(wards, redis),
         ...integrations.routes,
         ...webRoutes(),
       ],
+      onCall: metrics.onCall,
       keys: new PostgresKeys(postgres.database),
       accessLog: new PostgresAccessLog(postgres.database),
     });
