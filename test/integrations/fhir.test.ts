@@ -3,7 +3,7 @@ import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Role } from "../../src/client/index.js";
 import { ADMIN_KEY } from "../access/fixtures.js";
-import { MINUTE } from "../support/readings.js";
+import { MINUTE, samples } from "../support/readings.js";
 import { type Hospital, startHospital } from "../support/service.js";
 import { hasSharedData, sharedData } from "../support/shared-data.js";
 import { bundle, fhir, ILL, ILL_NEWS2, resource } from "./fixtures.js";
@@ -129,6 +129,9 @@ describe("a Bundle", () => {
   test("as a transaction stores nothing if any entry would be refused", async () => {
     await admit("whole");
     await admit("other", { patientId: "someone" });
+    await hospital.client.scoring.ingest({
+      series: [samples("other", "HEART_RATE", now - 2 * MINUTE, 120, 160)],
+    });
     await admit("elsewhere", { wardId: "icu" });
     await call("/Observation", pulse("other", 70, { id: "taken", meta: { source: "urn:ehr" } }));
     const key = await keyFor("gateway-7b", ["7b"]);

@@ -22,7 +22,8 @@ export async function applyMovement(engine: Engine, sent: Reported, actor: strin
   if (kind !== "update" && patientId && record?.patientId && patientId !== record.patientId)
     throw new Refusal("precondition", `this visit belongs to another patient than ${quote(patientId)}`);
 
-  const isKnown = record !== undefined && (record.dischargedAt !== undefined || isPlaced(record));
+  const isKnown =
+    record !== undefined && (movement.isOver || record.dischargedAt !== undefined || isPlaced(record));
   for (const step of record ? stepsFrom(record, movement) : firstSteps(movement)) {
     const placed = step.kind === "update" && !isKnown ? await withoutTakenBed(engine, step) : step;
     await engine.execute(encounterId, { ...commandOf(placed, isKnown), actor });
@@ -63,6 +64,7 @@ function stepsFrom(record: EncounterRecord, sent: Reported): Movement[] {
     case "admit":
       return admissionSteps(record, movement);
     case "cancel-discharge":
+      if ((record.stays.at(-1)?.from ?? 0) > movement.at && dischargedAt === undefined) return [];
       return isSamePlace(movement, record) ? [movement] : [movement, { ...movement, kind: "transfer" }];
     case "transfer":
     case "cancel-transfer":
