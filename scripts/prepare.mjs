@@ -57,6 +57,8 @@ function build() {
 async function installServers() {
   const programs = await import("../dist/src/local/programs.js");
   const missing = SERVERS.filter(({ finder }) => !programs[finder]());
+  // The tests and the drill find the processes that they started with it.
+  if (values.servers && !has("ps")) missing.push({ name: "ps", apt: "procps" });
   if (missing.length === 0) return;
   const names = missing.map(({ name }) => name).join(" and ");
   if (has("apt-get")) {

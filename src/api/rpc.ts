@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { DescMethod, DescService, Message, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import type { ConnectError } from "@connectrpc/connect";
 import type { Caller, Requirement } from "./access/caller.js";
 import type { Credential } from "./access/credential.js";
 
@@ -66,5 +67,7 @@ export interface Route {
   readonly allWards?: boolean;
   /** Answers under any Host, for probes that call a replica by its address. Only if it shows no patient data. */
   readonly anyHost?: boolean;
+  /** Answers a failure in the route's own format. Default: Connect's JSON. */
+  readonly sendError?: (response: ServerResponse, error: ConnectError, status?: number) => void;
   handle(request: IncomingMessage, response: ServerResponse, call: Call): void | Promise<void>;
 }

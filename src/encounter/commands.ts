@@ -58,7 +58,8 @@ export type StaffCommand = Signed &
     /** Someone else has been put in this patient's bed. */
     | ({ readonly kind: "vacate" } & Placement)
     | { readonly kind: "discharge"; readonly at?: number | undefined }
-    | { readonly kind: "undo-discharge" }
+    /** `bedIsTaken`: someone else has been put in the bed since. */
+    | { readonly kind: "undo-discharge"; readonly bedIsTaken?: boolean }
     | { readonly kind: "amend"; readonly ordinal: number; readonly observation: Observation }
     | { readonly kind: "retract"; readonly ordinal: number }
     | { readonly kind: "move"; readonly ordinal: number; readonly toEncounterId: string }

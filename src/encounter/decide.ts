@@ -88,6 +88,9 @@ function requireWard({ record }: Draft, command: StaffCommand): void {
     command.kind === "admit" && record.wardId === UNASSIGNED_WARD ? command.wardId : record.wardId;
   if (command.wards && !command.wards.includes(wardId))
     throw new Refusal("forbidden", "this credential may not act on this patient's ward");
+  // Taking a bed turns its occupant out, which is an act on the ward that the bed is on.
+  if (command.wards && "bed" in command && command.bed !== "" && !command.wards.includes(command.wardId))
+    throw new Refusal("forbidden", "bed: this credential may not give out beds on that ward; leave it empty");
 }
 
 function carryOut(draft: Draft, command: StaffCommand): void {

@@ -3,11 +3,11 @@ import { toldSilence } from "./alerts/paging.js";
 import { Archive, type StoredObservation } from "./archive.js";
 import { type Batch, type BatchOutcome, type BatchSender, batchOf, checkBatch, Tally } from "./batch.js";
 import type { EncounterEvent, HeldItem } from "./changes.js";
-import { type Command, TICK, vacating } from "./commands.js";
+import { type Command, type CommandOf, TICK, vacating } from "./commands.js";
 import { type Decision, decide } from "./decide.js";
 import type { Environment, ToldSilence } from "./draft.js";
 import { SERVICE_ACTOR } from "./record.js";
-import { type Directory, forEachOutcome, route } from "./routing.js";
+import { type Directory, forEachOutcome, isBedTaken, route } from "./routing.js";
 import type { EncounterState } from "./state.js";
 
 export const SERVICE_SENDER: BatchSender = { actor: SERVICE_ACTOR, isClinician: true };
@@ -89,7 +89,10 @@ export class Simulation {
   }
 
   execute(encounterId: string, command: Command): Decision {
-    const decision = this.#decide(encounterId, command);
+    const decision = this.#decide(
+      encounterId,
+      command.kind === "undo-discharge" ? this.#withBed(encounterId, command) : command,
+    );
     if (command.kind === "admit" || command.kind === "transfer") {
       for (const { encounterId: other } of this.#directory().occupancies(command.wardId, command.bed)) {
         if (other !== encounterId) this.#decide(other, vacating(command));
@@ -122,6 +125,12 @@ export class Simulation {
       options.onEvent?.(event);
     }
     return decision;
+  }
+
+  #withBed(encounterId: string, command: CommandOf<"undo-discharge">): Command {
+    const record = this.stateOf(encounterId)?.record;
+    const bedIsTaken = record && isBedTaken(record, this.#directory().occupancies(record.wardId, record.bed));
+    return { bedIsTaken, ...command };
   }
 
   #directory(): Directory {

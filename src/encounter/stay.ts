@@ -118,9 +118,10 @@ export function discharge(draft: Draft, command: CommandOf<"discharge">): void {
 }
 
 /** The patient is taken never to have left their bed, unless someone else has been put in it since. */
-export function undoDischarge(draft: Draft): void {
+export function undoDischarge(draft: Draft, { bedIsTaken }: CommandOf<"undo-discharge">): void {
   const { record } = draft;
   if (record.dischargedAt === undefined) return;
+  if (bedIsTaken) record.bed = "";
   const { wardId, bed, dischargedAt } = record;
   if (bed !== "") record.stays = [...record.stays, { wardId, bed, from: dischargedAt }];
   record.dischargedAt = undefined;

@@ -447,8 +447,7 @@ describe("an admin of another ward", () => {
     for (const attempt of attempts) expect(await outcomeOf(attempt())).toBe("denied");
   });
 
-  // A known fault: only the ward that a patient leaves is checked, and the bed's occupant is turned out.
-  test.fails("cannot take the patient's bed by a transfer", async () => {
+  test("cannot take the patient's bed by a transfer", async () => {
     const { encounterId } = await newScene();
     await admin.encounters.admitEncounter({ encounterId, wardId: WARD, bed: "1" });
     await outsider().encounters.admitEncounter({ encounterId: "intruder", wardId: OTHER_WARD });

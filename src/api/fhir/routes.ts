@@ -1,9 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Engine } from "../../engine/engine.js";
-import { toStatus } from "../errors.js";
 import { senderOf } from "../handlers/requests.js";
 import type { Call, Route } from "../rpc.js";
-import { BodyTooLarge } from "../transport/read-body.js";
 import { capabilityStatement } from "./capabilities.js";
 import {
   failure,
@@ -31,16 +29,14 @@ export function fhirRoutes(engine: Engine, timezone: string | undefined): Route[
       method,
       path,
       role,
+      sendError: sendFailure,
       async handle(request, response, call) {
         try {
           requireAcceptsJson(request);
           sendReply(response, await interact(request, call));
         } catch (error) {
-          // The client hung up while its body was being read.
-          if (error === request.errored) return;
-          if (error instanceof HttpRefusal) return sendReply(response, failure(error.status, error.message));
-          const status = toStatus(error, `${method} ${path}`, engine.context.log);
-          sendFailure(response, status, error instanceof BodyTooLarge ? 413 : undefined);
+          if (!(error instanceof HttpRefusal)) throw error;
+          sendReply(response, failure(error.status, error.message));
         }
       },
     };

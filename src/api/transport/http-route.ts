@@ -40,6 +40,6 @@ export async function serveRoute(
     // The client hung up while its body was being read.
     if (error === request.errored) return;
     const status = gate.status(error, name, stream?.call.signal);
-    sendError(response, status, error instanceof BodyTooLarge ? 413 : undefined);
+    (route.sendError ?? sendError)(response, status, error instanceof BodyTooLarge ? 413 : undefined);
   }
 }

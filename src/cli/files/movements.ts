@@ -1,7 +1,7 @@
 import { Problem } from "../../clinical/input.js";
 import { Refusal } from "../../encounter/refusal.js";
 import type { Simulation } from "../../encounter/simulation.js";
-import { commandOf } from "../../formats/movement-command.js";
+import { commandOf, stepsOf } from "../../formats/movement-command.js";
 import type { Movement } from "../../formats/read-file.js";
 
 /** Gives the reason if it was refused. */
@@ -11,10 +11,10 @@ export function applyMovement(
   movement: Movement,
 ): Problem | undefined {
   simulation.now = movement.at;
-  // News of a visit that is over admits nobody.
-  const isKnown = movement.isOver || simulation.stateOf(encounterId) !== undefined;
+
   try {
-    simulation.execute(encounterId, commandOf(movement, isKnown));
+    const { steps, isKnown } = stepsOf(simulation.stateOf(encounterId)?.record, movement);
+    for (const step of steps) simulation.execute(encounterId, commandOf(step, isKnown));
     return undefined;
   } catch (error) {
     if (error instanceof Refusal) return refusedMovement(movement, error.message);

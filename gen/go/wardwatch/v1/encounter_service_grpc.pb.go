@@ -27,7 +27,8 @@ type EncounterServiceClient interface {
 	// Ends the observation schedule and closes open alerts. A critical result that comes afterwards
 	// still alerts the last ward, and escalates until it is acknowledged.
 	DischargeEncounter(ctx context.Context, in *DischargeEncounterRequest, opts ...grpc.CallOption) (*DischargeEncounterResponse, error)
-	// Puts a patient back on their last ward, and raises the alerts that still hold.
+	// Puts a patient back on their last ward, and in their bed unless someone else has had it since.
+	// The alerts that still hold are raised.
 	UndoDischarge(ctx context.Context, in *UndoDischargeRequest, opts ...grpc.CallOption) (*UndoDischargeResponse, error)
 	// One patient as the board shows them, discharged or not.
 	GetEncounter(ctx context.Context, in *GetEncounterRequest, opts ...grpc.CallOption) (*GetEncounterResponse, error)
@@ -255,7 +256,8 @@ type EncounterServiceServer interface {
 	// Ends the observation schedule and closes open alerts. A critical result that comes afterwards
 	// still alerts the last ward, and escalates until it is acknowledged.
 	DischargeEncounter(context.Context, *DischargeEncounterRequest) (*DischargeEncounterResponse, error)
-	// Puts a patient back on their last ward, and raises the alerts that still hold.
+	// Puts a patient back on their last ward, and in their bed unless someone else has had it since.
+	// The alerts that still hold are raised.
 	UndoDischarge(context.Context, *UndoDischargeRequest) (*UndoDischargeResponse, error)
 	// One patient as the board shows them, discharged or not.
 	GetEncounter(context.Context, *GetEncounterRequest) (*GetEncounterResponse, error)

@@ -18,8 +18,8 @@ const _ = grpc.SupportPackageIsVersion7
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 type ScoringServiceClient interface {
 	// Stores observations and samples, scores them and raises alerts, all in one commit, and replies
-	// after it. Bad items are rejected one by one and the rest are kept; INVALID_ARGUMENT, with each
-	// Rejection as an error detail, if every item is rejected. RESOURCE_EXHAUSTED past 10,000 items
+	// after it. Bad items are rejected one by one and the rest are kept; INVALID_ARGUMENT, with the first
+	// Rejections as error details, if every item is rejected. RESOURCE_EXHAUSTED past 10,000 items
 	// or 4 MiB, or while the queue is full.
 	Ingest(ctx context.Context, in *IngestRequest, opts ...grpc.CallOption) (*IngestResponse, error)
 	// Ingest for a gateway that keeps one stream open. Each batch is acknowledged, in order, after
@@ -286,8 +286,8 @@ func (c *scoringServiceClient) DeleteSubscription(ctx context.Context, in *Delet
 // for forward compatibility
 type ScoringServiceServer interface {
 	// Stores observations and samples, scores them and raises alerts, all in one commit, and replies
-	// after it. Bad items are rejected one by one and the rest are kept; INVALID_ARGUMENT, with each
-	// Rejection as an error detail, if every item is rejected. RESOURCE_EXHAUSTED past 10,000 items
+	// after it. Bad items are rejected one by one and the rest are kept; INVALID_ARGUMENT, with the first
+	// Rejections as error details, if every item is rejected. RESOURCE_EXHAUSTED past 10,000 items
 	// or 4 MiB, or while the queue is full.
 	Ingest(context.Context, *IngestRequest) (*IngestResponse, error)
 	// Ingest for a gateway that keeps one stream open. Each batch is acknowledged, in order, after

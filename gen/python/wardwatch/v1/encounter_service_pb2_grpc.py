@@ -139,7 +139,8 @@ class EncounterServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def UndoDischarge(self, request, context):
-        """Puts a patient back on their last ward, and raises the alerts that still hold.
+        """Puts a patient back on their last ward, and in their bed unless someone else has had it since.
+        The alerts that still hold are raised.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

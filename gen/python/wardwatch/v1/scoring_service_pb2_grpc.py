@@ -121,8 +121,8 @@ class ScoringServiceServicer(object):
 
     def Ingest(self, request, context):
         """Stores observations and samples, scores them and raises alerts, all in one commit, and replies
-        after it. Bad items are rejected one by one and the rest are kept; INVALID_ARGUMENT, with each
-        Rejection as an error detail, if every item is rejected. RESOURCE_EXHAUSTED past 10,000 items
+        after it. Bad items are rejected one by one and the rest are kept; INVALID_ARGUMENT, with the first
+        Rejections as error details, if every item is rejected. RESOURCE_EXHAUSTED past 10,000 items
         or 4 MiB, or while the queue is full.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

@@ -1240,7 +1240,8 @@ export const EncounterService: GenService<{
     output: typeof DischargeEncounterResponseSchema;
   },
   /**
-   * Puts a patient back on their last ward, and raises the alerts that still hold.
+   * Puts a patient back on their last ward, and in their bed unless someone else has had it since.
+   * The alerts that still hold are raised.
    *
    * @generated from rpc wardwatch.v1.EncounterService.UndoDischarge
    */

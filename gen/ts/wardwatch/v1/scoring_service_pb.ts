@@ -1201,8 +1201,8 @@ export const DeleteSubscriptionResponseSchema: GenMessage<DeleteSubscriptionResp
 export const ScoringService: GenService<{
   /**
    * Stores observations and samples, scores them and raises alerts, all in one commit, and replies
-   * after it. Bad items are rejected one by one and the rest are kept; INVALID_ARGUMENT, with each
-   * Rejection as an error detail, if every item is rejected. RESOURCE_EXHAUSTED past 10,000 items
+   * after it. Bad items are rejected one by one and the rest are kept; INVALID_ARGUMENT, with the first
+   * Rejections as error details, if every item is rejected. RESOURCE_EXHAUSTED past 10,000 items
    * or 4 MiB, or while the queue is full.
    *
    * @generated from rpc wardwatch.v1.ScoringService.Ingest
