@@ -62,6 +62,7 @@ async function portOf(child: ChildProcess): Promise<number> {
   return new Promise((resolve, reject) => {
     child.once("exit", () => reject(new Error("a server ended before it was ready")));
     createInterface(child.stdout as NodeJS.ReadableStream).on("line", (line) => {
+      if (!line.startsWith("{")) return void console.error(line);
       const entry = JSON.parse(line);
       if (entry.grpcPort) resolve(entry.grpcPort);
       if (entry.level === "error") console.error(line);

@@ -30,8 +30,8 @@ type Handle<M extends DescMethod> = {
 /** The gRPC port serialises a streamed object once, however many streams yield it: never change one. */
 export interface MethodHandler<M extends DescMethod> extends Requirement {
   readonly handle: Handle<M>;
-  /** Stands in for `fromBinary` on the gRPC port. A throw is INVALID_ARGUMENT. */
-  readonly decode?: (bytes: Buffer) => Input<M>;
+  /** Stands in for `fromBinary` on the gRPC port, and `handle` must take what it gives. A throw is INVALID_ARGUMENT. */
+  readonly decode?: (bytes: Buffer) => object;
   /** Stands in for `toBinary` on the gRPC port. */
   readonly encode?: (response: Output<M>) => Uint8Array;
 }

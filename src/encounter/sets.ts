@@ -72,10 +72,12 @@ function takeSet(draft: Draft, set: readonly Reading[], at: number, moreDosesFol
   } catch (error) {
     draft.fault(error);
   }
-  const rules = rulesBearing(set);
+
   // Until its last dose is in, an infusion that was stopped looks as if it had run until now.
-  if (moreDosesFollow && draft.chart.tracks.drugs?.after.running.length) rules.delete(SOFA_RULE);
-  for (const [rule, cause] of rules) judge(draft, rule, cause);
+  const waiting = moreDosesFollow && draft.chart.tracks.drugs?.after.running.length ? SOFA_RULE : undefined;
+  rulesBearing(set).forEach((cause, rule) => {
+    if (rule !== waiting) judge(draft, rule, cause);
+  });
   for (const reading of set) if (reading.monitor) judgeMedian(draft, reading);
   settle(draft);
 }

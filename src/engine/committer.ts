@@ -4,6 +4,7 @@
  * then expects that group's stamp, so it can take effect only if the earlier one did.
  */
 import { randomUUID } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { toldSilence } from "../encounter/alerts/paging.js";
 import { Archive, type Need, NotLoaded } from "../encounter/archive.js";
 import type { Changes } from "../encounter/changes.js";
@@ -22,6 +23,10 @@ import { Collision, type Committed, type EncounterStore } from "./store.js";
 
 /** Bulk work joins a group only up to this weight, which bounds how long an urgent command waits behind it. */
 const GROUP_WEIGHT = 2000;
+/** Bulk work is decided this much at a time. In between, the commit in flight gets the rest of its bytes, and urgent requests are read. */
+const SLICE_WEIGHT = 200;
+/** A mailbox goes to the back of the queue after this much, so that requests finish in turn and not all at the end. */
+const VISIT_WEIGHT = 20;
 /** A group of nothing but quiet samples waits until this long after the last commit began, to share the next one. */
 const SAMPLES_GATHER_MS = 25;
 const MAX_ATTEMPTS = 25;
@@ -67,22 +72,26 @@ export class Committer {
     this.#scheduled = true;
     setImmediate(() => {
       this.#scheduled = false;
-      this.#fillGroup();
+      const hasMore = this.#fillGroup();
+      if (hasMore) this.#schedule();
       this.#startLoads();
-      this.#commitIfReady();
+      if (!hasMore || this.#open.urgent || this.#open.weight >= GROUP_WEIGHT / 2) this.#commitIfReady();
     });
   }
 
-  #fillGroup(): void {
+  /** Returns whether it stopped only because its slice was up. */
+  #fillGroup(): boolean {
     const group = this.#open;
     const env = this.#environment();
+    const limit = Math.min(GROUP_WEIGHT, group.weight + SLICE_WEIGHT);
     while (!group.alone) {
-      const mailbox = this.mailboxes.next(group.weight < GROUP_WEIGHT, group.writes.size === 0);
-      if (mailbox === undefined) return;
+      const mailbox = this.mailboxes.next(group.weight < limit, group.writes.size === 0);
+      if (mailbox === undefined) return group.weight >= limit && limit < GROUP_WEIGHT;
       this.#decideWaiting(mailbox, env);
       group.alone = mailbox.alone && group.writes.size > 0;
       this.mailboxes.putBack(mailbox);
     }
+    return false;
   }
 
   #environment(): Environment {
@@ -112,9 +121,10 @@ export class Committer {
       return;
     }
     const lastUrgent = jobs.findLastIndex((job) => job.urgent);
+    const limit = group.weight + VISIT_WEIGHT;
     let done = 0;
     for (const job of jobs) {
-      if (done > 0 && done > lastUrgent && group.weight >= GROUP_WEIGHT) break;
+      if (done > lastUrgent && group.weight >= limit) break;
       try {
         if (!job.answered) {
           const decision = decide(id, state, job.command, loaded?.archive ?? NOTHING_LOADED, env);
@@ -191,6 +201,8 @@ export class Committer {
 
   #commitIfReady(): void {
     const group = this.#open;
+    // A full group is encoded while PostgreSQL is still busy with the one before.
+    if (this.#inFlight && group.weight >= GROUP_WEIGHT) this.#prepare(group);
     if (this.#inFlight || group.writes.size === 0) return;
     const waitMs = this.#lastCommitAt + SAMPLES_GATHER_MS - performance.now();
     if (waitMs >= 1 && !group.pressing && group.weight < GROUP_WEIGHT) {
@@ -207,11 +219,22 @@ export class Committer {
     this.#schedule();
   }
 
+  #prepare(group: Group): () => Promise<Committed> {
+    try {
+      group.prepared ??= this.parts.store.prepare(group.stamp, this.context.clock(), [
+        ...group.writes.values(),
+      ]);
+      return group.prepared;
+    } catch (error) {
+      return () => Promise.reject(error);
+    }
+  }
+
   async #commit(group: Group): Promise<void> {
-    const { store, states, onCommitted } = this.parts;
+    const { states, onCommitted } = this.parts;
     let committed: Committed | undefined;
     try {
-      committed = await store.commit(group.stamp, this.context.clock(), [...group.writes.values()]);
+      committed = await this.#prepare(group)();
     } catch (error) {
       this.#recoverFrom(error, group);
     }
@@ -233,6 +256,7 @@ export class Committer {
     this.#inFlight = undefined;
     this.#commitIfReady();
     this.#schedule();
+    if (this.#inFlight) await nextTurn();
     for (const { job, result } of durable.flatMap((write) => write.answers)) {
       if (result instanceof Refusal) this.mailboxes.fail(job, result);
       else this.mailboxes.answer(job, result);

@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../clinical/time.js";
 import { type StaffCommand, vacating } from "../encounter/commands.js";
 import type { Decision } from "../encounter/decide.js";
+import { isBedTaken } from "../encounter/routing.js";
 import type { EncounterState } from "../encounter/state.js";
 import { Addresses } from "./addresses.js";
 import { Availability } from "./availability.js";
@@ -157,10 +158,14 @@ export class Engine {
     command: StaffCommand,
   ): Promise<Decision & { readonly state: EncounterState }> {
     this.context.availability.require();
-    const decision = await this.#committer.submit(encounterId, command, true);
+    const informed =
+      command.kind === "undo-discharge"
+        ? { ...command, bedIsTaken: await this.#isBedTaken(encounterId) }
+        : command;
+    const decision = await this.#committer.submit(encounterId, informed, true);
     const state = decision.state as EncounterState;
     if ((command.kind === "admit" || command.kind === "transfer") && command.bed !== "") {
-      const occupancies = await this.stores.addresses.readOccupancies([command], Infinity);
+      const occupancies = await this.stores.addresses.readOccupancies([command], command.at ?? Infinity);
       const others = occupancies.filter((stay) => stay.encounterId !== encounterId);
       await Promise.all(
         others.map((stay) => this.#committer.submit(stay.encounterId, vacating(command), true)),
@@ -187,6 +192,15 @@ export class Engine {
     ];
     await Promise.all(parts.map((part) => part.stop()));
     await this.#snapshots.flush();
+  }
+
+  async #isBedTaken(encounterId: string): Promise<boolean> {
+    const [row] = await this.stores.encounters.readRecords([encounterId]);
+    if (row?.record.dischargedAt === undefined) return false;
+    return isBedTaken(
+      row.record,
+      await this.stores.addresses.readOccupancies([row.record], row.record.dischargedAt),
+    );
   }
 
   async #probeDatabase(): Promise<void> {

@@ -6,7 +6,7 @@ import type { Refusal } from "../encounter/refusal.js";
 import type { EncounterState } from "../encounter/state.js";
 import type { Job } from "./mailbox.js";
 import type { StampedState } from "./snapshots.js";
-import type { EncounterWrite, Stamp, StampedRecord } from "./store.js";
+import type { Committed, EncounterWrite, Stamp, StampedRecord } from "./store.js";
 
 /** The most that `randomInt` can give. */
 const STAMPS = 2 ** 48 - 1;
@@ -36,8 +36,12 @@ export class Group {
   weight = 0;
   /** It holds something that should not wait for more samples to gather. */
   pressing = false;
+  /** It holds something that a person is waiting for. */
+  urgent = false;
   /** It holds one encounter that is being tried by itself. */
   alone = false;
+  /** Its commit, encoded ahead of time. Any change throws that away. */
+  prepared: (() => Promise<Committed>) | undefined;
 
   stateOf(encounterId: string): StampedState | undefined {
     const write = this.writes.get(encounterId);
@@ -51,9 +55,11 @@ export class Group {
       write = new PendingWrite(base, state);
       this.writes.set(state.record.id, write);
     }
+    this.prepared = undefined;
     write.state = state;
     write.answers.push({ job, result });
     this.weight += job.weight;
+    this.urgent ||= job.urgent;
     if (result instanceof Error) {
       this.pressing = true;
       return;
@@ -65,7 +71,7 @@ export class Group {
   /** Takes an encounter out, and gives back the jobs that it had here. */
   remove(encounterId: string): PendingWrite["answers"] {
     const answers = this.writes.get(encounterId)?.answers ?? [];
-    this.writes.delete(encounterId);
+    if (this.writes.delete(encounterId)) this.prepared = undefined;
     for (const { job } of answers) this.weight -= job.weight;
     this.alone &&= this.writes.size > 0;
     return answers;

@@ -49,6 +49,13 @@ interface Delivery {
   readonly decisions: Decision[];
 }
 
+export function tooManyItems(): Refusal {
+  return new Refusal(
+    "exhausted",
+    `a request may hold ${MAX_ITEMS_PER_BATCH} observations and series, and this one has more`,
+  );
+}
+
 function isUrgent({ observations, series = [] }: Batch): boolean {
   return series.length === 0 && observations.length <= MAX_URGENT_ITEMS;
 }
@@ -88,8 +95,7 @@ export class Intake {
     onUnstored: IntakeParts["onUnstored"] | undefined,
   ): Promise<IngestResult> {
     const items = batch.observations.length + (batch.series?.length ?? 0);
-    if (items > MAX_ITEMS_PER_BATCH)
-      throw new Refusal("exhausted", `the request has ${items} items; the limit is ${MAX_ITEMS_PER_BATCH}`);
+    if (items > MAX_ITEMS_PER_BATCH) throw tooManyItems();
     if (!this.hasRoomFor(batch))
       throw new Refusal("exhausted", "the queue is full; keep your data and try again");
 

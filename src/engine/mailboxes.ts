@@ -6,6 +6,7 @@ import { type Job, type Loaded, type Mailbox, weightOf } from "./mailbox.js";
 /** A sender hears within 5 s, whatever is stuck. */
 export const ANSWER_WITHIN_MS = 4000;
 const DEADLINE_CHECK_MS = 250;
+const MAX_OVERTAKEN = 16;
 /** About two seconds of work. Urgent commands are counted apart, so that a flood cannot shut them out. */
 export const MAX_QUEUED_WEIGHT = 200_000;
 
@@ -46,7 +47,7 @@ export class Mailboxes {
       this.#weight[urgent ? "urgent" : "bulk"] += job.weight;
       this.#watchdog ??= setInterval(() => this.#failOverdue(), DEADLINE_CHECK_MS);
       const mailbox = this.#mailboxOf(encounterId);
-      mailbox.jobs.push(job);
+      mailbox.jobs.splice(placeFor(job, mailbox.jobs), 0, job);
       if (mailbox.waitingFor || mailbox.alone) return;
       if (urgent) this.#bulk.delete(mailbox);
       if (urgent || !this.#urgent.has(mailbox)) (urgent ? this.#urgent : this.#bulk).add(mailbox);
@@ -126,6 +127,29 @@ export class Mailboxes {
     clearInterval(this.#watchdog);
     this.#watchdog = undefined;
   }
+}
+
+/**
+ * Requests that a sender has in flight together can overtake each other, and readings that come out
+ * of order cost a rebuild. So plain readings go ahead of waiting ones that were taken later.
+ */
+function placeFor(job: Job, waiting: readonly Job[]): number {
+  if (waiting.length === 0) return 0;
+  const at = firstReadingAt(job);
+  let place = waiting.length;
+  while (
+    place > Math.max(0, waiting.length - MAX_OVERTAKEN) &&
+    at < firstReadingAt(waiting[place - 1] as Job)
+  )
+    place--;
+  return place;
+}
+
+/** NaN, which nothing is before or after, for a job that must keep its place. */
+function firstReadingAt({ command }: Job): number {
+  if (command.kind !== "observe" || command.observations.some(({ observation }) => observation.correction))
+    return Number.NaN;
+  return command.observations[0]?.observation.at ?? command.series[0]?.series.start ?? Number.NaN;
 }
 
 function isUrgent({ jobs }: Mailbox): boolean {

@@ -7,11 +7,13 @@ import type { Stamp } from "./store.js";
 const FORMAT = 1;
 
 /**
- * A lone replica writes at most this many each interval, because a busy patient's snapshot would be
- * out of date before anyone read it. While replicas share patients, each is written at once.
+ * A lone replica gives snapshots a small share of its time, because a busy patient's would be out of
+ * date before anyone read it. While replicas share patients, each is written at once.
  */
-const WRITE_INTERVAL_MS = 100;
-const WRITES_PER_INTERVAL = 100;
+const REST_PER_WRITING = 30;
+const WRITES_IN_A_TURN = 50;
+const MIN_REST_MS = 20;
+const MAX_REST_MS = 500;
 const MAX_WRITES_AT_ONCE = 1000;
 const SHARING_LASTS_MS = 10_000;
 
@@ -77,9 +79,14 @@ export class Snapshots {
   #writeOnTimer(): void {
     this.#timer = undefined;
     if (this.#unwritten.size === 0) return;
-    const sharing = performance.now() < this.#sharedUntil;
-    void this.#writeOldest(sharing ? MAX_WRITES_AT_ONCE : WRITES_PER_INTERVAL);
-    this.#timer = setTimeout(() => this.#writeOnTimer(), sharing ? 0 : WRITE_INTERVAL_MS).unref();
+    const startMs = performance.now();
+    const sharing = startMs < this.#sharedUntil;
+    void this.#writeOldest(sharing ? MAX_WRITES_AT_ONCE : WRITES_IN_A_TURN);
+    const restMs = Math.min(
+      MAX_REST_MS,
+      Math.max(MIN_REST_MS, (performance.now() - startMs) * REST_PER_WRITING),
+    );
+    this.#timer = setTimeout(() => this.#writeOnTimer(), sharing ? 0 : restMs).unref();
   }
 
   #writeOldest(limit: number): Promise<void> {

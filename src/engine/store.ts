@@ -68,8 +68,8 @@ export interface CensusEntry {
 }
 
 export interface EncounterStore {
-  /** Writes everything in one transaction, and resolves once that is durable. */
-  commit(stamp: Stamp, now: number, writes: readonly EncounterWrite[]): Promise<Committed>;
+  /** Encodes a commit. What it returns writes everything in one transaction, and resolves once that is durable. */
+  prepare(stamp: Stamp, now: number, writes: readonly EncounterWrite[]): () => Promise<Committed>;
   /** Resolves if a commit would be accepted and made durable. */
   probe(): Promise<void>;
   /** The encounters that are on the board. */

@@ -50,11 +50,13 @@ export function namesOf(columns: Columns<never>): string {
   return Object.keys(columns).join(", ");
 }
 
-export function arraysOf<Row>(columns: Columns<Row>, rows: readonly Row[]): Buffer[] {
+export function arraysOf<Row>(columns: Columns<Row>, rows: readonly Row[]): (Buffer | null)[] {
   return Object.values(columns).map(([type, valueIn]) => encodeArray(type, rows.map<unknown>(valueIn)));
 }
 
-function encodeArray(type: Type, values: readonly unknown[]): Buffer {
+/** A column of nothing but NULLs is itself NULL: `unnest` pads it to the length of the others. */
+function encodeArray(type: Type, values: readonly unknown[]): Buffer | null {
+  if (values.every((value) => value === undefined)) return null;
   const buffer = Buffer.allocUnsafe(HEADER_BYTES + mostBytes(type, values));
   const view = new DataView(buffer.buffer, buffer.byteOffset, buffer.length);
   // One dimension, may hold NULLs, the element type, the length, and indexes from 1.

@@ -233,12 +233,11 @@ interface Outcome {
   readonly after: { seq: number; stamp: Stamp } | null;
 }
 
-export async function commit(
-  database: Database,
+export function prepareCommit(
   stamp: Stamp,
   now: number,
   writes: readonly EncounterWrite[],
-): Promise<Committed> {
+): (database: Database) => Promise<Committed> {
   const { rows, events } = gather(writes, now);
   const names = (Object.keys(PARTS) as (keyof Rows)[]).filter((name) => rows[name].length > 0);
   const parameters = [
@@ -248,16 +247,13 @@ export async function commit(
     ...names.flatMap((name) => arraysOf(PARTS[name].columns as Columns<unknown>, rows[name])),
     ...(events.length > 0 ? arraysOf(EVENT_COLUMNS, events) : []),
   ];
-  const [outcome] = await database.query<Outcome>(statementFor(names, events.length > 0), parameters);
-  const conflicts = new Set(outcome?.conflicts);
-  const after = outcome?.after;
-  if (!after) return { conflicts, appended: undefined };
-  const logged = events.filter((event) => event.type === "board" || !conflicts.has(event.encounterId));
-  return {
-    conflicts,
-    appended: {
-      after,
-      entries: logged.map((event, index) => ({ seq: after.seq + 1 + index, stamp, event })),
-    },
+  return async (database) => {
+    const [outcome] = await database.query<Outcome>(statementFor(names, events.length > 0), parameters);
+    const conflicts = new Set(outcome?.conflicts);
+    const after = outcome?.after;
+    if (!after) return { conflicts, appended: undefined };
+    const logged = events.filter((event) => event.type === "board" || !conflicts.has(event.encounterId));
+    const entries = logged.map((event, index) => ({ seq: after.seq + 1 + index, stamp, event }));
+    return { conflicts, appended: { after, entries } };
   };
 }

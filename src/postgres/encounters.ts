@@ -13,7 +13,7 @@ import {
   type StampedRecord,
 } from "../engine/store.js";
 import { arraysOf, asMs, type Columns, fromMs, selectRows } from "./columns.js";
-import { commit } from "./commit.js";
+import { prepareCommit } from "./commit.js";
 import { type Database, StatementError } from "./database.js";
 import { dayOf, type Partitions } from "./partitions.js";
 import {
@@ -83,7 +83,15 @@ export class PostgresEncounters implements EncounterStore {
     private readonly partitions: Partitions,
   ) {}
 
-  async commit(stamp: Stamp, now: number, writes: readonly EncounterWrite[]): Promise<Committed> {
+  prepare(stamp: Stamp, now: number, writes: readonly EncounterWrite[]): () => Promise<Committed> {
+    const commit = prepareCommit(stamp, now, writes);
+    return () => this.#commit(writes, commit);
+  }
+
+  async #commit(
+    writes: readonly EncounterWrite[],
+    commit: (database: Database) => Promise<Committed>,
+  ): Promise<Committed> {
     for (const { changes } of writes) {
       for (const { series } of changes) {
         for (const { end } of series)
@@ -91,7 +99,7 @@ export class PostgresEncounters implements EncounterStore {
       }
     }
     try {
-      return await commit(this.commits, stamp, now, writes);
+      return await commit(this.commits);
     } catch (error) {
       if (!(error instanceof StatementError)) throw error;
       if (error.sqlState === NO_PARTITION) this.partitions.forget();

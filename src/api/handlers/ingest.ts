@@ -12,9 +12,10 @@ import type { Batch, Rejection } from "../../encounter/batch.js";
 import { calculate } from "../../encounter/calculate.js";
 import { Refusal } from "../../encounter/refusal.js";
 import type { Engine } from "../../engine/engine.js";
-import { type IngestResult, MAX_ITEMS_PER_BATCH } from "../../engine/intake.js";
+import { type IngestResult, MAX_ITEMS_PER_BATCH, tooManyItems } from "../../engine/intake.js";
 import { type Caller, maySeeWard } from "../access/caller.js";
 import { toAlert } from "../messages/alert.js";
+import { decodeIngestRequest, type IngestBatch } from "../messages/ingest-wire.js";
 import { fromObservation, fromSeries, toRejection } from "../messages/observation.js";
 import { toDecidedScores, toScores } from "../messages/scores.js";
 import { type Call, implement, type Rpc } from "../rpc.js";
@@ -73,9 +74,10 @@ export function ingestRpcs(engine: Engine): Rpc[] {
   return implement(ScoringService, {
     ingest: {
       role: "ingest",
-      async handle(request, call) {
-        const batch = toBatch(request);
-        if (batch.observations.length + request.series.length === 0)
+      decode: decodeIngestRequest,
+      async handle(request: IngestRequest | IngestBatch, call) {
+        const batch = "$typeName" in request ? toBatch(request) : request;
+        if (batch.observations.length === 0 && !batch.series?.length)
           throw new Refusal("invalid", "observations: the request has no observations and no series");
         return toIngestResponse(
           await engine.intake.ingest(batch, senderOf(call.caller)),
@@ -104,12 +106,7 @@ export function ingestRpcs(engine: Engine): Rpc[] {
       role: "any",
       async handle({ observations }) {
         if (observations.length === 0) throw new Refusal("invalid", "observations: at least one is required");
-        if (observations.length > MAX_ITEMS_PER_BATCH) {
-          throw new Refusal(
-            "exhausted",
-            `the request has ${observations.length} items; the limit is ${MAX_ITEMS_PER_BATCH}`,
-          );
-        }
+        if (observations.length > MAX_ITEMS_PER_BATCH) throw tooManyItems();
         const policy = engine.policies.current;
         const result = calculate(observations.map(fromObservation), { now: engine.context.clock(), policy });
         if (result.rejections) throw allRejected(result.rejections);

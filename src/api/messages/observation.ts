@@ -21,14 +21,14 @@ const ABSENT_REASONS: Record<AbsentReason, pb.AbsentReason> = {
   unknown: pb.AbsentReason.UNKNOWN,
   unobtainable: pb.AbsentReason.UNOBTAINABLE,
 };
-const ABSENT_REASON_OF = new Map(
+export const ABSENT_REASON_OF = new Map(
   Object.entries(ABSENT_REASONS).map(([name, number]) => [number, name as AbsentReason]),
 );
 
-const CORRECTION_OF: Partial<Record<pb.Correction, Correction>> = {
-  [pb.Correction.AMENDED]: "amended",
-  [pb.Correction.RETRACTED]: "retracted",
-};
+export const CORRECTION_OF = new Map<pb.Correction, Correction>([
+  [pb.Correction.AMENDED, "amended"],
+  [pb.Correction.RETRACTED, "retracted"],
+]);
 
 const REJECTION_REASONS: Record<ProblemReason, pb.RejectionReason> = {
   missing: pb.RejectionReason.MISSING,
@@ -69,7 +69,7 @@ export function fromObservation(message: pb.Observation): ObservationInput {
     observedAt,
     id,
     source,
-    correction: CORRECTION_OF[message.correction],
+    correction: CORRECTION_OF.get(message.correction),
   };
 }
 

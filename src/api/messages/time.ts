@@ -7,16 +7,14 @@ const NANOS_PER_MS = 1e6;
 /** The range of google.protobuf.Timestamp: the years 1 to 9999. */
 const SECONDS_RANGE = [-62_135_596_800, 253_402_300_799] as const;
 
-/** Cut to milliseconds. NaN if it is no valid Timestamp. */
+/** Cut to milliseconds. NaN if they are not the parts of a valid Timestamp. */
+export function msOf(seconds: number, nanos: number): number {
+  const isValid = seconds >= SECONDS_RANGE[0] && seconds <= SECONDS_RANGE[1] && nanos >= 0 && nanos < 1e9;
+  return isValid ? seconds * 1000 + Math.floor(nanos / NANOS_PER_MS) : Number.NaN;
+}
+
 export function toMs(timestamp: Timestamp | undefined): number | undefined {
-  if (timestamp === undefined) return undefined;
-  const seconds = Number(timestamp.seconds);
-  const isValid =
-    seconds >= SECONDS_RANGE[0] &&
-    seconds <= SECONDS_RANGE[1] &&
-    timestamp.nanos >= 0 &&
-    timestamp.nanos < 1e9;
-  return isValid ? seconds * 1000 + Math.floor(timestamp.nanos / NANOS_PER_MS) : Number.NaN;
+  return timestamp && msOf(Number(timestamp.seconds), timestamp.nanos);
 }
 
 /** With `now`, it must also be a time at which something can have happened. */

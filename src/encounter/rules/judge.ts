@@ -17,18 +17,33 @@ export const RULES: readonly Rule[] = [
   ...TREND_RULES,
 ];
 
-const RULES_OF_CODE = new Map<Code, readonly Rule[]>(
-  CODE_NAMES.map((code) => [code, RULES.filter((rule) => rule.codes.includes(code))]),
-);
+type Bearing = ReadonlyMap<Rule, Cause>;
+
+const NUMBER_OF_CODE = new Map<Code, number>(CODE_NAMES.map((code, index) => [code, index]));
+/** A hospital's sets come in a few combinations of codes, so each is worked out once. */
+const BEARINGS = new Map<string, Bearing>();
+const MAX_BEARINGS = 1000;
 
 /** Each rule that the readings bear on, and whether a charted one does. Limits are not judged on medians. */
-export function rulesBearing(set: readonly Reading[]): Map<Rule, Cause> {
+export function rulesBearing(set: readonly Reading[]): Bearing {
+  let key = "";
+  for (const { code, monitor } of set)
+    key += String.fromCharCode(2 * (NUMBER_OF_CODE.get(code) ?? 0) + (monitor ? 1 : 0));
+  let bearing = BEARINGS.get(key);
+  if (bearing === undefined) {
+    if (BEARINGS.size >= MAX_BEARINGS) BEARINGS.clear();
+    bearing = bearingOf(set);
+    BEARINGS.set(key, bearing);
+  }
+  return bearing;
+}
+
+function bearingOf(set: readonly Reading[]): Bearing {
   const causes = new Map<Rule, Cause>();
-  for (const { code, monitor } of set) {
-    for (const rule of RULES_OF_CODE.get(code) ?? []) {
-      if (!monitor) causes.set(rule, "charted");
-      else if (!rule.limitOf && !causes.has(rule)) causes.set(rule, "monitor");
-    }
+  for (const rule of RULES) {
+    const readings = set.filter(({ code }) => rule.codes.includes(code));
+    if (readings.some(({ monitor }) => !monitor)) causes.set(rule, "charted");
+    else if (readings.length > 0 && !rule.limitOf) causes.set(rule, "monitor");
   }
   return causes;
 }

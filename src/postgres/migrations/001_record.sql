@@ -121,7 +121,7 @@ CREATE TABLE alerts (
   raised_at timestamptz NOT NULL,
   -- An Alert. The other columns are copied from it.
   alert json NOT NULL
-) WITH (fillfactor = 70);
+) WITH (fillfactor = 70, toast_tuple_target = 8160);
 CREATE INDEX alerts_by_encounter ON alerts (encounter_id, ordinal);
 CREATE INDEX alerts_by_time ON alerts (raised_at, id);
 CREATE INDEX open_alerts_by_time ON alerts (raised_at, id) WHERE open;
@@ -146,7 +146,7 @@ CREATE TABLE events (
   type text NOT NULL,
   encounter_id text COLLATE "C",
   event json NOT NULL
-);
+) WITH (toast_tuple_target = 8160); -- Most events are about 2 kB, and compressing each would slow every commit.
 CREATE INDEX events_by_encounter ON events (encounter_id, seq) WHERE encounter_id IS NOT NULL;
 
 -- A commit with events locks this one row last and holds it to the end, which is what puts the
