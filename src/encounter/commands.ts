@@ -4,6 +4,7 @@ import type { Code } from "../clinical/codes.js";
 import type { AddressInput, Problem } from "../clinical/input.js";
 import type { Layer } from "../policy/schema.js";
 import type { AlertRef } from "./alerts/alert.js";
+import type { BedStay } from "./record.js";
 
 export interface Sender {
   readonly actor: string;
@@ -98,7 +99,28 @@ export const TICK: Tick = { kind: "tick" };
 
 export type ItemOutcome = "accepted" | "duplicate" | Problem;
 
-/** What an admission or a transfer means for whoever the record has in that bed. */
-export function vacating({ wardId, bed, at, actor }: CommandOf<"admit" | "transfer">): CommandOf<"vacate"> {
-  return { kind: "vacate", wardId, bed, at, actor, reason: "another patient was put in this bed" };
+/**
+ * What a decided command means for whoever else the record has in its bed. It goes by the stay that
+ * the patient was given, because a repeat can name a bed or a time that was not taken.
+ */
+export function vacating(
+  command: Command,
+  stays: readonly BedStay[],
+): (CommandOf<"vacate"> & { readonly at: number }) | undefined {
+  if (command.kind !== "admit" && command.kind !== "transfer") return undefined;
+  const { wardId, bed, at = Number.MAX_SAFE_INTEGER, actor } = command;
+  const stay = stays.findLast(
+    (each) =>
+      each.wardId === wardId && each.bed === bed && (each.until ?? Infinity) > Math.max(each.from, at),
+  );
+  return (
+    stay && {
+      kind: "vacate",
+      wardId,
+      bed,
+      at: stay.from,
+      actor,
+      reason: "another patient was put in this bed",
+    }
+  );
 }

@@ -26,3 +26,8 @@ export class Refusal extends Error {
 export function isRefusal(error: unknown, kind: RefusalKind): error is Refusal {
   return error instanceof Refusal && error.kind === kind;
 }
+
+/** For `catch`, where the work can go on through an outage. */
+export function unlessUnavailable(error: unknown): undefined {
+  if (!isRefusal(error, "unavailable")) throw error;
+}

@@ -2,10 +2,11 @@
 import type { Series } from "../clinical/check-input.js";
 import { type AddressInput, Problem, quote } from "../clinical/input.js";
 import { DAY_MS } from "../clinical/time.js";
+import { senderKey } from "./archive.js";
 import type { BatchSender, Entry } from "./batch.js";
 import type { HeldItem } from "./changes.js";
 import type { ItemOutcome, ObservationItem, Observe, SeriesItem } from "./commands.js";
-import { asInput, asSeriesInput } from "./filing.js";
+import { asInput, asSeriesInput, idConflict } from "./filing.js";
 import type { BedStay, EncounterDetails } from "./record.js";
 import { sampleTime } from "./signals/window.js";
 
@@ -26,7 +27,7 @@ export interface Directory {
 export interface Unmatched {
   readonly position: number;
   readonly problem: Problem;
-  /** Undefined if the sender may not write there, so that nothing is to be held. */
+  /** Undefined if nothing is to be held: the sender may not write there, or its id is taken. */
   readonly held: HeldItem | undefined;
 }
 
@@ -39,6 +40,10 @@ export interface ObserveEntries extends Observe {
 export interface Routes {
   readonly commands: Map<string, ObserveEntries>;
   readonly unmatched: Unmatched[];
+}
+
+export function bedKey(wardId: string, bed: string): string {
+  return `${wardId}\n${bed}`;
 }
 
 /** Where the record has two patients in one bed, the later arrival is the one who is there. */
@@ -77,11 +82,31 @@ function splitByStay(series: Series, occupancies: readonly Occupancy[]): Series[
   }));
 }
 
+/** Encounters are decided apart, so two that took one id in the same request would collide in its commit. */
+function claimId(
+  owners: Map<string, string>,
+  encounterId: string,
+  { observation, replaces }: ObservationItem,
+): Problem | undefined {
+  if (observation.senderId === "" || replaces !== undefined || observation.correction === "retracted")
+    return undefined;
+  const key = senderKey(observation);
+  if ((owners.get(key) ?? encounterId) !== encounterId) return idConflict(observation);
+  owners.set(key, encounterId);
+  return undefined;
+}
+
 export function route(entries: readonly Entry[], sender: BatchSender, directory: Directory): Routes {
   const routes: Routes = { commands: new Map(), unmatched: [] };
+  const idOwners = new Map<string, string>();
   const deliver = (encounterId: string | undefined, entry: Entry): void => {
     if (encounterId === undefined) {
       routes.unmatched.push(unmatched(entry, sender));
+      return;
+    }
+    const problem = "series" in entry ? undefined : claimId(idOwners, encounterId, entry);
+    if (problem) {
+      routes.unmatched.push({ position: entry.position, problem, held: undefined });
       return;
     }
     let command = routes.commands.get(encounterId);

@@ -93,9 +93,10 @@ export class Simulation {
       encounterId,
       command.kind === "undo-discharge" ? this.#withBed(encounterId, command) : command,
     );
-    if (command.kind === "admit" || command.kind === "transfer") {
-      for (const { encounterId: other } of this.#directory().occupancies(command.wardId, command.bed)) {
-        if (other !== encounterId) this.#decide(other, vacating(command));
+    const vacate = vacating(command, decision.state?.record.stays ?? []);
+    if (vacate) {
+      for (const { encounterId: other } of this.#directory().occupancies(vacate.wardId, vacate.bed)) {
+        if (other !== encounterId) this.#decide(other, vacate);
       }
     }
     if (this.#held.length > 0 && command.kind !== "observe" && command.kind !== "tick") {

@@ -1,16 +1,12 @@
 import { LRUCache } from "lru-cache";
 import type { Entry } from "../encounter/batch.js";
-import { type Directory, type Occupancy, timeOf } from "../encounter/routing.js";
+import { bedKey, type Directory, type Occupancy, timeOf } from "../encounter/routing.js";
 import type { Feed } from "./feed.js";
 import type { AddressStore, Bed } from "./store.js";
 
 const MAX_BEDS_IN_MEMORY = 20_000;
 
 const NOBODY: Directory = { occupancies: () => [], encountersOf: () => [] };
-
-function keyOf(wardId: string, bed: string): string {
-  return `${wardId}\n${bed}`;
-}
 
 /**
  * Finds who is in a bed, and a patient's encounters. It remembers only who is in a bed now, never
@@ -32,13 +28,13 @@ export class Addresses {
   }
 
   forget({ wardId = "", bed = "" }: Partial<Bed>): void {
-    this.#occupants.delete(keyOf(wardId, bed));
+    this.#occupants.delete(bedKey(wardId, bed));
   }
 
   /** As far as memory goes. */
   readonly remembered: Directory = {
     occupancies: (wardId, bed) => {
-      const occupant = this.#occupants.get(keyOf(wardId, bed));
+      const occupant = this.#occupants.get(bedKey(wardId, bed));
       return occupant ? [occupant] : [];
     },
     encountersOf: () => [],
@@ -57,11 +53,11 @@ export class Addresses {
       if (patientId) patientIds.add(patientId);
       if (!wardId || !bed) continue;
       since = Math.min(since, timeOf(entry));
-      const occupant = this.#occupants.get(keyOf(wardId, bed));
-      if (occupant && timeOf(entry) >= occupant.from) known.set(keyOf(wardId, bed), [occupant]);
-      else beds.set(keyOf(wardId, bed), { wardId, bed });
+      const occupant = this.#occupants.get(bedKey(wardId, bed));
+      if (occupant && timeOf(entry) >= occupant.from) known.set(bedKey(wardId, bed), [occupant]);
+      else beds.set(bedKey(wardId, bed), { wardId, bed });
     }
-    const occupancies: Directory["occupancies"] = (wardId, bed) => known.get(keyOf(wardId, bed)) ?? [];
+    const occupancies: Directory["occupancies"] = (wardId, bed) => known.get(bedKey(wardId, bed)) ?? [];
     if (beds.size + patientIds.size === 0) return { ...NOBODY, occupancies };
 
     return Promise.all([
@@ -69,7 +65,7 @@ export class Addresses {
       this.store.readEncountersOf([...patientIds]),
     ]).then(([stays, encounters]) => {
       for (const key of beds.keys()) known.set(key, []);
-      for (const stay of stays) known.get(keyOf(stay.wardId, stay.bed))?.push(stay);
+      for (const stay of stays) known.get(bedKey(stay.wardId, stay.bed))?.push(stay);
       for (const key of beds.keys()) {
         const last = known
           .get(key)

@@ -36,11 +36,12 @@ export class Chore {
     return this.#next;
   }
 
-  /** Asks for a run and does not wait. An outage is reported elsewhere, and the next run tries again. */
+  /** Asks for a run and does not wait. An outage or a full queue is reported elsewhere, and the next run tries again. */
   poke(): void {
     if (this.#next) return;
     this.run().catch((error: unknown) => {
-      if (!isRefusal(error, "unavailable")) logBug(this.log, error, `${this.name} failed`);
+      if (!isRefusal(error, "unavailable") && !isRefusal(error, "exhausted"))
+        logBug(this.log, error, `${this.name} failed`);
     });
   }
 

@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../clinical/time.js";
 import { type StaffCommand, vacating } from "../encounter/commands.js";
 import type { Decision } from "../encounter/decide.js";
+import { isRefusal } from "../encounter/refusal.js";
 import { isBedTaken } from "../encounter/routing.js";
 import type { EncounterState } from "../encounter/state.js";
 import { Addresses } from "./addresses.js";
@@ -39,10 +40,11 @@ export interface Stores {
   readonly policies: PolicyStore;
   readonly rejections: RejectionStore;
   readonly housekeeping: HousekeepingStore;
-  /** These three serve callers' reads, on connections of their own. */
+  /** These four serve callers' reads, on connections of their own. */
   readonly queries: Queries;
   readonly history: Pick<EncounterStore, "readRecords" | "readObservations" | "readSeries">;
   readonly backlog: LogStore;
+  readonly pastPolicies: Pick<PolicyStore, "read" | "readAsOf" | "list">;
   /** Drops every connection, and fails what was waiting on them. */
   disconnect(): Promise<void>;
 }
@@ -164,16 +166,13 @@ export class Engine {
         : command;
     const decision = await this.#committer.submit(encounterId, informed, true);
     const state = decision.state as EncounterState;
-    if ((command.kind === "admit" || command.kind === "transfer") && command.bed !== "") {
-      const occupancies = await this.stores.addresses.readOccupancies([command], command.at ?? Infinity);
+    const vacate = vacating(command, state.record.stays);
+    if (vacate) {
+      const occupancies = await this.stores.addresses.readOccupancies([vacate], vacate.at);
       const others = occupancies.filter((stay) => stay.encounterId !== encounterId);
-      await Promise.all(
-        others.map((stay) => this.#committer.submit(stay.encounterId, vacating(command), true)),
-      );
+      await Promise.all(others.map((stay) => this.#committer.submit(stay.encounterId, vacate, true)));
     }
-    if (CHANGES_ADDRESSES.has(command.kind)) {
-      await this.intake.claimHeld({ beds: state.record.stays.slice(-2), patientId: state.record.patientId });
-    }
+    if (CHANGES_ADDRESSES.has(command.kind)) await this.#claimFor(state);
     return { ...decision, state };
   }
 
@@ -192,6 +191,16 @@ export class Engine {
     ];
     await Promise.all(parts.map((part) => part.stop()));
     await this.#snapshots.flush();
+  }
+
+  /** The command has been committed, so it must not be reported as refused. The items stay held. */
+  async #claimFor({ record }: EncounterState): Promise<void> {
+    try {
+      await this.intake.claimHeld({ beds: record.stays.slice(-2), patientId: record.patientId });
+    } catch (error) {
+      if (!isRefusal(error, "unavailable") && !isRefusal(error, "exhausted")) throw error;
+      this.#claim.poke();
+    }
   }
 
   async #isBedTaken(encounterId: string): Promise<boolean> {

@@ -10,6 +10,7 @@ import {
   Tally,
 } from "../encounter/batch.js";
 import type { HeldItem } from "../encounter/changes.js";
+import type { ItemOutcome } from "../encounter/commands.js";
 import type { Decision } from "../encounter/decide.js";
 import { Refusal } from "../encounter/refusal.js";
 import { forEachOutcome, route, type Unmatched, unmatched } from "../encounter/routing.js";
@@ -58,6 +59,10 @@ export function tooManyItems(): Refusal {
 
 function isUrgent({ observations, series = [] }: Batch): boolean {
   return series.length === 0 && observations.length <= MAX_URGENT_ITEMS;
+}
+
+function isTurnedAway(outcome: ItemOutcome): boolean {
+  return outcome instanceof Problem && outcome.reason === "unmatched";
 }
 
 /** A commit has a deadline of its own. This is for work that has look-ups before it, or after. */
@@ -146,8 +151,8 @@ export class Intake {
     const work: Promise<unknown>[] =
       routes.unmatched.length > 0 ? [this.#hold(routes.unmatched, delivery)] : [];
     const turnedAway: Entry[] = [];
-    const note = (entry: Entry, outcome: Decision["outcomes"][number]): void => {
-      if (outcome instanceof Problem && outcome.reason === "unmatched") {
+    const note = (entry: Entry, outcome: ItemOutcome): void => {
+      if (isTurnedAway(outcome)) {
         addresses.forget(entry.address);
         turnedAway.push(entry);
       } else delivery.tally.note(entry.position, outcome);
@@ -155,7 +160,7 @@ export class Intake {
     for (const [encounterId, command] of routes.commands) {
       work.push(
         committer.submit(encounterId, command, delivery.urgent).then((decision) => {
-          delivery.decisions.push(decision);
+          if (!decision.outcomes.every(isTurnedAway)) delivery.decisions.push(decision);
           forEachOutcome(command, decision.outcomes, note);
         }),
       );

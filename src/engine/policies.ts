@@ -29,7 +29,7 @@ export class Policies {
   readonly #follow: Chore;
 
   constructor(
-    readonly store: PolicyStore,
+    private readonly store: PolicyStore,
     private readonly cache: SharedCache,
     private readonly context: Context,
   ) {

@@ -1,4 +1,5 @@
 import type { Batch, Rejection } from "../encounter/batch.js";
+import { isRefusal } from "../encounter/refusal.js";
 import { Chore } from "./chore.js";
 import type { Context } from "./context.js";
 import type { RejectedItem, RejectionStore } from "./queries.js";
@@ -33,7 +34,16 @@ export class Rejections {
     private readonly context: Context,
   ) {
     this.#write = new Chore("keeping rejected items", context.log, async () => {
-      if (this.#unwritten.length > 0) await store.add(this.#unwritten.splice(0));
+      const items = this.#unwritten.splice(0);
+      if (items.length === 0) return;
+      try {
+        await store.add(items);
+      } catch (error) {
+        // Any other failure would only happen again, and hold up every later item.
+        if (isRefusal(error, "unavailable"))
+          this.#unwritten = [...items, ...this.#unwritten].slice(0, MAX_UNWRITTEN);
+        throw error;
+      }
     });
   }
 

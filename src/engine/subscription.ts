@@ -1,7 +1,7 @@
 /** One subscriber's stream. It pulls by position, so one that stops reading holds no queue. */
 import type { Alert } from "../encounter/alerts/alert.js";
 import type { AlertEvent } from "../encounter/changes.js";
-import { isRefusal } from "../encounter/refusal.js";
+import { unlessUnavailable } from "../encounter/refusal.js";
 import type { Context } from "./context.js";
 import { isSamePosition } from "./cursor.js";
 import { Doorbell } from "./doorbell.js";
@@ -30,10 +30,6 @@ export interface SubscribeOptions {
   /** Must be aborted when the stream ends, however it ends. */
   readonly signal: AbortSignal;
   readonly heartbeatMs: number;
-}
-
-function unlessUnavailable(error: unknown): undefined {
-  if (!isRefusal(error, "unavailable")) throw error;
 }
 
 /** A withdrawal goes only to a subscriber that may hold the alert, and will not see the log end it. */
@@ -98,7 +94,11 @@ export async function* subscribe(
   let serial = 0;
   const serialAtStart = feed.bulletin.serial;
   while (!signal.aborted) {
-    const entries = (await feed.readAfter(position).catch(unlessUnavailable)) ?? [];
+    const entries = await feed.readAfter(position).catch((error: unknown) => {
+      // A stream that cannot read on may stay open only while its heartbeats say so.
+      if (!availability.degraded) throw error;
+      return unlessUnavailable(error) ?? [];
+    });
     for (const entry of entries) {
       position = entry;
       if (!wantsEvent(filter, entry.event)) continue;

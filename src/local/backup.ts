@@ -11,6 +11,8 @@ const LOCK_TIMEOUT = "60s";
 const MAX_DEADLOCKS = 20;
 /** Every Wardwatch database has this table. */
 const LANDMARK = "log_head";
+/** A name's workers may have had events that the backup lacks. With a wrong stamp, the next is told so, and starts afresh. */
+const SPOIL_CURSORS = "UPDATE subscriptions SET stamp = stamp + 1";
 
 /** The service's tables are in the role's first schema, and the list of migrations is in `public`. */
 const SURVEY = `
@@ -141,7 +143,7 @@ async function load(survey: Survey, programs: ClientPrograms, path: string): Pro
   ]);
   if (complaint === undefined) {
     // The script leaves no search path. A backup of another schema would leave the service no tables.
-    script.end(`RESET search_path; SELECT FROM ${LANDMARK}; COMMIT;\n`);
+    script.end(`RESET search_path; SELECT FROM ${LANDMARK}; ${SPOIL_CURSORS}; COMMIT;\n`);
     return psql.complaint;
   }
   reader.child.stdout?.destroy();

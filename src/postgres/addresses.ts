@@ -11,10 +11,12 @@ const READ_OCCUPANCIES = `
   FROM unnest($1::text[], $2::text[]) w (ward_id, bed),
   LATERAL (SELECT * FROM bed_stays WHERE ward_id = w.ward_id AND bed = w.bed AND until_at >= ${fromMs("$3")} OFFSET 0) s`;
 
+/** An item that names a patient is not for another patient who has its bed, and goes on waiting. */
 const CLAIMABLE = `
   h.encounter_id IS NOT NULL
   OR (SELECT true FROM bed_stays s
-      WHERE s.ward_id = h.ward_id AND s.bed = h.bed AND s.until_at > h.first_at AND s.from_at <= h.last_at AND s.until_at > s.from_at LIMIT 1)
+      WHERE s.ward_id = h.ward_id AND s.bed = h.bed AND s.until_at > h.first_at AND s.from_at <= h.last_at AND s.until_at > s.from_at
+        AND (SELECT patient_id <> h.patient_id FROM encounters WHERE id = s.encounter_id) IS NOT TRUE LIMIT 1)
   OR (SELECT true FROM encounters e
       WHERE e.patient_id = h.patient_id
         AND ${asMs("h.first_at")} < coalesce((e.record ->> 'dischargedAt')::float8, 'infinity') + ${RESULT_AFTER_DISCHARGE_MS} LIMIT 1)`;

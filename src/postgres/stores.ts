@@ -11,12 +11,14 @@ import { PostgresQueries } from "./queries.js";
 import { PostgresRejections } from "./rejections.js";
 
 /** Separate pools, so that no number of readers can keep a commit or an alert waiting for a connection. */
-const CONNECTIONS = { commits: 2, following: 2, states: 5, callers: 5 };
+const CONNECTIONS = { commits: 2, following: 2, leases: 1, partitions: 1, states: 5, callers: 5 };
 
 export interface Postgres {
   readonly stores: Stores;
   /** The pool for reads that callers ask for. */
   readonly database: Database;
+  /** The pool on which this replica says who is subscribed, and keeps its workers' leases. */
+  readonly leases: Database;
   close(): Promise<void>;
 }
 
@@ -26,10 +28,13 @@ export function openPostgres(url: string, log: Logger, isDegraded: () => boolean
   const following = new Database(url, log, CONNECTIONS.following, isDegraded);
   const states = new Database(url, log, CONNECTIONS.states, isDegraded);
   const callers = new Database(url, log, CONNECTIONS.callers, isDegraded);
-  const pools = [commits, following, states, callers];
-  const partitions = new Partitions(states);
+  const leases = new Database(url, log, CONNECTIONS.leases, isDegraded);
+  const partitioning = new Database(url, log, CONNECTIONS.partitions, isDegraded);
+  const pools = [commits, following, leases, partitioning, states, callers];
+  const partitions = new Partitions(partitioning);
   return {
     database: callers,
+    leases,
     stores: {
       encounters: new PostgresEncounters(states, commits, partitions),
       log: new PostgresEventLog(following),
@@ -40,6 +45,7 @@ export function openPostgres(url: string, log: Logger, isDegraded: () => boolean
       queries: new PostgresQueries(callers),
       history: new PostgresEncounters(callers, commits, partitions),
       backlog: new PostgresEventLog(callers),
+      pastPolicies: new PostgresPolicies(callers),
       async disconnect() {
         await Promise.all(pools.map((pool) => pool.disconnect()));
       },

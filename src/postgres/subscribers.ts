@@ -64,9 +64,7 @@ const CONFIRM = `
 const TAKE = `
   UPDATE subscriptions SET worker = $3 WHERE id = $1 AND worker IS NOT DISTINCT FROM $2::uuid RETURNING seq, stamp`;
 
-const FORGET_LOST_CURSOR = `
-  UPDATE subscriptions s SET seq = NULL, stamp = NULL, snapshot_seq = NULL
-  WHERE id = $1 AND NOT ${logHolds("s.seq", "s.stamp")}`;
+const FORGET_CURSOR = "UPDATE subscriptions SET seq = NULL, stamp = NULL, snapshot_seq = NULL WHERE id = $1";
 
 export class PostgresSubscribers implements SubscriberStore {
   constructor(private readonly database: Database) {}
@@ -132,7 +130,7 @@ export class PostgresSubscribers implements SubscriberStore {
     return row?.accepted === true;
   }
 
-  async forgetLostCursor(id: number): Promise<void> {
-    await this.database.query(FORGET_LOST_CURSOR, [id]);
+  async forgetCursor(id: number): Promise<void> {
+    await this.database.query(FORGET_CURSOR, [id]);
   }
 }

@@ -64,7 +64,8 @@ export async function startService(options: ServiceOptions): Promise<Service> {
     toStop.push(() => engine.stop());
     await engine.start();
 
-    const wards = await startWards({ engine, database: postgres.database, redis, heartbeatMs });
+    const { database, leases } = postgres;
+    const wards = await startWards({ engine, database, leases, redis, heartbeatMs });
     toStop.push(wards.stop);
     const integrations = await startIntegrations(engine, options);
     toStop.push(integrations.stop);
@@ -79,8 +80,8 @@ export async function startService(options: ServiceOptions): Promise<Service> {
         ...webRoutes(),
       ],
       onCall: metrics.onCall,
-      keys: new PostgresKeys(postgres.database),
-      accessLog: new PostgresAccessLog(postgres.database),
+      keys: new PostgresKeys(database),
+      accessLog: new PostgresAccessLog(database),
     });
     toStop.push(api.close);
     return {

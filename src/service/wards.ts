@@ -18,6 +18,7 @@ import type { RedisCache } from "../redis/cache.js";
 export interface WardParts {
   readonly engine: Engine;
   readonly database: Database;
+  readonly leases: Database;
   readonly redis: RedisCache | undefined;
   readonly heartbeatMs: number;
 }
@@ -33,13 +34,18 @@ export interface Wards {
   stop(): Promise<void>;
 }
 
-export async function startWards({ engine, database, redis, heartbeatMs }: WardParts): Promise<Wards> {
+export async function startWards({
+  engine,
+  database,
+  leases,
+  redis,
+  heartbeatMs,
+}: WardParts): Promise<Wards> {
   const { feed, context } = engine;
   const rows = new PostgresBoard(database);
   const rankings = new Rankings(rows, redis && new RedisBoardIndexes(redis.redis, redis.prefix), context.log);
-  const subscribers = new Subscribers(feed, context, new PostgresSubscribers(database), heartbeatMs, () =>
-    live.sweepSoon(),
-  );
+  const stores = { callers: new PostgresSubscribers(database), leases: new PostgresSubscribers(leases) };
+  const subscribers = new Subscribers(feed, context, stores, heartbeatMs, () => live.sweepSoon());
   const { covers } = subscribers.coverage;
   const board = new Board(engine, rankings, covers);
   const live: LiveBoard = new LiveBoard(engine, board, rows, heartbeatMs);

@@ -145,6 +145,9 @@ describe.skipIf(!findPostgres())("backup and restore", () => {
       // Or the monitor's silence would raise an alert part of the way through.
       await client.encounters.endMonitoring({ encounterId: "E1", reason: "Off the monitor" });
       const earlyCursor = await cursorNow(client);
+      const pager = await listenTo(client, { name: "pager" });
+      await client.scoring.confirmEvents({ name: "pager", cursor: pager.cursor() });
+      pager.close();
       await client.scoring.raiseConcern({ encounterId: "E1", reason: "Grey" });
       const before = await recordOf(client, at);
       for (const list of [before.observations, before.series, before.alerts, before.board, before.keys])
@@ -178,6 +181,10 @@ describe.skipIf(!findPostgres())("backup and restore", () => {
       await eventually(() => withLateKey.scoring.listAlerts({}).catch(({ code }) => code)).toBe(
         Code.Unauthenticated,
       );
+      const returning = await listenTo(client, { name: "pager" });
+      await eventually(() => returning.error?.code).toBe(Code.OutOfRange);
+      const afresh = await listenTo(client, { name: "pager" });
+      await eventually(afresh.snapshot).toMatchObject([{ rule: "concern" }]);
       const resumed = await listenTo(client, { cursor: earlyCursor });
       await eventually(() => resumed.events().map(({ alert }) => alert?.rule)).toEqual(["concern"]);
       expect((await listenTo(client, { cursor: lateCursor })).error?.code).toBe(Code.OutOfRange);

@@ -166,3 +166,58 @@ scenarios:
         for: 2m
       - transfer: { ward: south, since: "10:00" }
         expect: { alert: { "threshold:SPO2:low": critical } }
+
+  - name: A repeated admission that names another bed leaves its occupant there
+    steps:
+      - at: 09:00
+        patient: B
+        admit: { ward: north, bed: 5 }
+      - at: 10:00
+        admit: { ward: north, bed: 4, since: "10:00" }
+      - admit: { ward: north, bed: 5, since: "10:00" }
+        expect: { board: { bed: 4 } }
+      - patient: B
+        expect: { board: { bed: 5 } }
+
+  - name: A transfer to the patient's own bed takes nothing from whoever had it before
+    steps:
+      - at: 09:00
+        patient: B
+        admit: { ward: north, bed: 4 }
+      - at: 09:40
+        ward: north
+        bed: 4
+        chart: { pulse: 135 }
+      - at: 10:00
+        admit: { ward: north, bed: 4 }
+      - transfer: { ward: north, bed: 4, since: "09:30" }
+        expect: { held: 0 }
+      - patient: B
+        expect: { news2: 3, retracted: 0 }
+
+  - name: A repeat of an admission to the wrong bed does not take the bed back
+    steps:
+      - admit: { ward: north, bed: 4, since: "10:00" }
+      - patient: B
+        admit: { ward: north, bed: 4, since: "10:00" }
+      - admit: { ward: north, bed: 4, since: "10:00" }
+      - patient: B
+        expect: { board: { bed: 4 } }
+
+  - name: Undoing a discharge does not take back a bed that someone else has been given
+    steps:
+      - admit: { ward: north, bed: 4 }
+      - at: 10:10
+        discharge: home
+      - at: 10:20
+        patient: B
+        admit: { ward: north, bed: 4 }
+      - at: 10:30
+        undo_discharge: wrong patient
+        expect: { board: { shown: true, ward: north, bed: none } }
+      - ward: north
+        bed: 4
+        chart: { pulse: 135 }
+        expect: { stored: 0 }
+      - patient: B
+        expect: { news2: 3, board: { bed: 4 } }

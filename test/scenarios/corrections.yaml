@@ -179,3 +179,16 @@ scenarios:
           - { taken: "10:05", chart: { pulse: 180 } }
           - { taken: "10:06", chart: { pulse: 80 } }
         expect: { alerts: { "threshold:HEART_RATE:high": { severity: critical, holds: none } } }
+
+  - name: A sender cannot amend back to a result that a later amendment replaced
+    steps:
+      - { chart: { potassium: 4.1 }, id: k1 }
+      - { chart: { potassium: 4.4 }, id: k1, correction: amended }
+      - { chart: { potassium: 6.8 }, id: k1, correction: amended }
+      - chart: { potassium: 4.4 }
+        id: k1
+        correction: amended
+        expect:
+          rejected: a later amendment has replaced this result
+          retracted: 2
+          alerts: { "threshold:POTASSIUM:high": critical }

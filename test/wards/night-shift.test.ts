@@ -11,7 +11,7 @@ import {
   type WardwatchClient,
 } from "../../src/client/index.js";
 import { eventually, listenTo } from "../support/listener.js";
-import { MINUTE, normalSet, readings } from "../support/readings.js";
+import { MINUTE, normalSet, readings, samples } from "../support/readings.js";
 import { idsOf, openHospital, watch } from "./fixtures.js";
 
 const POLICY = `
@@ -97,6 +97,22 @@ test("a night shift on two replicas, with a restart in the middle", async () => 
   await until(15);
   await b.encounters.admitEncounter({ encounterId: "dee", ...bed4, at: timestampFromMs(at(5)) });
   expect((await entry("dee"))?.scores?.news2).toMatchObject({ total: 0, complete: true });
+
+  const details = { patientId: "mrn-4", birthDate: "1950-03-01" };
+  const updated = await a.encounters.updateEncounter({ encounterId: "dee", ...details, reason: "wristband" });
+  expect(updated.encounter).toMatchObject(details);
+
+  // Her probe is taken off, which must not be reported as a lost signal. A pause for a wash is cut short.
+  await a.ingest({ series: [samples(bed4, "SPO2", clock() - MINUTE, 60, 97)] });
+  await b.encounters.endMonitoring({ encounterId: "dee", codes: ["SPO2"], reason: "probe off" });
+  await until(19);
+  expect(await rules("dee")).toEqual([]);
+  const paused = await a.encounters.pauseMonitoring({ encounterId: "dee", reason: "wash" });
+  const resumed = await b.encounters.resumeMonitoring({ encounterId: "dee", reason: "back in bed" });
+  expect([paused, resumed].map(({ encounter }) => encounter?.pausedUntil !== undefined)).toEqual([
+    true,
+    false,
+  ]);
 
   // Three mistakes: a typing slip, a result on the wrong patient, and a haemolysed sample.
   await until(20);

@@ -1,8 +1,12 @@
 import { pino } from "pino";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Code, Escalation, Role, Severity } from "../../src/client/index.js";
+import { Refusal } from "../../src/encounter/refusal.js";
+import { Coverage } from "../../src/engine/subscribers/coverage.js";
+import { Roster } from "../../src/engine/subscribers/roster.js";
 import { filterFor } from "../../src/engine/subscribers/scope.js";
 import { Subscribers } from "../../src/engine/subscribers/subscribers.js";
+import { Worker } from "../../src/engine/subscribers/worker.js";
 import { Database } from "../../src/postgres/database.js";
 import { PostgresSubscribers } from "../../src/postgres/subscribers.js";
 import { startWards } from "../../src/service/wards.js";
@@ -152,10 +156,16 @@ test("only its owner uses or confirms a name, and only its owner or an admin of 
   expect(hasSnapshot(await listenTo(neighbour, PAGER))).toBe(true);
 });
 
-test("systolic 70 on a ward that nobody subscribes to escalates, and the board and the metric say so", async () => {
+test("an alert with no receiver still escalates, and the board and the metric say so", async () => {
   const { client, first, stores, admit, advance, addReplica } = await openHospital();
   const database = new Database(stores.databaseUrl, pino({ level: "silent" }), 1);
-  const metrics = await startWards({ engine: first.engine, database, redis: undefined, heartbeatMs: MINUTE });
+  const metrics = await startWards({
+    engine: first.engine,
+    database,
+    leases: database,
+    redis: undefined,
+    heartbeatMs: MINUTE,
+  });
   onTestFinished(() => metrics.stop().then(database.close.bind(database)));
   const other = await addReplica();
   const screen = await watch(client, ["north"]);
@@ -193,7 +203,8 @@ test("a stream that is not being read shows as lag, and one that only skips othe
   const database = new Database(stores.databaseUrl, pino({ level: "silent" }), 1);
   onTestFinished(() => database.close());
   const { feed, context } = first.engine;
-  const subscribers = new Subscribers(feed, context, new PostgresSubscribers(database), MINUTE, () => {});
+  const store = new PostgresSubscribers(database);
+  const subscribers = new Subscribers(feed, context, { callers: store, leases: store }, MINUTE, () => {});
   const abort = new AbortController();
   const filter = filterFor({ wardIds: ["north"], criticalOnly: false });
   const stream = subscribers.stream({ filter, signal: abort.signal }, undefined, false);
@@ -208,4 +219,36 @@ test("a stream that is not being read shows as lag, and one that only skips othe
   expect(subscribers.lag).toBe(feed.head.seq - entry.seq);
   abort.abort();
   expect([subscribers.count, subscribers.lag]).toEqual([0, 0]);
+});
+
+test("a stream that cannot read what it is behind ends, and does not seem healthy", async () => {
+  const { client, alarm, addReplica } = await openHospital();
+  const cursor = (await listenTo(client)).cursor();
+  await alarm("a", "north");
+  const fresh = await addReplica();
+  vi.spyOn(fresh.engine.stores.backlog, "readAfter").mockRejectedValue(new Refusal("unavailable", "busy"));
+  const behind = await listenTo(fresh.client, { cursor });
+  expect([behind.error?.code, behind.messages]).toEqual([Code.Unavailable, []]);
+});
+
+test("after a crash has emptied the list of replicas, a lease's holder has time to come back", async () => {
+  const hospital = await openHospital();
+  const database = new Database(hospital.stores.databaseUrl, pino({ level: "silent" }), 1);
+  onTestFinished(() => database.close());
+  const store = new PostgresSubscribers(database);
+  await store.create("pager", "local", { criticalOnly: false }, 1);
+  await sql(hospital, "UPDATE subscriptions SET worker = gen_random_uuid()");
+  const roster = new Roster(store, new Coverage(() => {}), hospital.first.engine.context);
+  const standby = new Worker(async () => (await store.find("pager"))!.id);
+  roster.add(standby, new AbortController().signal);
+  const now = vi.spyOn(performance, "now").mockReturnValue(performance.now());
+  onTestFinished(() => now.mockRestore());
+
+  vi.spyOn(store, "announce").mockRejectedValueOnce(new Refusal("unavailable", "away"));
+  await expect(roster.run()).rejects.toThrow("away");
+  await roster.run();
+  expect(standby.duty.kind).toBe("standby");
+  now.mockReturnValue(performance.now() + 6000);
+  await roster.run();
+  expect(standby.duty.kind).toBe("active");
 });

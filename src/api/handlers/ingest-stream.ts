@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Batch, BatchOutcome } from "../../encounter/batch.js";
-import { isRefusal } from "../../encounter/refusal.js";
+import { isRefusal, unlessUnavailable } from "../../encounter/refusal.js";
 import { Doorbell } from "../../engine/doorbell.js";
 import { weightOfSeries } from "../../engine/mailbox.js";
 
@@ -37,6 +37,7 @@ export async function* acknowledgeInOrder<Request>(
   sink: Sink<Request>,
 ): AsyncGenerator<[Request, BatchOutcome]> {
   const queue: InFlight<Request>[] = [];
+  const uncommitted = new Set<Promise<BatchOutcome>>();
   const arrived = new Doorbell();
   const drained = new Doorbell();
   let weightInFlight = 0;
@@ -48,11 +49,18 @@ export async function* acknowledgeInOrder<Request>(
     for await (const request of requests) {
       const batch = sink.toBatch(request);
       while (!signal.aborted && !failed && weightInFlight >= MAX_WEIGHT_IN_FLIGHT) await drained.wait();
+      // What it corrects may be waiting for a look-up of its address, or in the slower queue.
+      if (batch.observations.some(({ correction }) => correction))
+        await Promise.all(uncommitted).catch(unlessUnavailable);
       while (!signal.aborted && !sink.hasRoom(batch)) await sleep(QUEUE_FULL_WAIT_MS);
       if (signal.aborted) return;
       const item = { request, weight: weightOfBatch(batch), outcome: sink.ingest(batch) };
+      uncommitted.add(item.outcome);
       // A failure is thrown when its turn comes, or never, if an earlier one has ended the stream.
-      item.outcome.catch(() => {});
+      item.outcome.then(
+        () => uncommitted.delete(item.outcome),
+        () => {},
+      );
       if (failed) continue;
       weightInFlight += item.weight;
       queue.push(item);

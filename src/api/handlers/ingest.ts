@@ -57,10 +57,13 @@ function toIngestResponse(
   const { accepted, duplicates, rejections } = result;
   if (accepted + duplicates === 0 && rejections.length > 0) throw allRejected(rejections);
   const decisions = readableBy(call.caller, result);
-  if (!omitScores) for (const { state } of decisions) call.noteRead(state?.record.id ?? "");
   const alerts = new Map<string, Alert>();
   for (const { caused } of decisions)
     for (const event of caused) if (event.type === "alert") alerts.set(event.alert.id, event.alert);
+  const shown = omitScores
+    ? [...alerts.values()].map(({ encounterId }) => encounterId)
+    : decisions.map(({ state }) => state?.record.id ?? "");
+  for (const encounterId of new Set(shown)) call.noteRead(encounterId);
   return {
     accepted,
     duplicates,

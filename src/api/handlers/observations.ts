@@ -104,6 +104,7 @@ export function observationRpcs(engine: Engine): Rpc[] {
           ordinal,
           ...signed(call, requiredText("reason", request.reason)),
         });
+        call.noteRead(encounterId);
         return { scores: toDecidedScores(decision) };
       },
     },
@@ -119,6 +120,8 @@ export function observationRpcs(engine: Engine): Rpc[] {
         requireWard(call.caller, (await destination(toEncounterId)).record.wardId);
         const decision = await engine.execute(encounterId, { kind: "move", ordinal, toEncounterId, ...by });
         const scores = scoresAt(await destination(toEncounterId), context.clock());
+        call.noteRead(encounterId);
+        call.noteRead(toEncounterId);
         return {
           fromScores: toDecidedScores(decision),
           toScores: toScores(scores, {

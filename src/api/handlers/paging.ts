@@ -2,6 +2,8 @@ import { Refusal } from "../../encounter/refusal.js";
 
 const DEFAULT_PAGE_SIZE = 100;
 const MAX_PAGE_SIZE = 1000;
+/** As milliseconds either side of 1970, this is within the times that PostgreSQL can hold. */
+const MAX_KEY_NUMBER = 2 ** 47;
 
 export function pageSizeOf(requested: number): number {
   if (requested > MAX_PAGE_SIZE)
@@ -24,7 +26,7 @@ export function fromPageToken<const Shape extends Key>(
   }
   const fits = (part: unknown, index: number): boolean =>
     typeof first[index] === "number"
-      ? Number.isSafeInteger(part) && Math.abs(part as number) < 2 ** 48
+      ? Number.isSafeInteger(part) && Math.abs(part as number) < MAX_KEY_NUMBER
       : typeof part === "string" && !part.includes("\0");
   if (token !== "" && !(Array.isArray(key) && key.length === first.length && key.every(fits))) {
     throw new Refusal("invalid", "page_token: this is not a token that this call gave out");

@@ -16,14 +16,14 @@ function toPolicy({ revision, yaml, created }: PolicyRevision): MessageInitShape
 }
 
 export function policyRpcs(engine: Engine): Rpc[] {
-  const { policies, context } = engine;
+  const { policies, stores, context } = engine;
   return implement(PolicyService, {
     // A sender needs the hospital's code mappings, and the policy holds nothing of any patient.
     getPolicy: {
       role: "any",
       async handle({ revision }) {
         if (revision === 0) await policies.refresh();
-        const found = await policies.store.read(revision || policies.current.revision);
+        const found = await stores.pastPolicies.read(revision || policies.current.revision);
         if (found === undefined) throw new Refusal("not-found", `revision: there is no revision ${revision}`);
         return { policy: toPolicy(found) };
       },
@@ -46,7 +46,7 @@ export function policyRpcs(engine: Engine): Rpc[] {
         const size = pageSizeOf(pageSize);
         const [before] = fromPageToken(pageToken, [Number.MAX_SAFE_INTEGER]);
         const { items, nextPageToken } = toPage(
-          await policies.store.list(before, size + 1),
+          await stores.pastPolicies.list(before, size + 1),
           size,
           ({ revision }) => [revision],
         );

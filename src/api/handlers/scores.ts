@@ -38,7 +38,7 @@ export function scoreRpcs(engine: Engine): Rpc[] {
         if (knownAt > context.clock() + MAX_CLOCK_SKEW_MS)
           throw new Refusal("invalid", "known_at: is in the future");
         const record = await recordToRead(engine, call, encounterId);
-        const revision = await policies.store.readAsOf(knownAt);
+        const revision = await stores.pastPolicies.readAsOf(knownAt);
         const policy = revision ? policyOf(revision) : policies.current;
         const scores = scoresAsKnown(record, await observationsOf(encounterId), policy, knownAt);
         return { scores: toScores(scores, { encounterId, policyRevision: policy.revision }) };

@@ -16,12 +16,14 @@ interface WatchFlags extends ServiceFlags {
 export function watch(flags: WatchFlags): Promise<void> {
   const { ward: wardIds, encounter: encounterIds, name, cursor } = flags;
   const minSeverity = fromWord(Severity, flags.minSeverity ?? "unspecified");
+  // A terminal that was left open tells nobody.
+  const observer = !name;
   const print = feedPrinter(flags.format);
   return withClient(flags, (client) =>
     untilInterrupted(async (signal) => {
       // A named subscription's event is confirmed only once it has been written.
       for await (const update of client.subscribe(
-        { wardIds, encounterIds, minSeverity, name, cursor },
+        { wardIds, encounterIds, minSeverity, name, cursor, observer },
         { signal },
       ))
         await print(update);

@@ -26,7 +26,7 @@ export function addKeyCommands(program: Command): void {
       .option("--ward <wards>", "limit it to these wards", listArgument)
       .addOption(timeOption("--expires", 'such as "in 90d" (default: never)'))
       .action(lazily(actions, "createKey")),
-    "keys create alice --role admin",
+    "keys create operator --role admin",
     'keys create monitors-7b --role ingest --ward 7b --expires "in 90d"',
   );
   addServiceFlags(

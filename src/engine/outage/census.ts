@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Directory, Occupancy, PatientEncounter } from "../../encounter/routing.js";
+import { bedKey, type Directory, type Occupancy, type PatientEncounter } from "../../encounter/routing.js";
 import { Chore } from "../chore.js";
 import type { Context } from "../context.js";
 import type { Feed } from "../feed.js";
@@ -97,7 +97,7 @@ function directoryOf(entries: Iterable<CensusEntry>): Directory {
   const patients = new Map<string, PatientEncounter[]>();
   for (const { id, wardId, bed, patientId, dischargedAt, movedAt = 0 } of entries) {
     if (wardId && bed && dischargedAt === undefined) {
-      const key = `${wardId}\n${bed}`;
+      const key = bedKey(wardId, bed);
       beds.set(key, [...(beds.get(key) ?? []), { encounterId: id, wardId, bed, from: movedAt }]);
     }
     if (patientId)
@@ -107,7 +107,7 @@ function directoryOf(entries: Iterable<CensusEntry>): Directory {
       ]);
   }
   return {
-    occupancies: (wardId, bed) => beds.get(`${wardId}\n${bed}`) ?? [],
+    occupancies: (wardId, bed) => beds.get(bedKey(wardId, bed)) ?? [],
     encountersOf: (patientId) => patients.get(patientId) ?? [],
   };
 }

@@ -94,10 +94,12 @@ export class Roster extends Chore {
       if (holds) return lease;
       worker.assign({ kind: "standby" });
     }
-    // After an outage every lease has lapsed, and its holder is given time to come back.
+    // After an outage every lease has lapsed, or looks free if a crash emptied the list of replicas.
+    // Its holder is given time to come back.
     const settled = performance.now() - this.#failedAtMs > ALIVE_FOR_MS;
+    const isOpen = lease.state !== "held" && (settled || lease.workerId === undefined);
     // A standby that holds the lease took it in a statement whose answer was lost.
-    if (!(holds || lease.state === "free" || (lease.state === "lapsed" && settled))) return lease;
+    if (!holds && !isOpen) return lease;
     const taken = await this.store.take(lease, worker.id);
     if (taken) worker.assign({ kind: "active", subscriptionId: lease.subscriptionId, ...taken });
     return { ...lease, workerId: taken && worker.id, state: "held" };

@@ -46,6 +46,6 @@ export interface SubscriberStore {
   noteSnapshot(id: number, position: Position): Promise<void>;
   /** Also records the deliveries that it passes. False if it is ahead, and the log does not hold it. */
   confirm(id: number, position: Position, now: number): Promise<boolean>;
-  /** Drops the confirmed cursor if the log no longer holds it. */
-  forgetLostCursor(id: number): Promise<void>;
+  /** Drops the confirmed cursor, so that the next stream starts with a snapshot. */
+  forgetCursor(id: number): Promise<void>;
 }

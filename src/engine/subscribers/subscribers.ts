@@ -1,4 +1,4 @@
-import { isRefusal } from "../../encounter/refusal.js";
+import { isRefusal, unlessUnavailable } from "../../encounter/refusal.js";
 import { type Context, NO_TELEMETRY } from "../context.js";
 import type { EventFilter } from "../event-filter.js";
 import type { Feed } from "../feed.js";
@@ -17,32 +17,36 @@ export interface StreamRequest {
   readonly signal: AbortSignal;
 }
 
+/** The same record twice, so that no number of callers can keep a lease from being renewed. */
+export interface SubscriberStores {
+  readonly callers: SubscriberStore;
+  readonly leases: SubscriberStore;
+}
+
 interface Progress {
   /** The entry that the stream is waiting for its subscriber to take. */
   heldUpAtSeq: number | undefined;
-}
-
-function unlessUnavailable(error: unknown): undefined {
-  if (!isRefusal(error, "unavailable")) throw error;
 }
 
 /** Every alert stream of this replica, named or not. */
 export class Subscribers {
   readonly coverage: Coverage;
   readonly names: Names;
+  readonly #namesForRoster: Names;
   readonly #roster: Roster;
   readonly #streams = new Set<Progress>();
 
   constructor(
     private readonly feed: Feed,
     private readonly context: Context,
-    private readonly store: SubscriberStore,
+    private readonly stores: SubscriberStores,
     private readonly heartbeatMs: number,
     onCoverageChange: () => void,
   ) {
     this.coverage = new Coverage(onCoverageChange);
-    this.names = new Names(store, context.clock);
-    this.#roster = new Roster(store, this.coverage, context);
+    this.names = new Names(stores.callers, context.clock);
+    this.#namesForRoster = new Names(stores.leases, context.clock);
+    this.#roster = new Roster(stores.leases, this.coverage, context);
   }
 
   async start(): Promise<void> {
@@ -83,7 +87,7 @@ export class Subscribers {
 
   /** A stream whose cursor the service keeps. */
   namedStream(request: StreamRequest, name: string, asker: Asker): AsyncGenerator<StreamMessage> {
-    const worker = new Worker(() => this.names.enrol(name, asker, scopeOf(request.filter)));
+    const worker = new Worker(() => this.#namesForRoster.enrol(name, asker, scopeOf(request.filter)));
     return this.#tracked(this.#work(worker, request), request.signal);
   }
 
@@ -122,7 +126,7 @@ export class Subscribers {
     { subscriptionId, confirmed }: Extract<Duty, { kind: "active" }>,
     { filter, signal }: StreamRequest,
   ): AsyncGenerator<StreamMessage> {
-    const { feed, context, store, heartbeatMs } = this;
+    const { feed, context, stores, heartbeatMs } = this;
     this.coverage.add(scopeOf(filter), signal);
     try {
       for await (const message of subscribe(feed, context, {
@@ -132,12 +136,13 @@ export class Subscribers {
         heartbeatMs,
       })) {
         if (message.type === "snapshot")
-          await store.noteSnapshot(subscriptionId, message.position).catch(unlessUnavailable);
+          await stores.callers.noteSnapshot(subscriptionId, message.position).catch(unlessUnavailable);
         yield message;
       }
     } catch (error) {
-      // This worker is told that events were lost, and the next starts with a snapshot.
-      if (isRefusal(error, "out-of-range")) await store.forgetLostCursor(subscriptionId);
+      // This worker is told that events were lost, and the next starts with a snapshot. A restored row
+      // holds a cursor that the restored log has, so the stored one is no guide.
+      if (isRefusal(error, "out-of-range")) await stores.callers.forgetCursor(subscriptionId);
       throw error;
     }
   }
