@@ -10,7 +10,7 @@ function pointsInBand(bands: Bands, value: number): number {
 
 /**
  * Rounds to the chart's precision (`stepsPerUnit` is 10 for tenths) and looks the value up.
- * An exact tie takes the band with more points.
+ * Halfway between two bands, the higher-scoring one wins.
  */
 export function chartPoints(bands: Bands, value: number, stepsPerUnit = 1): number {
   if (Number.isInteger(value)) return pointsInBand(bands, value);

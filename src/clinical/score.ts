@@ -18,7 +18,7 @@ export interface Part {
 export interface Score {
   /** The valid inputs alone, so a lower bound. Undefined if there are none. */
   readonly total: number | undefined;
-  /** Also counts each expired input at its last points. */
+  /** The total if expired inputs kept their points. */
   readonly totalWithExpired: number | undefined;
   readonly complete: boolean;
   readonly parts: readonly Part[];

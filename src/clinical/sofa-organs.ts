@@ -136,7 +136,7 @@ export interface BrainMemory {
   readonly awakeSince?: number | undefined;
 }
 
-/** Assessments under sedation are left out, and the last one before it stands for as long as it lasts. */
+/** While a patient is sedated, their GCS from before the sedation holds, and new ones are ignored. */
 export function brainHistoryAt({ history, sedated }: BrainMemory, at: number): OrganHistory {
   const last = history.at(-1);
   if (!sedated || !last) return history;

@@ -20,7 +20,7 @@ export function vitalPart(
     : missingPart(name);
 }
 
-/** The newest assessment, ACVPU or GCS. A tie takes the worse. */
+/** From whichever of ACVPU and GCS was charted last, or the worse if they share a time. */
 function consciousness(chart: Chart): Consciousness | undefined {
   const byGcs = chart.tracks.gcs?.after.consciousness;
   const acvpu = highest(chart.charted.ACVPU);

@@ -1,4 +1,4 @@
-/** Takes new readings in time order, a set at a time, so that a spike is seen and no half-entered set is scored. */
+/** Takes new readings in time order, a set at a time, so that rules judge every peak, and only whole sets. */
 import { addSet, isLate, setsOf } from "../clinical/chart.js";
 import type { Reading } from "../clinical/reading.js";
 import { isValid } from "../clinical/score.js";

@@ -13,7 +13,7 @@ const pulse = { code: "HEART_RATE", value: 135 };
 const admission = { ...STAFF, kind: "admit", wardId: "north", bed: "1", patientId: "p1" } as const;
 
 describe("whose an observation is", () => {
-  test("a patient id that contradicts the encounter's is rejected, and the rest is kept", () => {
+  test("a reading that names another patient is rejected, and the rest is kept", () => {
     const { chart } = bedside();
     const outcome = chart({ ...pulse, patientId: "p1" }, { code: "SPO2", value: 97, patientId: "p2" });
     expect(outcome).toMatchObject({

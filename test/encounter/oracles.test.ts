@@ -46,7 +46,7 @@ function sofaAgreement(folder: string) {
       hospital.now = end;
       for (const { name, points, status } of scores().sofa.parts) {
         const theirs = hour[`${name}_24hours`];
-        // mimic-code gives an intubated patient GCS 15, which is no fair comparison.
+        // Under intubation mimic-code assumes a GCS of 15, which is no fair comparison.
         if (
           theirs === undefined ||
           (name === "cns" && untestedAt.some((at) => at <= end && end - at < DAY_MS))

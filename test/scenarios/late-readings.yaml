@@ -83,7 +83,7 @@ scenarios:
         chart: { potassium: 4 }
         expect: { notifications: none }
 
-  - name: A reading slightly ahead of the clock counts at once
+  - name: A sender whose clock runs a little fast is not kept waiting
     steps:
       - taken: 10:05
         chart: { pulse: 135 }

@@ -105,7 +105,7 @@ scenarios:
         for: 3m
         expect: { alerts: { "threshold:SPO2:low": warning } }
 
-  - name: "Silence is not recovery: the feed stops while an alert is open"
+  - name: "Silence is not recovery: an alert outlasts its feed"
     steps:
       - monitor: { spo2: 88 }
         for: 1m
@@ -226,7 +226,7 @@ scenarios:
         for: 1m
         expect: { rejected: outside 10 to 100, news2: 0, alerts: none }
 
-  - name: An acknowledged critical alert that persists reminds after 5, 10 and 20 minutes, then every 30
+  - name: Reminders of a critical alert come 5, 10, 20 and then 30 minutes apart once it is acknowledged
     steps:
       - monitor: { spo2: 80 }
         for: 1m

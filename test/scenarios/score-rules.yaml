@@ -13,7 +13,7 @@ scenarios:
       - at: 14:00
         expect: { news2: { total: none, with_expired: 4, parts: { pulse: { status: expired } } } }
 
-  - name: Of several readings at one instant, the one with most points counts
+  - name: The worst of simultaneous readings is scored
     steps:
       - chart:
           pulse: [70, 38, 95]

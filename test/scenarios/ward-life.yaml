@@ -19,7 +19,7 @@ scenarios:
       - at: 11:00
         expect: { notifications: [{ rule: overdue, says: No full set, ward: north }] }
 
-  - name: The next set is due by the risk, from the oldest core reading
+  - name: Risk sets the interval between sets, which runs from the stalest vital sign
     steps:
       - set: { pulse: 95 }
         expect: { next_set_due: "16:00" }

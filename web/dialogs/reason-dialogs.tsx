@@ -38,7 +38,7 @@ export function CloseDialog({ entry, alert }: { entry: BoardEntry; alert: Alert 
     <FormDialog title="Close alert" entry={entry} action="Close alert" submit={submit}>
       <AlertLine alert={seen.value} />
       <Reason label="Reason for closing" />
-      <p class="hint">A later reading that meets the rule raises a new alert.</p>
+      <p class="hint">The rule stays in force, and can raise a new alert.</p>
     </FormDialog>
   );
 }

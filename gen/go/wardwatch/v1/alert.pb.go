@@ -224,7 +224,8 @@ type Alert struct {
 	// A critical alert stays critical until it is acknowledged, even if the patient improves.
 	Severity Severity `protobuf:"varint,6,opt,name=severity,proto3,enum=wardwatch.v1.Severity" json:"severity,omitempty"`
 	// Judged while PostgreSQL was down: best effort, with no cursor, and not to be acknowledged. The
-	// recorded alert for the same encounter and rule takes its place.
+	// recorded alert for the same encounter and rule takes its place. If none follows, a provisional
+	// WITHDRAWN event ends it.
 	Provisional bool `protobuf:"varint,7,opt,name=provisional,proto3" json:"provisional,omitempty"`
 	// One line that a nurse can act on.
 	Message  string    `protobuf:"bytes,8,opt,name=message,proto3" json:"message,omitempty"`

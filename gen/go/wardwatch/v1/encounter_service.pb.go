@@ -25,7 +25,7 @@ const (
 type BoardOrder int32
 
 const (
-	// Worst first: by the severity of open alerts, then by NEWS2's `total_with_expired`. `min` and
+	// The most severe open alert comes first, and NEWS2's `total_with_expired` breaks ties. `min` and
 	// `max` do not apply.
 	BoardOrder_BOARD_ORDER_UNSPECIFIED BoardOrder = 0
 	// Highest `total_with_expired` first, of patients who have one.

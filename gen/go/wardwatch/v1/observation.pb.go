@@ -206,15 +206,15 @@ func (RejectionReason) EnumDescriptor() ([]byte, []int) {
 
 // One charted vital sign, lab result, drug rate or patient state.
 //
-// Its identity is its encounter, code, time, source and result, so sending it again changes
-// nothing, and two different readings at one instant are both kept. Set `observed_at` or `id` if
+// Two that agree in encounter, source, code, time and result are the same, so a repeat changes
+// nothing, while two different readings at one instant are both kept. Set `observed_at` or `id` if
 // you may retry: without either, a retry is a new reading.
 type Observation struct {
 	state         protoimpl.MessageState
 	sizeCache     protoimpl.SizeCache
 	unknownFields protoimpl.UnknownFields
 
-	// The hospital stay. The first observation of an unknown encounter creates it. Leave it empty to
+	// The hospital stay. An id that is new to the service starts one. Leave it empty to
 	// address the observation to `ward_id` and `bed`, or to the open encounter of `patient_id`.
 	EncounterId string `protobuf:"bytes,1,opt,name=encounter_id,json=encounterId,proto3" json:"encounter_id,omitempty"`
 	// A name such as HEART_RATE or a LOINC code, in any letter case. See ListCodes.

@@ -134,8 +134,8 @@ func (Risk) EnumDescriptor() ([]byte, []int) {
 	return file_wardwatch_v1_scores_proto_rawDescGZIP(), []int{1}
 }
 
-// An encounter's four scores at one moment. They depend on the observations and the time, never on
-// the order in which observations arrived.
+// An encounter's four scores at one moment. The same observations give the same scores for that
+// moment, however they were ordered on arrival.
 type Scores struct {
 	state         protoimpl.MessageState
 	sizeCache     protoimpl.SizeCache
@@ -240,7 +240,7 @@ type Score struct {
 	// The points of the valid inputs, so a lower bound unless `complete`. Absent if there are none.
 	// A GCS has a total only when all three parts were tested.
 	Total *int32 `protobuf:"varint,1,opt,name=total,proto3,oneof" json:"total,omitempty"`
-	// Also counts each expired input at its last points. Alerts recover, and the board orders, by
+	// The total if expired inputs kept their points. Alerts recover, and the board orders, by
 	// this figure, so that a patient who is not being observed never seems to improve.
 	TotalWithExpired *int32 `protobuf:"varint,2,opt,name=total_with_expired,json=totalWithExpired,proto3,oneof" json:"total_with_expired,omitempty"`
 	// Every input is valid.

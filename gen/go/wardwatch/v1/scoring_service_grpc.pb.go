@@ -46,7 +46,7 @@ type ScoringServiceClient interface {
 	// Records that someone has seen an alert, and stops its escalation. FAILED_PRECONDITION if it, or
 	// a companion, has worsened since the version named: show the new version and ask again.
 	AcknowledgeAlert(ctx context.Context, in *AcknowledgeAlertRequest, opts ...grpc.CallOption) (*AcknowledgeAlertResponse, error)
-	// Closes an alert on a clinician's word. A later reading that meets the rule raises a new one.
+	// Closes an alert on a clinician's word. The rule stays in force, and can raise another.
 	CloseAlert(ctx context.Context, in *CloseAlertRequest, opts ...grpc.CallOption) (*CloseAlertResponse, error)
 	// Ends an acknowledged warning's suppression now.
 	LiftSuppression(ctx context.Context, in *LiftSuppressionRequest, opts ...grpc.CallOption) (*LiftSuppressionResponse, error)
@@ -314,7 +314,7 @@ type ScoringServiceServer interface {
 	// Records that someone has seen an alert, and stops its escalation. FAILED_PRECONDITION if it, or
 	// a companion, has worsened since the version named: show the new version and ask again.
 	AcknowledgeAlert(context.Context, *AcknowledgeAlertRequest) (*AcknowledgeAlertResponse, error)
-	// Closes an alert on a clinician's word. A later reading that meets the rule raises a new one.
+	// Closes an alert on a clinician's word. The rule stays in force, and can raise another.
 	CloseAlert(context.Context, *CloseAlertRequest) (*CloseAlertResponse, error)
 	// Ends an acknowledged warning's suppression now.
 	LiftSuppression(context.Context, *LiftSuppressionRequest) (*LiftSuppressionResponse, error)

@@ -204,7 +204,7 @@ class ScoringServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def CloseAlert(self, request, context):
-        """Closes an alert on a clinician's word. A later reading that meets the rule raises a new one.
+        """Closes an alert on a clinician's word. The rule stays in force, and can raise another.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

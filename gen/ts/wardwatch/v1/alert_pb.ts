@@ -63,7 +63,8 @@ export type Alert = Message<"wardwatch.v1.Alert"> & {
 
   /**
    * Judged while PostgreSQL was down: best effort, with no cursor, and not to be acknowledged. The
-   * recorded alert for the same encounter and rule takes its place.
+   * recorded alert for the same encounter and rule takes its place. If none follows, a provisional
+   * WITHDRAWN event ends it.
    *
    * @generated from field: bool provisional = 7;
    */

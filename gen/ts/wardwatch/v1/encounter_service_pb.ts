@@ -1141,7 +1141,7 @@ export const DeliverySchema: GenMessage<Delivery> = /*@__PURE__*/
  */
 export enum BoardOrder {
   /**
-   * Worst first: by the severity of open alerts, then by NEWS2's `total_with_expired`. `min` and
+   * The most severe open alert comes first, and NEWS2's `total_with_expired` breaks ties. `min` and
    * `max` do not apply.
    *
    * @generated from enum value: BOARD_ORDER_UNSPECIFIED = 0;

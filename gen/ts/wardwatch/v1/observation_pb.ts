@@ -17,15 +17,15 @@ export const file_wardwatch_v1_observation: GenFile = /*@__PURE__*/
 /**
  * One charted vital sign, lab result, drug rate or patient state.
  *
- * Its identity is its encounter, code, time, source and result, so sending it again changes
- * nothing, and two different readings at one instant are both kept. Set `observed_at` or `id` if
+ * Two that agree in encounter, source, code, time and result are the same, so a repeat changes
+ * nothing, while two different readings at one instant are both kept. Set `observed_at` or `id` if
  * you may retry: without either, a retry is a new reading.
  *
  * @generated from message wardwatch.v1.Observation
  */
 export type Observation = Message<"wardwatch.v1.Observation"> & {
   /**
-   * The hospital stay. The first observation of an unknown encounter creates it. Leave it empty to
+   * The hospital stay. An id that is new to the service starts one. Leave it empty to
    * address the observation to `ward_id` and `bed`, or to the open encounter of `patient_id`.
    *
    * @generated from field: string encounter_id = 1;

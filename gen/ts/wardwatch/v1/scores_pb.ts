@@ -17,8 +17,8 @@ export const file_wardwatch_v1_scores: GenFile = /*@__PURE__*/
   fileDesc("Chl3YXJkd2F0Y2gvdjEvc2NvcmVzLnByb3RvEgx3YXJkd2F0Y2gudjEi7AEKBlNjb3JlcxIUCgxlbmNvdW50ZXJfaWQYASABKAkSIgoFbmV3czIYAiABKAsyEy53YXJkd2F0Y2gudjEuU2NvcmUSIgoFcXNvZmEYAyABKAsyEy53YXJkd2F0Y2gudjEuU2NvcmUSIAoDZ2NzGAQgASgLMhMud2FyZHdhdGNoLnYxLlNjb3JlEiEKBHNvZmEYBSABKAsyEy53YXJkd2F0Y2gudjEuU2NvcmUSJgoCYXQYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhcKD3BvbGljeV9yZXZpc2lvbhgHIAEoDSLRAQoFU2NvcmUSEgoFdG90YWwYASABKAVIAIgBARIfChJ0b3RhbF93aXRoX2V4cGlyZWQYAiABKAVIAYgBARIQCghjb21wbGV0ZRgDIAEoCBImCgVwYXJ0cxgEIAMoCzIXLndhcmR3YXRjaC52MS5TY29yZVBhcnQSIAoEcmlzaxgFIAEoDjISLndhcmR3YXRjaC52MS5SaXNrEhYKDm5vdF9hcHBsaWNhYmxlGAYgASgJQggKBl90b3RhbEIVChNfdG90YWxfd2l0aF9leHBpcmVkIq8BCglTY29yZVBhcnQSDAoEbmFtZRgBIAEoCRIoCgZzdGF0dXMYAiABKA4yGC53YXJkd2F0Y2gudjEuUGFydFN0YXR1cxITCgZwb2ludHMYAyABKAVIAIgBARInCghyZWFkaW5ncxgEIAMoCzIVLndhcmR3YXRjaC52MS5SZWFkaW5nEgwKBG5vdGUYBSABKAkSEwoLbG93ZXJfYm91bmQYBiABKAhCCQoHX3BvaW50cyqLAQoKUGFydFN0YXR1cxIbChdQQVJUX1NUQVRVU19VTlNQRUNJRklFRBAAEhcKE1BBUlRfU1RBVFVTX0NVUlJFTlQQARIVChFQQVJUX1NUQVRVU19TVEFMRRACEhcKE1BBUlRfU1RBVFVTX0VYUElSRUQQAxIXChNQQVJUX1NUQVRVU19NSVNTSU5HEAQqXwoEUmlzaxIUChBSSVNLX1VOU1BFQ0lGSUVEEAASDAoIUklTS19MT1cQARITCg9SSVNLX0xPV19NRURJVU0QAhIPCgtSSVNLX01FRElVTRADEg0KCVJJU0tfSElHSBAEQo4BQgtTY29yZXNQcm90b1ABWi53YXJkd2F0Y2guaW52YWxpZC9hcGkvd2FyZHdhdGNoL3YxO3dhcmR3YXRjaHYxogIDV1hYqgIMV2FyZHdhdGNoLlYxygIMV2FyZHdhdGNoXFYx4gIYV2FyZHdhdGNoXFYxXEdQQk1ldGFkYXRh6gINV2FyZHdhdGNoOjpWMWIGcHJvdG8z", [file_google_protobuf_timestamp, file_wardwatch_v1_observation]);
 
 /**
- * An encounter's four scores at one moment. They depend on the observations and the time, never on
- * the order in which observations arrived.
+ * An encounter's four scores at one moment. The same observations give the same scores for that
+ * moment, however they were ordered on arrival.
  *
  * @generated from message wardwatch.v1.Scores
  */
@@ -81,7 +81,7 @@ export type Score = Message<"wardwatch.v1.Score"> & {
   total?: number | undefined;
 
   /**
-   * Also counts each expired input at its last points. Alerts recover, and the board orders, by
+   * The total if expired inputs kept their points. Alerts recover, and the board orders, by
    * this figure, so that a patient who is not being observed never seems to improve.
    *
    * @generated from field: optional int32 total_with_expired = 2;

@@ -1317,7 +1317,7 @@ export const ScoringService: GenService<{
     output: typeof AcknowledgeAlertResponseSchema;
   },
   /**
-   * Closes an alert on a clinician's word. A later reading that meets the rule raises a new one.
+   * Closes an alert on a clinician's word. The rule stays in force, and can raise another.
    *
    * @generated from rpc wardwatch.v1.ScoringService.CloseAlert
    */
