@@ -1,7 +1,7 @@
 /** One subscriber's stream. It pulls by position, so one that stops reading holds no queue. */
 import type { Alert } from "../encounter/alerts/alert.js";
 import type { AlertEvent } from "../encounter/changes.js";
-import { unlessUnavailable } from "../encounter/refusal.js";
+import { isRefusal, unlessUnavailable } from "../encounter/refusal.js";
 import type { Context } from "./context.js";
 import { isSamePosition } from "./cursor.js";
 import { Doorbell } from "./doorbell.js";
@@ -42,6 +42,23 @@ function isOwed(
   if (recordedAtSeq === undefined) return serial > serialAtStart || after !== undefined;
   // It had the recorded alert from another replica, and then the provisional one from this, which was behind.
   return serial > serialAtStart && after !== undefined && after.seq >= recordedAtSeq;
+}
+
+/** A stream that cannot read on may stay open only in an outage, when its heartbeats say so. */
+async function readOn(
+  feed: Feed,
+  { availability }: Context,
+  position: Position,
+): Promise<readonly LogEntry[]> {
+  try {
+    return await feed.readAfter(position);
+  } catch (error) {
+    if (!isRefusal(error, "unavailable")) throw error;
+    // This read may be the first to meet an outage. The feed's own settles whether it is one.
+    if (!availability.degraded) await feed.catchUp().catch(unlessUnavailable);
+    if (!availability.degraded) throw error;
+    return [];
+  }
 }
 
 export async function* subscribe(
@@ -94,11 +111,7 @@ export async function* subscribe(
   let serial = 0;
   const serialAtStart = feed.bulletin.serial;
   while (!signal.aborted) {
-    const entries = await feed.readAfter(position).catch((error: unknown) => {
-      // A stream that cannot read on may stay open only while its heartbeats say so.
-      if (!availability.degraded) throw error;
-      return unlessUnavailable(error) ?? [];
-    });
+    const entries = await readOn(feed, context, position);
     for (const entry of entries) {
       position = entry;
       if (!wantsEvent(filter, entry.event)) continue;

@@ -105,7 +105,9 @@ export class Judge {
       encountersOf: (patientId) => census.directory.encountersOf(patientId),
     };
     const { commands, unmatched } = route(entries, sender, directory);
-    const lost = new Set(unmatched.map(({ position }) => position));
+    const lost = new Set(
+      unmatched.flatMap(({ position, problem }) => (problem.reason === "conflict" ? [] : position)),
+    );
     for (const entry of entries.filter(({ position }) => lost.has(position))) {
       const id = `patient ${entry.address.patientId}`;
       const command = commands.get(id) ?? { kind: "observe", ...sender, observations: [], series: [] };
