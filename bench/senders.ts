@@ -75,6 +75,16 @@ export class Sender {
   }
 }
 
+/** The baseline does nothing for a request with no observations, which shows what the gRPC server alone can take. */
+export async function emptyCalls(baseline: Server, count: number): Promise<number> {
+  const connection = baseline.connect();
+  const requests = Array.from({ length: count }, () => ingestRequest([]));
+  return (
+    count /
+    (await timeAll(requests, UNARY_IN_FLIGHT, (request) => connection.call("ScoringService/Ingest", request)))
+  );
+}
+
 const RAW_INSERT = `
   INSERT INTO observations (encounter_id, observed_at, ordinal, code, value, text, step, received_at, origin, unit, source, time_assumed)
   SELECT *, 0, now(), 'sent', '', 'chart', false FROM unnest($1::text[], $2::timestamptz[], $3::int[], $4::text[], $5::float8[], $6::text[])`;

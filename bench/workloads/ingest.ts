@@ -4,7 +4,7 @@ import { createCertificates } from "../../test/support/certificates.js";
 import { type Figures, median } from "../measure.js";
 import { SET_SIZE } from "../patients.js";
 import { memoryMb, type Rig, type Server, type Stage } from "../rig.js";
-import { HOSPITAL_SIZE, rawInserter, Sender, subscribe } from "../senders.js";
+import { emptyCalls, HOSPITAL_SIZE, rawInserter, Sender, subscribe } from "../senders.js";
 
 const FEW_PATIENTS = 20;
 const UNARY_PATIENTS = 1000;
@@ -45,43 +45,47 @@ async function watched<Result>(
   return result;
 }
 
-async function besideReferences(stage: Stage, rounds: number): Promise<Figures> {
+async function besideReferences(stage: Stage, rounds: number, withExtras: boolean): Promise<Figures> {
   const service = await stage.startService();
-  const baseline = new Sender("baseline", [await stage.startBaseline()], UNARY_PATIENTS, SPREAD_STEP_MS);
+  const reference = await stage.startBaseline();
+  const baseline = new Sender("baseline", [reference], UNARY_PATIENTS, SPREAD_STEP_MS);
   const unary = new Sender("unary", [service], UNARY_PATIENTS, SPREAD_STEP_MS);
   const spread = new Sender("spread", [service], HOSPITAL_SIZE, SPREAD_STEP_MS);
   const dense = new Sender("dense", [service], FEW_PATIENTS, DENSE_STEP_MS);
   const rawSpread = rawInserter(stage.sql, "rawspread", HOSPITAL_SIZE, SPREAD_STEP_MS);
   const rawDense = rawInserter(stage.sql, "rawdense", FEW_PATIENTS, DENSE_STEP_MS);
-  const rate = await watched(stage, service, [baseline, unary, spread, dense], () =>
-    interleave(rounds, {
-      baseline: () => baseline.unary(7000),
-      unary: () => unary.unary(14_000),
-      unary_with_scores: () => unary.unary(3500, false),
-      raw_spread: () => rawSpread(2 * A_SET_EACH),
-      spread: () => spread.batches(2 * A_SET_EACH),
-      raw_dense: () => rawDense(2 * A_SET_EACH),
-      dense: () => dense.batches(2 * A_SET_EACH),
+  const runs: Runs = {
+    baseline: () => baseline.unary(5600),
+    unary: () => unary.unary(10_500),
+    raw_spread: () => rawSpread(2 * A_SET_EACH),
+    spread: () => spread.batches(2 * A_SET_EACH),
+    raw_dense: () => rawDense(2 * A_SET_EACH),
+    dense: () => dense.batches(2 * A_SET_EACH),
+    ...(withExtras && {
+      unary_with_scores: () => unary.unary(7000, false),
+      empty_handler: () => emptyCalls(reference, 14_000),
     }),
+  };
+  const rate = await watched(stage, service, [baseline, unary, spread, dense], () =>
+    interleave(rounds, runs),
   );
-  const names = ["baseline", "unary", "unary_with_scores", "raw_spread", "spread", "raw_dense", "dense"];
   return {
     unary_vs_baseline: rate("unary", "baseline"),
     spread_vs_baseline: rate("spread", "baseline"),
     spread_vs_raw: rate("spread", "raw_spread"),
     dense_vs_baseline: rate("dense", "baseline"),
     dense_vs_raw: rate("dense", "raw_dense"),
-    ...Object.fromEntries(names.map((name) => [`${name}_per_s`, rate(name)])),
+    ...Object.fromEntries(Object.keys(runs).map((name) => [`${name}_per_s`, rate(name)])),
   };
 }
 
 export function ingest(rig: Rig, quick: boolean): Promise<Figures> {
-  return rig.stage((stage) => besideReferences(stage, quick ? 3 : 5));
+  return rig.stage((stage) => besideReferences(stage, quick ? 3 : 5, !quick));
 }
 
 /** PostgreSQL sleeps for `commit_delay` before each flush of its log, as it would wait for a slower disk. */
 export async function slowDisk(rig: Rig): Promise<Figures> {
-  const figures = await rig.stage((stage) => besideReferences(stage, 3), {
+  const figures = await rig.stage((stage) => besideReferences(stage, 3, false), {
     commit_delay: "2000",
     commit_siblings: "0",
   });

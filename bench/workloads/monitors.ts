@@ -8,7 +8,8 @@ import { subscribe } from "../senders.js";
 
 const BEDS_PER_GATEWAY = 20;
 const PROBES_PER_SECOND = 8;
-const BACKLOG_SECONDS = 40;
+/** Enough for one earlier median, so that every patient already has a score. */
+const BACKLOG_SECONDS = 85;
 const WARM_UP_SECONDS = 3;
 const HELD_P99_MS = 250;
 /** A service that has kept up has acknowledged everything this soon after the last message. */
@@ -128,7 +129,7 @@ async function costOf(hospital: Hospital, seconds: number, name: string): Promis
 }
 
 export function monitors(rig: Rig, quick: boolean): Promise<Figures> {
-  return withHospital(rig, 500, (hospital) => costOf(hospital, quick ? 20 : 60, "monitors_500"));
+  return withHospital(rig, 500, (hospital) => costOf(hospital, quick ? 15 : 60, "monitors_500"));
 }
 
 /** The same load, from monitors that each have a stream of their own. */
@@ -146,7 +147,7 @@ export async function mostBeds(rig: Rig, quick: boolean): Promise<Figures> {
       return keptUp && p99Ms < HELD_P99_MS;
     });
   if (!(await holds(5000))) {
-    for (const beds of quick ? [3000] : [4000, 3000, 2000, 1000])
+    for (const beds of quick ? [4000] : [4000, 3000, 2000, 1000])
       if (await holds(beds)) return { monitors_max_beds: beds };
     return { monitors_max_beds: 0 };
   }

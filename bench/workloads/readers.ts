@@ -13,7 +13,6 @@ import { frame } from "../wire.js";
 const SUBSCRIBERS = 1000;
 const WARDS = 30;
 const ALERTS_PER_SECOND = 50;
-const BOARD_READS_PER_SECOND = 100;
 const READINGS_PER_SECOND = 50;
 
 /** Each subscriber has a connection of its own, and follows one ward. */
@@ -27,12 +26,12 @@ export function fanOut(rig: Rig, quick: boolean): Promise<Figures> {
     const subscribersOf = (patient: number): number =>
       Math.floor(SUBSCRIBERS / WARDS) + Number(patient % WARDS < SUBSCRIBERS % WARDS);
     return {
-      fanout_p99_ms: await probes.run(ALERTS_PER_SECOND, quick ? 8 : 30, (index) => index, subscribersOf),
+      fanout_p99_ms: await probes.run(ALERTS_PER_SECOND, quick ? 6 : 30, (index) => index, subscribersOf),
     };
   });
 }
 
-/** Each ward's board is read in turn while readings keep arriving all over the hospital. */
+/** Each ward's board is read in turn, one call at a time, while readings keep arriving all over the hospital. */
 export function board(rig: Rig, quick: boolean): Promise<Figures> {
   return rig.stage(async (stage) => {
     const service = await stage.startService();
@@ -54,30 +53,31 @@ export function board(rig: Rig, quick: boolean): Promise<Figures> {
       check("patients on a board", entries.length, BEDS_PER_WARD);
     }
 
-    const seconds = quick ? 5 : 20;
     const calls: Promise<unknown>[] = [];
+    let writing = true;
+    const writes = pace(READINGS_PER_SECOND, quick ? 5 : 20, (index) => {
+      const patient = (index * 37) % HOSPITAL_SIZE;
+      const pulse = {
+        encounterId: `bed-${patient}`,
+        wardId: wardOf(patient),
+        code: "HEART_RATE",
+        value: signOf(patient, "HEART_RATE", index),
+        at: Date.now(),
+      };
+      calls.push(writer.call("ScoringService/Ingest", ingestRequest([pulse])));
+    }).finally(() => {
+      writing = false;
+    });
     const latenciesMs: number[] = [];
-    await Promise.all([
-      pace(READINGS_PER_SECOND, seconds, (index) => {
-        const patient = (index * 37) % HOSPITAL_SIZE;
-        const pulse = {
-          encounterId: `bed-${patient}`,
-          wardId: wardOf(patient),
-          code: "HEART_RATE",
-          value: signOf(patient, "HEART_RATE", index),
-          at: Date.now(),
-        };
-        calls.push(writer.call("ScoringService/Ingest", ingestRequest([pulse])));
-      }),
-      pace(BOARD_READS_PER_SECOND, seconds, (index) => {
-        const start = performance.now();
-        calls.push(
-          reader
-            .call("EncounterService/ListBoard", requests[index % requests.length] as Buffer)
-            .then(() => latenciesMs.push(performance.now() - start)),
-        );
-      }),
-    ]);
+    while (writing) {
+      const start = performance.now();
+      await reader.call(
+        "EncounterService/ListBoard",
+        requests[latenciesMs.length % requests.length] as Buffer,
+      );
+      latenciesMs.push(performance.now() - start);
+    }
+    await writes;
     await Promise.all(calls);
     return { board_p99_ms: percentile(latenciesMs, 0.99), board_median_ms: percentile(latenciesMs, 0.5) };
   });

@@ -28,7 +28,7 @@ export function replay(file: string, quick: boolean): Figures {
     console.error(`  skipped: there is no ${file}; give a gzipped CSV with --replay-file`);
     return { replay_vs_parse: null };
   }
-  const runs = Array.from({ length: quick ? 2 : 5 }, () => ({
+  const runs = Array.from({ length: quick ? 3 : 5 }, () => ({
     parse: secondsToRun(["--input-type=commonjs", "-e", PARSE_ALONE, file]),
     replay: secondsToRun([COMMAND, "replay", file, "--format", "csv"]),
   }));

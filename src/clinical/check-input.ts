@@ -119,8 +119,9 @@ export function checkSeries(input: SeriesInput, context: CheckContext): CheckedS
   const unit = checkUnit(input.unit, meaning, possible ?? 0, context.vocabulary);
   if (unit instanceof Problem) return unit;
   let flaw: Problem | undefined;
+  const [min, max] = unit === CODES[code].unit ? CODES[code].range : [Infinity, -Infinity];
   values.forEach((value, index) => {
-    if (Number.isNaN(value) || isInRange(code, value, unit)) return;
+    if ((value >= min && value <= max) || Number.isNaN(value) || isInRange(code, value, unit)) return;
     flaw ??= outOfRange(code, value, unit, `values[${index}]`);
     values[index] = Number.NaN;
   });

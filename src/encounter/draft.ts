@@ -10,7 +10,7 @@ import type { Command } from "./commands.js";
 import { type Attribution, type EncounterRecord, patientOf, settingsOf } from "./record.js";
 import { FAILED } from "./rules/rule.js";
 import type { SignalWindow } from "./signals/window.js";
-import type { Checkpoint, EncounterState } from "./state.js";
+import type { Checkpoint, Derived, EncounterState } from "./state.js";
 
 /** A ward was told of a silent source. */
 export interface ToldSilence extends Silence {
@@ -35,9 +35,10 @@ export interface Environment {
 export class Draft {
   readonly record: EncounterRecord;
   readonly alerts: Alert[];
+  /** These two are the state's own until `ownChart` and `ownSentUpTo` are called. Most samples and ticks change neither. */
   chart: Chart;
-  readonly sentUpTo: ByCode<number>;
-  signalWindows: Readonly<Record<string, SignalWindow>>;
+  sentUpTo: ByCode<number>;
+  signalWindows: readonly SignalWindow[];
   checkpoints: readonly Checkpoint[];
   readingsSinceCheckpoint: number;
   readonly changes: Changes = noChanges();
@@ -47,6 +48,7 @@ export class Draft {
   now: number;
   settings: Settings;
   #scores: Scores | undefined;
+  readonly #derived: Derived;
 
   constructor(
     state: EncounterState,
@@ -59,8 +61,9 @@ export class Draft {
     this.now = env.now;
     this.settings = settingsOf(this.record, env.policy, env.now);
     const { derived } = state;
-    this.chart = copyChart(derived.chart);
-    this.sentUpTo = { ...derived.sentUpTo };
+    this.#derived = derived;
+    this.chart = derived.chart;
+    this.sentUpTo = derived.sentUpTo;
     this.signalWindows = derived.signalWindows;
     this.checkpoints = derived.checkpoints;
     this.readingsSinceCheckpoint = derived.readingsSinceCheckpoint;
@@ -75,6 +78,16 @@ export class Draft {
       this.#scores = { at: this.now, news2: FAILED, qsofa: FAILED, gcs: FAILED, sofa: FAILED };
     }
     return this.#scores;
+  }
+
+  ownChart(): Chart {
+    if (this.chart === this.#derived.chart) this.chart = copyChart(this.chart);
+    return this.chart;
+  }
+
+  ownSentUpTo(): ByCode<number> {
+    if (this.sentUpTo === this.#derived.sentUpTo) this.sentUpTo = { ...this.sentUpTo };
+    return this.sentUpTo;
   }
 
   rescore(): void {

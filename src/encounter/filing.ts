@@ -35,7 +35,7 @@ export function file(
     retracted: undefined,
   };
   draft.changes.observations.push(stored);
-  noteSent(draft.sentUpTo, stored);
+  noteSent(draft.ownSentUpTo(), stored);
   return stored;
 }
 

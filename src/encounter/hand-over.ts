@@ -72,7 +72,7 @@ function releaseSeries(draft: Draft, { wardId, bed, from }: BedStay, range: Time
     changes.released.push({ series: { ...asSeriesInput(series), wardId, bed } });
   }
   record.signals = record.signals.map((signal) => without(signal, released, range.from));
-  draft.signalWindows = {};
+  draft.signalWindows = [];
   return released;
 }
 

@@ -59,7 +59,7 @@ function takeSet(draft: Draft, set: readonly Reading[], at: number, moreDosesFol
   const { record } = draft;
   draft.rescore();
   try {
-    addSet(draft.chart, set, at);
+    addSet(draft.ownChart(), set, at);
     if (draft.checkpoints.length > 0) countTowardsCheckpoint(draft, draft.chart, set.length);
     if (bearsOnNews2(set)) {
       // Unless something has expired since the set was taken, its NEWS2 then is its NEWS2 now.

@@ -99,10 +99,21 @@ export class Simulation {
         if (other !== encounterId) this.#decide(other, vacate);
       }
     }
-    if (this.#held.length > 0 && command.kind !== "observe" && command.kind !== "tick") {
-      this.ingest(batchOf(this.#held.splice(0)));
-    }
+    if (this.#held.length > 0 && command.kind !== "observe" && command.kind !== "tick") this.#claimHeld();
     return decision;
+  }
+
+  /** An item that names a patient goes on waiting if someone else turns out to have had its bed. */
+  #claimHeld(): void {
+    const held = this.#held.splice(0);
+    const [observations, series] = [
+      held.filter((item) => item.observation),
+      held.filter((item) => item.series),
+    ];
+    for (const { field, reason, index, inSeries } of this.ingest(batchOf(held)).rejections) {
+      if (field === "patient_id" && reason === "conflict")
+        this.#held.push((inSeries ? series : observations)[index] as HeldItem);
+    }
   }
 
   #decide(encounterId: string, command: Command): Decision {

@@ -18,8 +18,8 @@ export interface Derived {
   readonly chart: Chart;
   /** The newest time at which each code was sent. Anything later cannot be a repeat. */
   readonly sentUpTo: ByCode<number>;
-  /** By signal. One that is absent is built from stored samples when it is next needed. */
-  readonly signalWindows: Readonly<Record<string, SignalWindow>>;
+  /** One that is absent is built from stored samples when it is next needed. */
+  readonly signalWindows: readonly SignalWindow[];
   /** Oldest first. They change no answer, and only an encounter that has had a late reading keeps any. */
   readonly checkpoints: readonly Checkpoint[];
   readonly readingsSinceCheckpoint: number;
@@ -78,5 +78,5 @@ export function derive(
   const sentUpTo: ByCode<number> = {};
   for (const observation of observations) noteSent(sentUpTo, observation);
   const chart = addToChart(emptyChart(windows), observations, rebuilding);
-  return { chart, sentUpTo, signalWindows: {}, checkpoints: [], readingsSinceCheckpoint: 0 };
+  return { chart, sentUpTo, signalWindows: [], checkpoints: [], readingsSinceCheckpoint: 0 };
 }

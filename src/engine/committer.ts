@@ -4,7 +4,7 @@
  * then expects that group's stamp, so it can take effect only if the earlier one did.
  */
 import { randomUUID } from "node:crypto";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { toldSilence } from "../encounter/alerts/paging.js";
 import { Archive, type Need, NotLoaded } from "../encounter/archive.js";
 import type { Changes } from "../encounter/changes.js";
@@ -16,7 +16,7 @@ import { type Context, logBug } from "./context.js";
 import { Group, type PendingWrite } from "./group.js";
 import type { Loader } from "./loader.js";
 import { type Job, type Mailbox, widen } from "./mailbox.js";
-import { Mailboxes } from "./mailboxes.js";
+import { LANES, type Lane, Mailboxes } from "./mailboxes.js";
 import type { Policies } from "./policies.js";
 import type { States } from "./states.js";
 import { Collision, type Committed, type EncounterStore } from "./store.js";
@@ -30,7 +30,8 @@ const VISIT_WEIGHT = 20;
 /** A group of nothing but quiet samples waits until this long after the last commit began, to share the next one. */
 const SAMPLES_GATHER_MS = 25;
 const MAX_ATTEMPTS = 25;
-const MAX_LOADS_AT_ONCE = 2;
+const DRAIN_POLL_MS = 10;
+
 const MAX_ENCOUNTERS_PER_LOAD = 500;
 /** How long a reading of the silent sources is used for. */
 const SILENCES_LAST_MS = 1000;
@@ -50,7 +51,7 @@ export class Committer {
   #open = new Group();
   #inFlight: Group | undefined;
   #lastCommitAt = 0;
-  #loads = 0;
+  readonly #loading = new Set<Lane>();
   #scheduled = false;
   #gathering: NodeJS.Timeout | undefined;
   #silences: { readonly until: number; readonly told: ToldSilence[] } | undefined;
@@ -64,6 +65,11 @@ export class Committer {
   submit(encounterId: string, command: Command, urgent: boolean): Promise<Decision> {
     this.#schedule();
     return this.mailboxes.add(encounterId, command, urgent);
+  }
+
+  /** Resolves once every command has had its answer, which the deadline bounds. */
+  async drain(): Promise<void> {
+    while (!this.mailboxes.isIdle) await sleep(DRAIN_POLL_MS);
   }
 
   /** Requests that arrive in one turn of the event loop share a group. */
@@ -166,15 +172,15 @@ export class Committer {
   #startLoads(): void {
     const isSettled = ({ encounterId }: Mailbox): boolean =>
       !this.#open.writes.has(encounterId) && !this.#inFlight?.writes.has(encounterId);
-    while (this.#loads < MAX_LOADS_AT_ONCE) {
-      const mailboxes = this.mailboxes.takeUnloaded(isSettled, MAX_ENCOUNTERS_PER_LOAD, this.#loads > 0);
-      if (mailboxes.length === 0) return;
-      this.#loads++;
-      void this.#load(mailboxes);
+    for (const lane of LANES) {
+      if (this.#loading.has(lane)) continue;
+      const mailboxes = this.mailboxes.takeUnloaded(lane, isSettled, MAX_ENCOUNTERS_PER_LOAD);
+      if (mailboxes.length > 0) void this.#load(lane, mailboxes);
     }
   }
 
-  async #load(mailboxes: readonly Mailbox[]): Promise<void> {
+  async #load(lane: Lane, mailboxes: readonly Mailbox[]): Promise<void> {
+    this.#loading.add(lane);
     const waiting = new Set(mailboxes);
     try {
       for await (const { loaded, silences } of this.parts.loader.load(mailboxes)) {
@@ -195,7 +201,7 @@ export class Committer {
         this.mailboxes.resume(mailbox, undefined);
       }
     }
-    this.#loads--;
+    this.#loading.delete(lane);
     this.#schedule();
   }
 

@@ -190,6 +190,7 @@ export class Engine {
       this.feed,
     ];
     await Promise.all(parts.map((part) => part.stop()));
+    await this.#committer.drain();
     await this.#snapshots.flush();
   }
 

@@ -18,12 +18,15 @@ import { SERVICE_SENDER } from "../encounter/simulation.js";
 import type { Addresses } from "./addresses.js";
 import type { Committer } from "./committer.js";
 import type { Context } from "./context.js";
+import { minutesOf } from "./mailbox.js";
 import { ANSWER_WITHIN_MS, tookTooLong } from "./mailboxes.js";
 import type { Policies } from "./policies.js";
 import type { Rejections } from "./rejections.js";
 import type { AddressStore, HeldFilter } from "./store.js";
 
 export const MAX_ITEMS_PER_BATCH = 10_000;
+/** Two weeks of one signal, or half an hour of 600. */
+const MAX_SERIES_MINUTES = 20_000;
 /** A batch of no more charted observations than this is taken to have a person waiting for it. */
 const MAX_URGENT_ITEMS = 200;
 const HELD_ITEMS_PER_CLAIM = 1000;
@@ -85,6 +88,14 @@ export class Intake {
 
   /** Resolves once all that was accepted is durable. After a Refusal, some may be, and sending it all again is safe. */
   ingest(batch: Batch, sender: BatchSender): Promise<IngestResult> {
+    const minutes = batch.series?.reduce((sum, series) => sum + minutesOf(series), 0) ?? 0;
+    if (minutes > MAX_SERIES_MINUTES)
+      return Promise.reject(
+        new Refusal(
+          "exhausted",
+          `the request's series cover ${minutes} minutes in all; the limit is ${MAX_SERIES_MINUTES}`,
+        ),
+      );
     return this.#ingest(batch, sender, this.parts.onUnstored);
   }
 

@@ -1,3 +1,6 @@
+import { MAX_PERIOD_MS } from "../clinical/check-input.js";
+import type { SeriesInput } from "../clinical/input.js";
+import { MINUTE_MS } from "../clinical/time.js";
 import type { Archive, Need } from "../encounter/archive.js";
 import type { Command } from "../encounter/commands.js";
 import type { Decision } from "../encounter/decide.js";
@@ -5,7 +8,7 @@ import type { Stamp } from "./store.js";
 
 /** A command on its way to a commit. */
 export interface Job {
-  readonly command: Command;
+  command: Command;
   /** About the work of that many charted observations. */
   readonly weight: number;
   /** A person is waiting for it, so it goes ahead of samples, bulk loads and ticks. */
@@ -15,8 +18,8 @@ export interface Job {
   attempts: number;
   /** Its caller has had an answer. A commit that is under way goes on all the same. */
   answered: boolean;
-  readonly resolve: (decision: Decision) => void;
-  readonly reject: (error: unknown) => void;
+  resolve: (decision: Decision) => void;
+  reject: (error: unknown) => void;
 }
 
 /** One encounter's waiting jobs, in order. While something is loaded for it, other encounters go on. */
@@ -41,14 +44,19 @@ const WEIGHT_OF_A_COMMAND = 3;
 const WEIGHT_OF_A_SERIES = 4;
 const SAMPLES_PER_WEIGHT = 10;
 
-export function weightOfSeries(sampleCount: number): number {
-  return WEIGHT_OF_A_SERIES + Math.ceil(sampleCount / SAMPLES_PER_WEIGHT);
+/** Each minute of a series is stored as a row, and gives a median. */
+export function minutesOf({ values, periodMs = 0 }: Pick<SeriesInput, "values" | "periodMs">): number {
+  return Math.ceil((values.length * Math.min(Math.max(periodMs, 1), MAX_PERIOD_MS)) / MINUTE_MS);
+}
+
+export function weightOfSeries(series: Pick<SeriesInput, "values" | "periodMs">): number {
+  return WEIGHT_OF_A_SERIES * minutesOf(series) + Math.ceil(series.values.length / SAMPLES_PER_WEIGHT);
 }
 
 export function weightOf(command: Command): number {
   if (command.kind !== "observe") return WEIGHT_OF_A_COMMAND;
   let weight = WEIGHT_OF_A_COMMAND + command.observations.length;
-  for (const { series } of command.series) weight += weightOfSeries(series.values.length);
+  for (const { series } of command.series) weight += weightOfSeries(series);
   return weight;
 }
 

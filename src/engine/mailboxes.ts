@@ -1,4 +1,4 @@
-import type { Command } from "../encounter/commands.js";
+import { type Command, TICK } from "../encounter/commands.js";
 import type { Decision } from "../encounter/decide.js";
 import { Refusal } from "../encounter/refusal.js";
 import { type Job, type Loaded, type Mailbox, weightOf } from "./mailbox.js";
@@ -14,6 +14,10 @@ export function tookTooLong(): Refusal {
   return new Refusal("unavailable", "the commit is taking too long; keep your data and try again");
 }
 
+/** Each has one load under way at a time, so that a long read of history holds up neither a person nor a timer. */
+export const LANES = ["urgent state", "urgent archive", "bulk state", "bulk archive"] as const;
+export type Lane = (typeof LANES)[number];
+
 /** The queue of commands: a mailbox for each encounter, and the order in which they are served. */
 export class Mailboxes {
   readonly #all = new Map<string, Mailbox>();
@@ -26,6 +30,10 @@ export class Mailboxes {
   readonly #unanswered = new Set<Job>();
   readonly #weight = { urgent: 0, bulk: 0 };
   #watchdog: NodeJS.Timeout | undefined;
+
+  get isIdle(): boolean {
+    return this.#unanswered.size === 0;
+  }
 
   hasRoom(urgent: boolean): boolean {
     return this.#weight[urgent ? "urgent" : "bulk"] < MAX_QUEUED_WEIGHT;
@@ -66,13 +74,13 @@ export class Mailboxes {
     else (mailbox.alone ? this.#alone : isUrgent(mailbox) ? this.#urgent : this.#bulk).add(mailbox);
   }
 
-  /** Urgent ones are loaded apart from the rest, and may have the last free connection to themselves. */
-  takeUnloaded(isSettled: (mailbox: Mailbox) => boolean, limit: number, urgentOnly: boolean): Mailbox[] {
-    if (this.#unloaded.size === 0) return [];
-    const settled = [...this.#unloaded].filter(isSettled);
-    const urgent = settled.filter(isUrgent);
-    const taken = (urgent.length > 0 || urgentOnly ? urgent : settled).slice(0, limit);
-    for (const mailbox of taken) this.#unloaded.delete(mailbox);
+  takeUnloaded(lane: Lane, isSettled: (mailbox: Mailbox) => boolean, limit: number): Mailbox[] {
+    const taken: Mailbox[] = [];
+    for (const mailbox of this.#unloaded) {
+      if (laneOf(mailbox) !== lane || !isSettled(mailbox)) continue;
+      this.#unloaded.delete(mailbox);
+      if (taken.push(mailbox) === limit) break;
+    }
     return taken;
   }
 
@@ -94,19 +102,23 @@ export class Mailboxes {
   }
 
   answer(job: Job, decision: Decision): void {
-    if (this.#finish(job)) job.resolve(decision);
+    job.resolve(decision);
+    this.#finish(job);
   }
 
   fail(job: Job, error: unknown): void {
-    if (this.#finish(job)) job.reject(error);
+    job.reject(error);
+    this.#finish(job);
   }
 
-  #finish(job: Job): boolean {
-    if (job.answered) return false;
+  #finish(job: Job): void {
+    if (job.answered) return;
     job.answered = true;
+    // A Set's outgrown tables keep their entries until a full collection, so a finished job must hold nothing.
+    job.command = TICK;
+    job.resolve = job.reject = ignore;
     this.#unanswered.delete(job);
     this.#weight[job.urgent ? "urgent" : "bulk"] -= job.weight;
-    return true;
   }
 
   #mailboxOf(encounterId: string): Mailbox {
@@ -150,6 +162,14 @@ function firstReadingAt({ command }: Job): number {
   if (command.kind !== "observe" || command.observations.some(({ observation }) => observation.correction))
     return Number.NaN;
   return command.observations[0]?.observation.at ?? command.series[0]?.series.start ?? Number.NaN;
+}
+
+function ignore(): void {}
+
+function laneOf(mailbox: Mailbox): Lane {
+  const readsArchive =
+    mailbox.waitingFor?.observationsSince !== undefined || mailbox.waitingFor?.series !== undefined;
+  return `${isUrgent(mailbox) ? "urgent" : "bulk"} ${readsArchive ? "archive" : "state"}`;
 }
 
 function isUrgent({ jobs }: Mailbox): boolean {

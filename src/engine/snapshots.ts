@@ -11,7 +11,9 @@ const FORMAT = 1;
  * date before anyone read it. While replicas share patients, each is written at once.
  */
 const REST_PER_WRITING = 30;
-const WRITES_IN_A_TURN = 50;
+const WRITES_IN_A_TURN = 20;
+/** Past this the oldest are never written, which costs only a rebuild. */
+const MAX_UNWRITTEN = 15_000;
 const MIN_REST_MS = 20;
 const MAX_REST_MS = 500;
 const MAX_WRITES_AT_ONCE = 1000;
@@ -63,6 +65,8 @@ export class Snapshots {
 
   write(committed: StampedState): void {
     this.#unwritten.set(committed.state.record.id, committed);
+    if (this.#unwritten.size > MAX_UNWRITTEN)
+      for (const id of [...this.#unwritten.keys()].slice(0, MAX_UNWRITTEN / 10)) this.#unwritten.delete(id);
     this.#timer ??= setTimeout(() => this.#writeOnTimer(), 0).unref();
   }
 

@@ -41,15 +41,15 @@ export class States {
     const before = new Map(ids.map((id) => [id, this.#memory.peek(id)]));
     const found = new Map<string, StampedState>();
     const missed: StampedRecord[] = [];
-    for (const row of await this.store.readRecords(ids)) {
-      const { id } = row.record;
-      const known = [this.#memory.get(id), before.get(id)].find(
-        (candidate) => candidate?.stamp === row.stamp,
-      );
+    for (const { id, stamp, record } of await this.store.readChanged(
+      ids,
+      ids.map((id) => before.get(id)?.stamp),
+    )) {
+      const known = [this.#memory.get(id), before.get(id)].find((candidate) => candidate?.stamp === stamp);
       if (known) {
         found.set(id, known);
         this.context.telemetry.stateFound("memory");
-      } else missed.push(row);
+      } else if (record) missed.push({ stamp, record });
     }
     for (const recovered of await this.#recover(missed)) found.set(recovered.state.record.id, recovered);
     for (const [id, known] of before) {

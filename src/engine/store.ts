@@ -17,6 +17,12 @@ export interface StampedRecord {
   readonly record: EncounterRecord;
 }
 
+export interface ChangedRecord {
+  readonly id: string;
+  readonly stamp: Stamp;
+  readonly record: EncounterRecord | null;
+}
+
 /** One encounter's part of a commit. It takes effect only if the encounter still has the expected stamp. */
 export interface EncounterWrite {
   /** Undefined if the encounter is not expected to exist. */
@@ -75,6 +81,8 @@ export interface EncounterStore {
   /** The encounters that are on the board. */
   readCensus(limit: number): Promise<CensusEntry[]>;
   readRecords(ids: readonly string[]): Promise<StampedRecord[]>;
+  /** The same, but without the record of an encounter that still has the stamp given for it. */
+  readChanged(ids: readonly string[], stamps: readonly (Stamp | undefined)[]): Promise<ChangedRecord[]>;
   /** The newest alert of each rule. */
   readLastAlerts(ids: readonly string[]): Promise<Alert[]>;
   readObservations(wanted: readonly { encounterId: string; since: number }[]): Promise<StoredObservation[]>;

@@ -11,8 +11,11 @@ import type { Action } from "../encounter/changes.js";
 import { type BedStay, isOnBoard } from "../encounter/record.js";
 import type { Committed, EncounterWrite, LogEvent, Stamp } from "../engine/store.js";
 import { arraysOf, type Columns, fromMs, namesOf, selectRows } from "./columns.js";
-import type { Database } from "./database.js";
+import { type Database, DEFAULT_QUERY_TIMEOUT_MS } from "./database.js";
 import { HELD_COLUMNS, type HeldRow, OBSERVATION_COLUMNS, SERIES_COLUMNS } from "./rows.js";
+
+/** Handing on half a day of samples is one commit, and must not be taken for an outage. */
+const TIMEOUT_PER_ROW_MS = 0.1;
 
 const STAMP = "$1::bigint";
 const NOW = fromMs("$2");
@@ -247,8 +250,13 @@ export function prepareCommit(
     ...names.flatMap((name) => arraysOf(PARTS[name].columns as Columns<unknown>, rows[name])),
     ...(events.length > 0 ? arraysOf(EVENT_COLUMNS, events) : []),
   ];
+  const rowCount = names.reduce((sum, name) => sum + rows[name].length, events.length);
+  const statement = {
+    ...statementFor(names, events.length > 0),
+    timeoutMs: DEFAULT_QUERY_TIMEOUT_MS + rowCount * TIMEOUT_PER_ROW_MS,
+  };
   return async (database) => {
-    const [outcome] = await database.query<Outcome>(statementFor(names, events.length > 0), parameters);
+    const [outcome] = await database.query<Outcome>(statement, parameters);
     const conflicts = new Set(outcome?.conflicts);
     const after = outcome?.after;
     if (!after) return { conflicts, appended: undefined };

@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import { Refusal } from "../encounter/refusal.js";
 
 const CONNECT_TIMEOUT_MS = 2000;
-const DEFAULT_QUERY_TIMEOUT_MS = 3500;
+export const DEFAULT_QUERY_TIMEOUT_MS = 3500;
 const IDLE_TIMEOUT_MS = 60_000;
 const CLOSE_TIMEOUT_MS = 1000;
 

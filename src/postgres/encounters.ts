@@ -5,6 +5,7 @@ import type { ToldSilence } from "../encounter/draft.js";
 import { LONGEST_STORED_SERIES_MS } from "../encounter/signals/intake.js";
 import {
   type CensusEntry,
+  type ChangedRecord,
   Collision,
   type Committed,
   type EncounterStore,
@@ -57,6 +58,10 @@ const READ_SERIES = `
 const READ_ORIGINALS = `
   SELECT ${OBSERVATION_FIELDS} FROM unnest($1::text[], $2::text[]) w (source, sender_id),
   LATERAL (SELECT * FROM observations WHERE source = w.source AND sender_id = w.sender_id AND replaces IS NULL OFFSET 0) o`;
+
+const READ_CHANGED = `
+  SELECT e.id, e.stamp, CASE WHEN e.stamp IS DISTINCT FROM w.stamp THEN e.record END AS record
+  FROM unnest($1::text[], $2::bigint[]) w (id, stamp), LATERAL (SELECT * FROM encounters WHERE id = w.id OFFSET 0) e`;
 
 const READ_LAST_ALERTS = `
   SELECT alert FROM alerts WHERE id IN (
@@ -124,6 +129,10 @@ export class PostgresEncounters implements EncounterStore {
       { name: "read records", text: "SELECT stamp, record FROM encounters WHERE id = ANY ($1)" },
       [ids],
     );
+  }
+
+  readChanged(ids: readonly string[], stamps: readonly (Stamp | undefined)[]): Promise<ChangedRecord[]> {
+    return this.reads.query({ name: "read changed records", text: READ_CHANGED }, [ids, stamps]);
   }
 
   async readLastAlerts(ids: readonly string[]): Promise<Alert[]> {

@@ -54,7 +54,7 @@ describe("Cache-free", () => {
   test("a state that has lost its signal windows decides the same", () => {
     expectNoDifference({
       decide: (state, ...rest) =>
-        decide(ID, state && { ...state, derived: { ...state.derived, signalWindows: {} } }, ...rest),
+        decide(ID, state && { ...state, derived: { ...state.derived, signalWindows: [] } }, ...rest),
     });
   });
 

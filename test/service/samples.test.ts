@@ -112,6 +112,20 @@ describe("samples", () => {
   });
 });
 
+describe("a request's series", () => {
+  it("are refused past 20,000 minutes in all", async () => {
+    const series = {
+      ...samples("p", "SPO2", hospital.clock() - 20 * DAY, 0, 0),
+      period: { seconds: 60n },
+      values: Array(20_001).fill(97),
+    };
+    await expect(send(series)).rejects.toMatchObject({
+      code: Code.ResourceExhausted,
+      rawMessage: expect.stringContaining("20001 minutes"),
+    });
+  });
+});
+
 describe("IngestStream", () => {
   it("acknowledges each batch in order, after its commit, and goes on past a bad one", async () => {
     const start = hospital.clock() - 200 * SECOND;

@@ -24,10 +24,7 @@ interface InFlight<Request> {
 }
 
 function weightOfBatch({ observations, series = [] }: Batch): number {
-  return series.reduce(
-    (sum, { values }) => sum + weightOfSeries(values.length),
-    WEIGHT_OF_A_BATCH + observations.length,
-  );
+  return series.reduce((sum, one) => sum + weightOfSeries(one), WEIGHT_OF_A_BATCH + observations.length);
 }
 
 /** Reads ahead, so that a stream's batches share commits, and gives each outcome in the order of the requests. */

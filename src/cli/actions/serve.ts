@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { type Logger, pino } from "pino";
 import { defaultDataDir, type ServerUrls, startPrivateServers } from "../../local/private-servers.js";
 import { type ServiceOptions, startService } from "../../service/start.js";
@@ -36,6 +37,8 @@ function optionsOf(flags: ServeFlags, { databaseUrl, redisUrl }: ServerUrls, log
 }
 
 export async function serve(flags: ServeFlags): Promise<void> {
+  // On a machine with memory to spare, V8 would let the heap reach four times what is live before collecting it.
+  setFlagsFromString("--heap-growing-percent=90");
   const log = pino({
     level: flags.logLevel,
     base: undefined,

@@ -40,10 +40,11 @@ export function rulesBearing(set: readonly Reading[]): Bearing {
 
 function bearingOf(set: readonly Reading[]): Bearing {
   const causes = new Map<Rule, Cause>();
-  for (const rule of RULES) {
-    const readings = set.filter(({ code }) => rule.codes.includes(code));
-    if (readings.some(({ monitor }) => !monitor)) causes.set(rule, "charted");
-    else if (readings.length > 0 && !rule.limitOf) causes.set(rule, "monitor");
+  for (const { code, monitor } of set) {
+    for (const rule of RULES.filter(({ codes }) => codes.includes(code))) {
+      if (!monitor) causes.set(rule, "charted");
+      else if (!rule.limitOf && !causes.has(rule)) causes.set(rule, "monitor");
+    }
   }
   return causes;
 }

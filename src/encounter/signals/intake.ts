@@ -17,14 +17,7 @@ import {
   uncovered,
   windowOf,
 } from "./signal.js";
-import {
-  addSamples,
-  copyWindow,
-  emptyWindow,
-  type Judging,
-  type SignalVerdict,
-  type SignalWindow,
-} from "./window.js";
+import { addSamples, copyWindow, emptyWindow, type SignalVerdict, type SignalWindow } from "./window.js";
 
 export const MAX_SIGNALS_PER_ENCOUNTER = 200;
 /** No stored series is longer, which bounds every search for those that overlap a time. */
@@ -78,20 +71,20 @@ function takeCurrent(
   }
   const pieces = uncovered(draft, arrival, signal ? [{ from: signal.since, to: signal.until }] : []);
   if (pieces.length === 0) return "duplicate";
-  const held = signal ? windowOf(draft, signal) : emptyWindow(basisOf(draft, series));
+  const held = signal ? windowOf(draft, signal) : emptyWindow(series, basisOf(draft, series));
   const window = copies.has(held) ? held : copyWindow(held, draft.settings.signals);
   copies.add(window);
-  const judging: Judging = {
-    ...judgingOf(draft, series),
-    onVerdict: (verdict) => verdicts.push(verdict),
-    onMedian: (value, at) =>
-      at > (signal?.mediansKeptUntil ?? -Infinity) && fileMedian(draft, series, value, at),
-  };
+  const judging = judgingOf(
+    draft,
+    series,
+    (verdict) => verdicts.push(verdict),
+    (value, at) => at > (signal?.mediansKeptUntil ?? -Infinity) && fileMedian(draft, series, value, at),
+  );
   for (const piece of pieces) {
     addSamples(window, piece, judging);
     draft.changes.series.push(piece);
   }
   const unbroken = signal !== undefined && series.start - signal.until < series.periodMs / 2;
-  advanceSignal(draft, signal, series, keep(draft, series, window), unbroken ? signal.since : series.start);
+  advanceSignal(draft, signal, series, keep(draft, window), unbroken ? signal.since : series.start);
   return "accepted";
 }

@@ -7,7 +7,7 @@ import type { Draft } from "../draft.js";
 import { isInTimeToAlert } from "../rules/rule.js";
 import { limitsOf, severityBeyond, thresholdFinding, thresholdRuleName } from "../rules/threshold.js";
 import { windowOf } from "./signal.js";
-import { EXTREME, INSIDE, levelTouchedSince, type SignalVerdict, WARNING } from "./window.js";
+import { EXTREME, furthestSince, INSIDE, type SignalVerdict, WARNING } from "./window.js";
 
 const EXTREME_FLAG = "extreme";
 
@@ -63,7 +63,7 @@ function stillHolds(
     (signal) => signal.code === code && signal.usableAt > at - timing.recoveryMs,
   );
   for (const signal of live.length > 1 ? live : []) {
-    level = Math.max(level, levelTouchedSince(windowOf(draft, signal), side, at - timing.recoveryMs));
+    level = Math.max(level, furthestSince(windowOf(draft, signal).beyond[side], at - timing.recoveryMs));
   }
   return level < rank(alert.condition) ? severityOf(level) : alert.condition;
 }

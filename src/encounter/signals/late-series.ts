@@ -64,12 +64,12 @@ export function takeLateSeries(
         verdicts.push({ ...verdict, late: true });
     },
   };
-  const window = emptyWindow(basisOf(draft, signal));
+  const window = emptyWindow(signal, basisOf(draft, signal));
   const near = stored.filter(({ start, end }) => lastEndBy(fresh, end + marginMs) > start - marginMs);
   for (const part of [...near, ...pieces].sort((a, b) => a.start - b.start))
     addSamples(window, part, judging);
   if (window.until < signal.until) closeMinute(window, judging, Infinity);
-  else advanceSignal(draft, signal, first, keep(draft, signal, window), signal.since);
+  else advanceSignal(draft, signal, first, keep(draft, window), signal.since);
   refileMedians(draft, signal, medians, first.start);
 }
 

@@ -32,21 +32,17 @@ export function isSame(a: SignalName, b: SignalName): boolean {
   return a.code === b.code && a.source === b.source;
 }
 
-function keyOf({ code, source }: SignalName): string {
-  return `${code} ${source}`;
-}
-
 export function basisOf({ settings, chart }: Draft, { code }: SignalName): string {
   return code === "SPO2" && isOnScale2(chart) ? `${settings.fingerprint} on scale 2` : settings.fingerprint;
 }
 
-export function judgingOf({ chart, settings }: Draft, { code }: SignalName): Judging {
-  return {
-    limits: limitsOf(code, chart, settings),
-    timing: settings.signals,
-    onVerdict: () => {},
-    onMedian: () => {},
-  };
+export function judgingOf(
+  { chart, settings }: Draft,
+  { code }: SignalName,
+  onVerdict: Judging["onVerdict"] = () => {},
+  onMedian: Judging["onMedian"] = () => {},
+): Judging {
+  return { limits: limitsOf(code, chart, settings), timing: settings.signals, onVerdict, onMedian };
 }
 
 export function storedSeries(draft: Draft, name: SignalName, range: TimeRange): StoredSeries[] {
@@ -56,21 +52,23 @@ export function storedSeries(draft: Draft, name: SignalName, range: TimeRange): 
     .sort((a, b) => a.start - b.start);
 }
 
-export function keep(draft: Draft, name: SignalName, window: SignalWindow): SignalWindow {
-  draft.signalWindows = { ...draft.signalWindows, [keyOf(name)]: window };
+export function keep(draft: Draft, window: SignalWindow): SignalWindow {
+  const index = draft.signalWindows.findIndex((held) => isSame(held, window));
+  draft.signalWindows =
+    index === -1 ? [...draft.signalWindows, window] : draft.signalWindows.with(index, window);
   return window;
 }
 
 /** A signal's window, built again from its stored samples if it is not at hand or its limits have changed. */
 export function windowOf(draft: Draft, signal: Signal): SignalWindow {
   const basis = basisOf(draft, signal);
-  const held = draft.signalWindows[keyOf(signal)];
+  const held = draft.signalWindows.find((window) => isSame(window, signal));
   if (held?.basis === basis) return held;
-  const window = emptyWindow(basis);
+  const window = emptyWindow(signal, basis);
   const range = { from: signal.until - horizonMs(draft.settings.signals) - MINUTE_MS, to: Infinity };
   for (const series of storedSeries(draft, signal, range))
     addSamples(window, series, judgingOf(draft, signal));
-  return keep(draft, signal, window);
+  return keep(draft, window);
 }
 
 /** The parts of a series that no covered range holds, each at most a minute long. A sample is where its middle is. */

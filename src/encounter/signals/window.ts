@@ -18,11 +18,13 @@ export const EXTREME = 3;
 
 /** A function of the stored samples and the limits alone, so any replica can build it again. */
 export interface SignalWindow {
+  readonly code: Code;
+  readonly source: string;
   /** Names the limits that the samples were sorted by. */
   readonly basis: string;
   until: number;
   usable: Spans;
-  /** For each side, the time spent at or beyond each level, from WARNING up. */
+  /** For each side, the time spent at or beyond each level, from WARNING up to the furthest that was reached. */
   readonly beyond: Record<Side, Spans[]>;
   /** The start of the minute being gathered, and its samples so far. */
   minute: number;
@@ -52,12 +54,14 @@ export interface Judging {
   readonly onMedian: (value: number, at: number) => void;
 }
 
-export function emptyWindow(basis: string): SignalWindow {
+export function emptyWindow({ code, source }: Pick<Series, "code" | "source">, basis: string): SignalWindow {
   return {
+    code,
+    source,
     basis,
     until: 0,
     usable: [],
-    beyond: { low: [[], [], []], high: [[], [], []] },
+    beyond: { low: [], high: [] },
     minute: 0,
     histogram: [],
   };
@@ -71,12 +75,16 @@ export function horizonMs({ warningMs, criticalMs, flappingMs, recoveryMs }: Sig
 /** A copy that `addSamples` can change, without what has passed the horizon. */
 export function copyWindow(window: SignalWindow, timing: SignalSettings): SignalWindow {
   const trim = (spans: Spans): Spans => spansSince(spans, window.until - horizonMs(timing));
-  const { basis, until, usable, beyond, minute, histogram } = window;
+  const trimLevels = (levels: Spans[]): Spans[] =>
+    levels.length === 0 ? [] : levels.map(trim).filter((spans) => spans.length > 0);
+  const { code, source, basis, until, usable, beyond, minute, histogram } = window;
   return {
+    code,
+    source,
     basis,
     until,
     usable: trim(usable),
-    beyond: { low: beyond.low.map(trim), high: beyond.high.map(trim) },
+    beyond: { low: trimLevels(beyond.low), high: trimLevels(beyond.high) },
     minute,
     histogram: histogram.slice(),
   };
@@ -99,30 +107,39 @@ export function levelOf(value: number, limit: Limit | undefined, side: Side): nu
 /** Adds samples that follow those in the window. */
 export function addSamples(window: SignalWindow, series: Series, judging: Judging): void {
   const { code, unit, values, periodMs } = series;
+  const { timing } = judging;
   const stepsPerUnit = 10 / (CODES[code].precision ?? 1);
-  const said = { low: -1, high: -1 };
+  const isUsualUnit = unit === CODES[code].unit;
+  const sides = SIDES.map((side) => ({
+    side,
+    limit: judging.limits?.[side],
+    spans: window.beyond[side],
+    said: -1,
+  }));
   for (let index = 0; index < values.length; index++) {
     const at = sampleTime(series, index);
     // A sender's clock jitters by less than a sample, and that is neither a gap nor an overlap.
     const from = at - window.until < periodMs / 2 ? window.until : at;
     const to = Math.max(from, sampleTime(series, index + 1));
-    if (startOfMinute(at) > window.minute) closeMinute(window, judging, startOfMinute(at));
+    if (at >= window.minute + MINUTE_MS) closeMinute(window, judging, startOfMinute(at));
     window.until = to;
     const sample = values[index] as number;
     if (!Number.isNaN(sample)) {
-      const value = inUsualUnit(code, sample, unit);
+      const value = isUsualUnit ? asDecimal(sample) : inUsualUnit(code, sample, unit);
       extend(window.usable, from, to);
       if (at >= window.minute)
         addToHistogram(window.histogram, Math.round(value * stepsPerUnit) / stepsPerUnit, periodMs);
-      for (const side of SIDES) {
-        const level = levelOf(value, judging.limits?.[side], side);
-        const spans = window.beyond[side];
+      const ready = isReady(window, timing.recoveryMs);
+      for (const one of sides) {
+        const { side, spans } = one;
+        const level = levelOf(value, one.limit, side);
+        while (spans.length < level) spans.push([]);
         for (let passed = 0; passed < level; passed++) extend(spans[passed] as Spans, from, to);
-        const sustained = sustainedLevel(window, spans, level, judging.timing);
-        const touched = touchedLevel(window, side, to, judging.timing);
-        if (said[side] !== sustained * 4 + touched)
+        const sustained = sustainedLevel(window, spans, level, timing);
+        const touched = ready ? furthestSince(spans, to - timing.recoveryMs) : EXTREME;
+        if (one.said !== sustained * 4 + touched)
           judging.onVerdict({ code, side, at, value, sustained, touched });
-        said[side] = sustained * 4 + touched;
+        one.said = sustained * 4 + touched;
       }
     }
     if (to >= window.minute + MINUTE_MS) closeMinute(window, judging, window.minute + MINUTE_MS);
@@ -159,15 +176,9 @@ function hasLasted(window: SignalWindow, beyond: Spans, delayMs: number, share: 
   return lengthSince(beyond, start) >= share * lengthSince(window.usable, start) - 1e-6;
 }
 
-function touchedLevel(window: SignalWindow, side: Side, at: number, timing: SignalSettings): number {
-  return isReady(window, timing.recoveryMs)
-    ? levelTouchedSince(window, side, at - timing.recoveryMs)
-    : EXTREME;
-}
-
-export function levelTouchedSince(window: SignalWindow, side: Side, since: number): number {
-  const spans = window.beyond[side];
+/** The furthest level of one side that was touched after a time. */
+export function furthestSince(levels: readonly Spans[], since: number): number {
   let level = INSIDE;
-  while (level < EXTREME && lastEndBy(spans[level] as Spans) > since) level++;
+  while (level < levels.length && lastEndBy(levels[level] as Spans) > since) level++;
   return level;
 }

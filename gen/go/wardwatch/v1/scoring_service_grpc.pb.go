@@ -20,7 +20,7 @@ type ScoringServiceClient interface {
 	// Stores observations and samples, scores them and raises alerts, all in one commit, and replies
 	// after it. Bad items are rejected one by one and the rest are kept; INVALID_ARGUMENT, with the first
 	// Rejections as error details, if every item is rejected. RESOURCE_EXHAUSTED past 10,000 items
-	// or 4 MiB, or while the queue is full.
+	// or 4 MiB, past 20,000 minutes of series in all, or while the queue is full.
 	Ingest(ctx context.Context, in *IngestRequest, opts ...grpc.CallOption) (*IngestResponse, error)
 	// Ingest for a gateway that keeps one stream open. Each batch is acknowledged, in order, after
 	// its commit. When the service is busy it stops reading, so that writes block. After any error,
@@ -288,7 +288,7 @@ type ScoringServiceServer interface {
 	// Stores observations and samples, scores them and raises alerts, all in one commit, and replies
 	// after it. Bad items are rejected one by one and the rest are kept; INVALID_ARGUMENT, with the first
 	// Rejections as error details, if every item is rejected. RESOURCE_EXHAUSTED past 10,000 items
-	// or 4 MiB, or while the queue is full.
+	// or 4 MiB, past 20,000 minutes of series in all, or while the queue is full.
 	Ingest(context.Context, *IngestRequest) (*IngestResponse, error)
 	// Ingest for a gateway that keeps one stream open. Each batch is acknowledged, in order, after
 	// its commit. When the service is busy it stops reading, so that writes block. After any error,

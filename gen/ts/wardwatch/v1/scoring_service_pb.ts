@@ -1203,7 +1203,7 @@ export const ScoringService: GenService<{
    * Stores observations and samples, scores them and raises alerts, all in one commit, and replies
    * after it. Bad items are rejected one by one and the rest are kept; INVALID_ARGUMENT, with the first
    * Rejections as error details, if every item is rejected. RESOURCE_EXHAUSTED past 10,000 items
-   * or 4 MiB, or while the queue is full.
+   * or 4 MiB, past 20,000 minutes of series in all, or while the queue is full.
    *
    * @generated from rpc wardwatch.v1.ScoringService.Ingest
    */
