@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const PURE = "test/{clinical,policy,encounter,formats}/**/*.test.ts";
@@ -12,6 +13,8 @@ const servers = { ...limits, globalSetup: "test/support/global-setup.ts" };
 export default defineConfig({
   test: {
     teardownTimeout: 120_000,
+    // Much of a test is waiting for a server, so even two cores have room for two.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       { test: { ...limits, name: "pure", include: [PURE] } },
       {

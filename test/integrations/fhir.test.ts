@@ -139,7 +139,7 @@ describe("a Bundle", () => {
     for (const [status, bad] of [
       [422, pulse("whole", 70, { status: undefined })],
       [422, pulse("whole", 999)],
-      [422, pulse("other", 70, { id: "good" })],
+      [409, pulse("other", 70, { id: "good" })],
       [422, pulse("", 70, { encounter: undefined, subject: { reference: "Patient/nobody" } })],
       [409, pulse("other", 70, { subject: { reference: "Patient/someone-else" } })],
       [409, pulse("whole", 70, { id: "taken", meta: { source: "urn:ehr" } })],

@@ -196,7 +196,7 @@ test("watchers stay open through an outage, and one that joins in it gets the bo
   const old = await watch(client);
 
   link.cut();
-  await eventually(() => old.heartbeats).toMatchObject([{ degraded: true }]);
+  await eventually(() => old.heartbeats).toMatchObject([{ degraded: false }, { degraded: true }]);
   const joined = await watch(client);
   expect(joined).toMatchObject({ changes: [], heartbeats: [{ degraded: true }] });
   expect((await refusalOf(client.encounters.listBoard({})))?.code).toBe(Code.Unavailable);

@@ -38,7 +38,7 @@ function optionsOf(flags: ServeFlags, { databaseUrl, redisUrl }: ServerUrls, log
 
 export async function serve(flags: ServeFlags): Promise<void> {
   // On a machine with memory to spare, V8 would let the heap reach four times what is live before collecting it.
-  setFlagsFromString("--heap-growing-percent=90");
+  setFlagsFromString("--heap-growing-percent=60");
   const log = pino({
     level: flags.logLevel,
     base: undefined,

@@ -1,4 +1,5 @@
 import { Problem } from "../../clinical/input.js";
+import { unknownEncounter } from "../../encounter/decide.js";
 import { Refusal } from "../../encounter/refusal.js";
 import type { Simulation } from "../../encounter/simulation.js";
 import { commandOf, stepsOf } from "../../formats/movement-command.js";
@@ -14,6 +15,8 @@ export function applyMovement(
 
   try {
     const { steps, isKnown } = stepsOf(simulation.stateOf(encounterId)?.record, movement);
+    // A live feed passes over news of a visit that it never knew. Whoever made a file should hear of it.
+    if (steps.length === 0 && !isKnown && !movement.isOver) throw unknownEncounter();
     for (const step of steps) simulation.execute(encounterId, commandOf(step, isKnown));
     return undefined;
   } catch (error) {
