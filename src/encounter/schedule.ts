@@ -4,10 +4,10 @@ import type { Risk } from "../clinical/score.js";
 import { SECOND_MS } from "../clinical/time.js";
 import { CORE_VITALS } from "../policy/rules.js";
 import type { Settings } from "../policy/settings.js";
-import { ALL_CLEAR, type Finding } from "./alerts/alert.js";
+import { ALL_CLEAR } from "./alerts/alert.js";
 import { applyVerdict } from "./alerts/lifecycle.js";
 import type { Draft } from "./draft.js";
-import { NO_FLAGS } from "./rules/rule.js";
+import { plainWarning } from "./rules/rule.js";
 
 export const OVERDUE = "overdue";
 
@@ -73,13 +73,6 @@ export function runOverdueTimer(draft: Draft): void {
   const message = complete
     ? `Observations overdue${news2WithExpired === undefined ? "" : ` (last NEWS2 ${news2WithExpired})`}: take a full set`
     : "No full set of observations since admission: take one";
-  const finding: Finding = {
-    severity: "warning",
-    measure: 0,
-    step: 1,
-    flags: NO_FLAGS,
-    message,
-    evidence: { readings: [] },
-  };
+  const finding = plainWarning(message);
   applyVerdict(draft, OVERDUE, { finding, lingering: "warning" }, "charted");
 }

@@ -8,7 +8,7 @@ import { raise } from "./alerts/episode.js";
 import { page } from "./alerts/paging.js";
 import type { Draft } from "./draft.js";
 import type { News2Course } from "./record.js";
-import { FAILED, NO_FLAGS } from "./rules/rule.js";
+import { FAILED, plainWarning } from "./rules/rule.js";
 import { nextSetDueAt, reschedule } from "./schedule.js";
 
 export const PEAK_WINDOW_MS = DAY_MS;
@@ -67,14 +67,7 @@ export function settle(draft: Draft): void {
 function raiseTechnicalAlert(draft: Draft): void {
   if (draft.openAlertOf("technical")) return;
   const message = "Scoring failed for this patient: score by hand. Plain limits are still watched";
-  raise(draft, "technical", {
-    severity: "warning",
-    measure: 0,
-    step: 1,
-    flags: NO_FLAGS,
-    message,
-    evidence: { readings: [] },
-  });
+  raise(draft, "technical", plainWarning(message));
 }
 
 /** Notes the NEWS2 of a set. More readings of the same instant, or of an earlier one, revise the newest. */

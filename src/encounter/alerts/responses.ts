@@ -3,9 +3,9 @@ import { describeDuration } from "../../clinical/time.js";
 import type { CommandOf } from "../commands.js";
 import type { Draft } from "../draft.js";
 import { Refusal } from "../refusal.js";
-import { NO_FLAGS } from "../rules/rule.js";
+import { plainWarning } from "../rules/rule.js";
 import { endSignals, SIGNAL_LOST_PREFIX } from "../signals/loss.js";
-import type { Alert, Finding } from "./alert.js";
+import type { Alert } from "./alert.js";
 import { change, close, describing, raise, unacknowledged } from "./episode.js";
 import { ease } from "./lifecycle.js";
 
@@ -71,14 +71,7 @@ export function raiseConcern(draft: Draft, { actor, reason }: CommandOf<"concern
   if (draft.record.dischargedAt !== undefined)
     throw new Refusal("precondition", "the patient has been discharged");
   const message = `Concern raised by ${actor}: ${reason.replace(/\s+/g, " ")}`;
-  const finding: Finding = {
-    severity: "warning",
-    measure: 0,
-    step: 1,
-    flags: NO_FLAGS,
-    message,
-    evidence: { readings: [] },
-  };
+  const finding = plainWarning(message);
   const open = draft.openAlertOf("concern");
   if (open === undefined) raise(draft, "concern", finding);
   else

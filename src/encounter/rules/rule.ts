@@ -3,7 +3,7 @@ import { CODES, type Code } from "../../clinical/codes.js";
 import { notApplicable } from "../../clinical/score.js";
 import type { Scores } from "../../clinical/scores.js";
 import type { Settings } from "../../policy/settings.js";
-import type { Verdict } from "../alerts/alert.js";
+import type { Finding, Verdict } from "../alerts/alert.js";
 
 /** A patient as a rule sees them. */
 export interface View {
@@ -39,4 +39,9 @@ export function isInTimeToAlert(
 
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** For an alert that rests on no reading, and cannot get worse. */
+export function plainWarning(message: string): Finding {
+  return { severity: "warning", measure: 0, step: 1, flags: NO_FLAGS, message, evidence: { readings: [] } };
 }

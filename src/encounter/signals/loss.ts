@@ -1,12 +1,12 @@
 /** The `signal-lost` alert. */
 import { CODES, type Code } from "../../clinical/codes.js";
 import { describeDuration, SECOND_MS } from "../../clinical/time.js";
-import { ALL_CLEAR, type Finding } from "../alerts/alert.js";
+import { ALL_CLEAR } from "../alerts/alert.js";
 import { close, raise, reopen } from "../alerts/episode.js";
 import { applyVerdict } from "../alerts/lifecycle.js";
 import type { Draft } from "../draft.js";
 import type { Attribution, Signal } from "../record.js";
-import { NO_FLAGS } from "../rules/rule.js";
+import { plainWarning } from "../rules/rule.js";
 
 export const SIGNAL_LOST_PREFIX = "signal-lost:";
 
@@ -60,14 +60,7 @@ function raiseLoss(draft: Draft, { code, source, until, usableAt }: Signal): voi
   const message = silence
     ? `No ${CODES[code].label} from ${source || "the monitor"} for ${lasting}: check the patient, the monitor and other beds that it serves`
     : `No usable ${CODES[code].label} signal for ${lasting}: check the patient and the sensor`;
-  const finding: Finding = {
-    severity: "warning",
-    measure: 0,
-    step: 1,
-    flags: NO_FLAGS,
-    message,
-    evidence: { readings: [] },
-  };
+  const finding = plainWarning(message);
   const last = draft.alertOf(ruleOf(code));
   if (
     last?.closed?.how === "recovered" &&
