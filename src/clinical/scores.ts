@@ -20,8 +20,6 @@ export interface Patient {
   readonly pregnant: boolean;
 }
 
-export const ADULT: Patient = { under16: false, pregnant: false };
-
 const NOT_FOR_CHILDREN = notApplicable("not for patients under 16");
 const NOT_IN_PREGNANCY = notApplicable("not for use in pregnancy");
 

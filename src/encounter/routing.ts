@@ -8,7 +8,7 @@ import type { HeldItem } from "./changes.js";
 import type { ItemOutcome, ObservationItem, Observe, SeriesItem } from "./commands.js";
 import { asInput, asSeriesInput, idConflict } from "./filing.js";
 import type { BedStay, EncounterDetails } from "./record.js";
-import { sampleTime } from "./signals/window.js";
+import { firstSampleFrom, sampleTime } from "./signals/window.js";
 
 /** A result that names only a patient still goes to an encounter that ended this long before it. */
 export const RESULT_AFTER_DISCHARGE_MS = DAY_MS;
@@ -69,9 +69,8 @@ export function timeOf(entry: Entry): number {
 
 /** Cuts a series wherever its bed changed hands. */
 function splitByStay(series: Series, occupancies: readonly Occupancy[]): Series[] {
-  const firstFrom = (at: number): number => Math.ceil((at - 0.5 - series.start) / series.periodMs);
   const cuts = occupancies
-    .flatMap(({ from, until }) => [firstFrom(from), firstFrom(until ?? Infinity)])
+    .flatMap(({ from, until }) => [firstSampleFrom(series, from), firstSampleFrom(series, until ?? Infinity)])
     .filter((index) => index > 0 && index < series.values.length);
   if (cuts.length === 0) return [series];
   const starts = [...new Set([0, ...cuts])].sort((a, b) => a - b);

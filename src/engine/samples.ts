@@ -4,7 +4,7 @@ import type { Code } from "../clinical/codes.js";
 import { inUsualUnit } from "../clinical/reading.js";
 import { HOUR_MS } from "../clinical/time.js";
 import type { TimeRange } from "../encounter/archive.js";
-import { sampleTime } from "../encounter/signals/window.js";
+import { firstSampleFrom, sampleTime } from "../encounter/signals/window.js";
 import type { EncounterStore } from "./store.js";
 
 /** Bounds the memory of one read. */
@@ -31,8 +31,7 @@ export async function readSamples(store: SeriesStore, query: SampleQuery): Promi
     .filter(({ code }) => code === query.code)
     .sort((a, b) => a.start - b.start);
   return stored.flatMap((series) => {
-    const firstFrom = (at: number): number =>
-      Math.max(0, Math.ceil((at - 0.5 - series.start) / series.periodMs));
+    const firstFrom = (at: number): number => Math.max(0, firstSampleFrom(series, at));
     const values = series.values.slice(firstFrom(query.from), firstFrom(query.to));
     return values.length === 0
       ? []

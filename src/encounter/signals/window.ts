@@ -94,6 +94,11 @@ export function sampleTime({ start, periodMs }: Series, index: number): number {
   return start + Math.round(index * periodMs);
 }
 
+/** The index of the first sample whose `sampleTime` is at or after a time. It may lie outside the series. */
+export function firstSampleFrom({ start, periodMs }: Series, at: number): number {
+  return Math.ceil((at - 0.5 - start) / periodMs);
+}
+
 export function isReady(window: SignalWindow, lengthMs: number): boolean {
   return lengthSince(window.usable, window.until - lengthMs) * 2 >= lengthMs;
 }
