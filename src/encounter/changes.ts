@@ -2,7 +2,14 @@ import type { ObservationInput, SeriesInput } from "../clinical/input.js";
 import type { Scores } from "../scores/score.js";
 import type { Command } from "./commands.js";
 import type { EncounterDetails } from "./encounter-record.js";
-import type { Alert, AlertEventKind, AlertRef, HoldReason, PageReason } from "./judgement/alerts/alert.js";
+import type {
+  Alert,
+  AlertEventKind,
+  AlertRef,
+  HoldReason,
+  PageReason,
+  Recipient,
+} from "./judgement/alerts/alert.js";
 import type { ArchiveChanges } from "./record/archive.js";
 import type { EndedSetPeriod } from "./set-period.js";
 
@@ -25,6 +32,8 @@ export interface AlertEvent extends EventBase {
   readonly response?: "acknowledgement" | "review" | "recheck" | undefined;
   readonly alert: Alert;
   readonly companions?: readonly AlertRef[] | undefined;
+  /** This is undefined on a ward that has no rota. */
+  readonly recipients?: readonly Recipient[] | undefined;
 }
 
 export interface ScoresEvent extends EventBase {

@@ -6,12 +6,11 @@ import type { Identified } from "../clinical/identifiers.js";
 import type { AddressInput, Identifier, PatientClass, PatientDetails, Problem } from "../clinical/input.js";
 import type { Level } from "../policy/levels.js";
 import type { Layer } from "../policy/schema.js";
-import type { ReportedWard } from "./encounter-record.js";
+import type { ReportedWard, Signer } from "./encounter-record.js";
 import type { Alert, AlertRef } from "./judgement/alerts/alert.js";
 import type { InheritedDetails, SharedCorrection, SharedReading } from "./stay/next-stay/stay-link.js";
 
-export interface Sender {
-  readonly actor: string;
+export interface Sender extends Signer {
   /** This is the id that the access log gives their credential. */
   readonly credential?: string | undefined;
   /** They may act only on these wards. Undefined means every ward. */

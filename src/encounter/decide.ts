@@ -96,6 +96,7 @@ export function decide(
   runDueTimers(draft);
   forgetOldCommand(draft);
   const eventsOfTimers = changes.events.length;
+  if (command.kind !== "tick") draft.signer = command;
 
   let outcomes: readonly ItemOutcome[] = [];
   if (command.kind === "observe") {

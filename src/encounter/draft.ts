@@ -7,7 +7,7 @@ import type { Scores } from "../scores/score.js";
 import { scoreChart } from "../scores/scoring.js";
 import { type AlertEvent, type Changes, noChanges } from "./changes.js";
 import type { Command } from "./commands.js";
-import type { Attribution, EncounterRecord } from "./encounter-record.js";
+import type { Attribution, EncounterRecord, Signer } from "./encounter-record.js";
 import type { Alert, Silence } from "./judgement/alerts/alert.js";
 import { settingsOf } from "./patient-settings.js";
 import {
@@ -68,6 +68,8 @@ export class Draft {
   /** While overdue timers run, this is the time at which each was due, and so is earlier than `env.now`. */
   now: number;
   settings: Settings;
+  /** Whatever the decision does in this sender's name also records the person's name and their paging system. */
+  signer: Signer | undefined;
   /** The record's summary was last updated from these scores. */
   summarised: Scores | undefined;
   #scores: Scores | undefined;
@@ -168,7 +170,9 @@ export class Draft {
   }
 
   signedBy({ actor, reason }: Omit<Attribution, "at">): Attribution {
-    return { actor, at: this.now, reason };
+    const { actorName, via } =
+      actor === this.signer?.actor ? this.signer : { actorName: undefined, via: undefined };
+    return { actor, at: this.now, reason, ...(actorName && { actorName }), ...(via && { via }) };
   }
 
   audit(command: Command): void {

@@ -18,8 +18,15 @@ export const UNIDENTIFIED_PREFIX = "unidentified:";
 /** Another ward is forgotten if no message has named it for this long. */
 const OTHER_WARD_LASTS_MS = DAY_MS;
 
-export interface Attribution {
+export interface Signer {
+  /** This is a credential's name, or a person's stable id. */
   readonly actor: string;
+  readonly actorName?: string | undefined;
+  /** This paging system acted on the person's behalf. */
+  readonly via?: string | undefined;
+}
+
+export interface Attribution extends Signer {
   readonly at: number;
   readonly reason: string;
 }

@@ -1,6 +1,6 @@
 import { Refusal } from "../../encounter/refusal.js";
 
-export const ROLES = ["ingest", "read", "clinician", "admin"] as const;
+export const ROLES = ["ingest", "read", "clinician", "admin", "pager", "metrics"] as const;
 export type Role = (typeof ROLES)[number];
 
 const INCLUDES: Record<Role, readonly Role[]> = {
@@ -8,11 +8,15 @@ const INCLUDES: Record<Role, readonly Role[]> = {
   read: ["read"],
   clinician: ["clinician", "read", "ingest"],
   admin: ROLES,
+  pager: ["pager"],
+  metrics: ["metrics"],
 };
 
 export interface Caller {
   /** This is the actor in the audit trail: a key's name, a JWT's subject, or "local". */
   readonly name: string;
+  /** This is set if the credential is a person's, and says what they are called. */
+  readonly personName?: string | undefined;
   /** Included roles are listed too, so a clinician also has "read" and "ingest". */
   readonly roles: ReadonlySet<Role>;
   /** Undefined means every ward. */

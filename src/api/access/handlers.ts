@@ -36,6 +36,8 @@ const WIRE_ROLES: Record<Role, WireRole> = {
   ingest: WireRole.INGEST,
   read: WireRole.READ,
   clinician: WireRole.CLINICIAN,
+  pager: WireRole.PAGER,
+  metrics: WireRole.METRICS,
   admin: WireRole.ADMIN,
 };
 

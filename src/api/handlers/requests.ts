@@ -36,12 +36,24 @@ export function codeField(engine: Engine, field: string, name: string): Code {
   return meaning.code;
 }
 
-export function senderOf({ caller: { name, wards, roles }, credential }: Call): BatchSender {
-  return { actor: name, credential: credential.id, wards, isClinician: roles.has("clinician") };
+export function senderOf({ caller: { name, personName, wards, roles }, credential }: Call): BatchSender {
+  return {
+    actor: name,
+    actorName: personName,
+    credential: credential.id,
+    wards,
+    isClinician: roles.has("clinician"),
+  };
 }
 
 export function signed({ caller, credential }: Call, reason: string): Sender & { reason: string } {
-  return { actor: caller.name, credential: credential.id, wards: caller.wards, reason };
+  return {
+    actor: caller.name,
+    actorName: caller.personName,
+    credential: credential.id,
+    wards: caller.wards,
+    reason,
+  };
 }
 
 /** Checks that the caller may read the encounter, and notes the read in the access log. */

@@ -5,6 +5,7 @@ import type {
   Alert,
   AlertEventKind,
   HoldReason,
+  NoResponder,
   PageReason,
 } from "../../encounter/judgement/alerts/alert.js";
 import { readingsOf } from "../../scores/rule.js";
@@ -24,6 +25,13 @@ const KINDS: Record<AlertEventKind, pb.AlertEventKind> = {
   reopened: pb.AlertEventKind.REOPENED,
   withdrawn: pb.AlertEventKind.WITHDRAWN,
   transferred: pb.AlertEventKind.TRANSFERRED,
+  accepted: pb.AlertEventKind.ACCEPTED,
+  declined: pb.AlertEventKind.DECLINED,
+};
+
+const NO_RESPONDERS: Record<NoResponder, pb.NoResponder> = {
+  "nobody-on-duty": pb.NoResponder.NOBODY_ON_DUTY,
+  "all-declined": pb.NoResponder.ALL_DECLINED,
 };
 
 export const REASONS_TO_PAGE: Record<PageReason, pb.PageReason> = {
@@ -87,6 +95,8 @@ export function toAlert(alert: Alert, provisional = false): AlertMessage {
     patientId,
     raisedAt: toTimestamp(alert.raisedAt),
     updatedAt: toTimestamp(alert.updatedAt),
+    accepted: toAttribution(alert.accepted),
+    noResponder: alert.noResponder && NO_RESPONDERS[alert.noResponder],
     acknowledged: toAttribution(alert.acknowledged),
     suppressedUntil: toTimestamp(alert.suppressedUntil),
     escalation: ESCALATIONS[alert.escalation],
@@ -121,6 +131,7 @@ export function toAlertEvent(
     notify: event.notify,
     heldBack: event.heldBack && REASONS_TO_HOLD[event.heldBack],
     ...toPage(event, provisional),
+    recipients: event.recipients?.map((recipient) => ({ ...recipient, level: ESCALATIONS[recipient.level] })),
     at: toTimestamp(event.at),
     previousWardId: event.previousWardId,
   };

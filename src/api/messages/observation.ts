@@ -156,7 +156,9 @@ export function toRejection({
 export function toAttribution(
   by: Attribution | undefined,
 ): MessageInitShape<typeof pb.AttributionSchema> | undefined {
-  return by && { actor: by.actor, at: toTimestamp(by.at), reason: by.reason };
+  return (
+    by && { actor: by.actor, at: toTimestamp(by.at), reason: by.reason, actorName: by.actorName, via: by.via }
+  );
 }
 
 /** With no `encounterId`, the reading was not stored and gets no id. */

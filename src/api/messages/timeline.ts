@@ -2,6 +2,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { TimelineEntrySchema } from "../../../gen/ts/wardwatch/v1/encounter_service_pb.js";
 import type { EncounterEvent } from "../../encounter/changes.js";
 import type { Command } from "../../encounter/commands.js";
+import type { Attribution } from "../../encounter/encounter-record.js";
 import { SERVICE_ACTOR } from "../../encounter/encounter-record.js";
 import type { TimelineEntry } from "../../history/timeline.js";
 import { toAlertEvent } from "./alert.js";
@@ -31,10 +32,12 @@ function fromEvent(event: EncounterEvent): Message["entry"] {
 }
 
 function fromCommand(command: Command, at: number): Message["entry"] {
-  const { kind, actor, reason, ...detail } = command.kind === "tick" ? REVIEW : { reason: "", ...command };
+  const signed: Omit<Attribution, "at"> & { kind: string } =
+    command.kind === "tick" ? REVIEW : { reason: "", ...command };
+  const { kind, actor, actorName, via, reason, ...detail } = signed;
   return {
     case: "action",
-    value: { kind, by: toAttribution({ actor, at, reason }), detail: JSON.stringify(detail) },
+    value: { kind, by: toAttribution({ actor, actorName, via, at, reason }), detail: JSON.stringify(detail) },
   };
 }
 

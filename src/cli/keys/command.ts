@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { addServiceFlags, lazily, listArgument, timeOption } from "../flags.js";
 
 const load = () => import("./run.js");
-const ROLES = ["ingest", "read", "clinician", "admin"];
+const ROLES = ["ingest", "read", "clinician", "admin", "pager", "metrics"];
 
 function rolesArgument(text: string, earlier?: readonly string[]): string[] {
   const roles = listArgument(text.toLowerCase(), earlier);

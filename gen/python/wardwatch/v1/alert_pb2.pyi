@@ -7,8 +7,10 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
+ALERT_EVENT_KIND_ACCEPTED: AlertEventKind
 ALERT_EVENT_KIND_ACKNOWLEDGED: AlertEventKind
 ALERT_EVENT_KIND_CLOSED: AlertEventKind
+ALERT_EVENT_KIND_DECLINED: AlertEventKind
 ALERT_EVENT_KIND_ESCALATED: AlertEventKind
 ALERT_EVENT_KIND_RAISED: AlertEventKind
 ALERT_EVENT_KIND_RECOVERED: AlertEventKind
@@ -35,6 +37,9 @@ HOLD_REASON_SILENT: HoldReason
 HOLD_REASON_UNSPECIFIED: HoldReason
 HOLD_REASON_WARD_TOLD: HoldReason
 HOLD_REASON_WITH_ANOTHER_PAGE: HoldReason
+NO_RESPONDER_ALL_DECLINED: NoResponder
+NO_RESPONDER_NOBODY_ON_DUTY: NoResponder
+NO_RESPONDER_UNSPECIFIED: NoResponder
 PAGE_REASON_FEED_RETURNED: PageReason
 PAGE_REASON_MOVED: PageReason
 PAGE_REASON_NEW: PageReason
@@ -49,7 +54,8 @@ SEVERITY_UNSPECIFIED: Severity
 SEVERITY_WARNING: Severity
 
 class Alert(_message.Message):
-    __slots__ = ["acknowledged", "bed", "closed", "encounter_id", "escalation", "evidence", "held_back", "id", "late", "message", "open", "other_ward_id", "patient_id", "provisional", "raised_at", "recheck_due_at", "recovered", "reviewed_until", "rule", "severity", "silent", "suppressed_until", "updated_at", "version", "ward_id"]
+    __slots__ = ["accepted", "acknowledged", "bed", "closed", "encounter_id", "escalation", "evidence", "held_back", "id", "late", "message", "no_responder", "open", "other_ward_id", "patient_id", "provisional", "raised_at", "recheck_due_at", "recovered", "reviewed_until", "rule", "severity", "silent", "suppressed_until", "updated_at", "version", "ward_id"]
+    ACCEPTED_FIELD_NUMBER: _ClassVar[int]
     ACKNOWLEDGED_FIELD_NUMBER: _ClassVar[int]
     BED_FIELD_NUMBER: _ClassVar[int]
     CLOSED_FIELD_NUMBER: _ClassVar[int]
@@ -60,6 +66,7 @@ class Alert(_message.Message):
     ID_FIELD_NUMBER: _ClassVar[int]
     LATE_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    NO_RESPONDER_FIELD_NUMBER: _ClassVar[int]
     OPEN_FIELD_NUMBER: _ClassVar[int]
     OTHER_WARD_ID_FIELD_NUMBER: _ClassVar[int]
     PATIENT_ID_FIELD_NUMBER: _ClassVar[int]
@@ -75,6 +82,7 @@ class Alert(_message.Message):
     UPDATED_AT_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     WARD_ID_FIELD_NUMBER: _ClassVar[int]
+    accepted: _observation_pb2.Attribution
     acknowledged: _observation_pb2.Attribution
     bed: str
     closed: _observation_pb2.Attribution
@@ -85,6 +93,7 @@ class Alert(_message.Message):
     id: str
     late: bool
     message: str
+    no_responder: NoResponder
     open: bool
     other_ward_id: str
     patient_id: str
@@ -100,10 +109,10 @@ class Alert(_message.Message):
     updated_at: _timestamp_pb2.Timestamp
     version: int
     ward_id: str
-    def __init__(self, id: _Optional[str] = ..., version: _Optional[int] = ..., encounter_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., rule: _Optional[str] = ..., severity: _Optional[_Union[Severity, str]] = ..., provisional: bool = ..., message: _Optional[str] = ..., evidence: _Optional[_Union[Evidence, _Mapping]] = ..., open: bool = ..., recovered: bool = ..., late: bool = ..., bed: _Optional[str] = ..., patient_id: _Optional[str] = ..., raised_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., updated_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., acknowledged: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., suppressed_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., escalation: _Optional[_Union[Escalation, str]] = ..., closed: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., silent: bool = ..., held_back: _Optional[_Union[HoldReason, str]] = ..., recheck_due_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reviewed_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., other_ward_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., version: _Optional[int] = ..., encounter_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., rule: _Optional[str] = ..., severity: _Optional[_Union[Severity, str]] = ..., provisional: bool = ..., message: _Optional[str] = ..., evidence: _Optional[_Union[Evidence, _Mapping]] = ..., open: bool = ..., recovered: bool = ..., late: bool = ..., bed: _Optional[str] = ..., patient_id: _Optional[str] = ..., raised_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., updated_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., acknowledged: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., suppressed_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., escalation: _Optional[_Union[Escalation, str]] = ..., closed: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., silent: bool = ..., held_back: _Optional[_Union[HoldReason, str]] = ..., recheck_due_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reviewed_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., accepted: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., no_responder: _Optional[_Union[NoResponder, str]] = ..., other_ward_id: _Optional[str] = ...) -> None: ...
 
 class AlertEvent(_message.Message):
-    __slots__ = ["alert", "at", "companions", "held_back", "kind", "notify", "previous_ward_id", "reason"]
+    __slots__ = ["alert", "at", "companions", "held_back", "kind", "notify", "previous_ward_id", "reason", "recipients"]
     ALERT_FIELD_NUMBER: _ClassVar[int]
     AT_FIELD_NUMBER: _ClassVar[int]
     COMPANIONS_FIELD_NUMBER: _ClassVar[int]
@@ -112,6 +121,7 @@ class AlertEvent(_message.Message):
     NOTIFY_FIELD_NUMBER: _ClassVar[int]
     PREVIOUS_WARD_ID_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    RECIPIENTS_FIELD_NUMBER: _ClassVar[int]
     alert: Alert
     at: _timestamp_pb2.Timestamp
     companions: _containers.RepeatedCompositeFieldContainer[AlertRef]
@@ -120,7 +130,8 @@ class AlertEvent(_message.Message):
     notify: bool
     previous_ward_id: str
     reason: PageReason
-    def __init__(self, kind: _Optional[_Union[AlertEventKind, str]] = ..., notify: bool = ..., alert: _Optional[_Union[Alert, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[AlertRef, _Mapping]]] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., previous_ward_id: _Optional[str] = ..., reason: _Optional[_Union[PageReason, str]] = ..., held_back: _Optional[_Union[HoldReason, str]] = ...) -> None: ...
+    recipients: _containers.RepeatedCompositeFieldContainer[Recipient]
+    def __init__(self, kind: _Optional[_Union[AlertEventKind, str]] = ..., notify: bool = ..., alert: _Optional[_Union[Alert, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[AlertRef, _Mapping]]] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., previous_ward_id: _Optional[str] = ..., reason: _Optional[_Union[PageReason, str]] = ..., held_back: _Optional[_Union[HoldReason, str]] = ..., recipients: _Optional[_Iterable[_Union[Recipient, _Mapping]]] = ...) -> None: ...
 
 class AlertRef(_message.Message):
     __slots__ = ["alert_id", "rule", "version"]
@@ -144,10 +155,25 @@ class Evidence(_message.Message):
     score: _scores_pb2.Score
     def __init__(self, readings: _Optional[_Iterable[_Union[_observation_pb2.Reading, _Mapping]]] = ..., score: _Optional[_Union[_scores_pb2.Score, _Mapping]] = ..., limit: _Optional[float] = ..., policy_revision: _Optional[int] = ...) -> None: ...
 
+class Recipient(_message.Message):
+    __slots__ = ["contact", "level", "name", "person_id"]
+    CONTACT_FIELD_NUMBER: _ClassVar[int]
+    LEVEL_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PERSON_ID_FIELD_NUMBER: _ClassVar[int]
+    contact: str
+    level: Escalation
+    name: str
+    person_id: str
+    def __init__(self, person_id: _Optional[str] = ..., name: _Optional[str] = ..., level: _Optional[_Union[Escalation, str]] = ..., contact: _Optional[str] = ...) -> None: ...
+
 class Severity(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []
 
 class Escalation(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []
+
+class NoResponder(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []
 
 class PageReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):

@@ -38,14 +38,18 @@ RESULT_STATUS_PRELIMINARY: ResultStatus
 RESULT_STATUS_UNSPECIFIED: ResultStatus
 
 class Attribution(_message.Message):
-    __slots__ = ["actor", "at", "reason"]
+    __slots__ = ["actor", "actor_name", "at", "reason", "via"]
     ACTOR_FIELD_NUMBER: _ClassVar[int]
+    ACTOR_NAME_FIELD_NUMBER: _ClassVar[int]
     AT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    VIA_FIELD_NUMBER: _ClassVar[int]
     actor: str
+    actor_name: str
     at: _timestamp_pb2.Timestamp
     reason: str
-    def __init__(self, actor: _Optional[str] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+    via: str
+    def __init__(self, actor: _Optional[str] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., actor_name: _Optional[str] = ..., via: _Optional[str] = ...) -> None: ...
 
 class Identifier(_message.Message):
     __slots__ = ["authority", "type", "value"]

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wardwatch/v1/alert.proto.
  */
 export const file_wardwatch_v1_alert: GenFile = /*@__PURE__*/
-  fileDesc("Chh3YXJkd2F0Y2gvdjEvYWxlcnQucHJvdG8SDHdhcmR3YXRjaC52MSL+BQoFQWxlcnQSCgoCaWQYASABKAkSDwoHdmVyc2lvbhgCIAEoDRIUCgxlbmNvdW50ZXJfaWQYAyABKAkSDwoHd2FyZF9pZBgEIAEoCRIMCgRydWxlGAUgASgJEigKCHNldmVyaXR5GAYgASgOMhYud2FyZHdhdGNoLnYxLlNldmVyaXR5EhMKC3Byb3Zpc2lvbmFsGAcgASgIEg8KB21lc3NhZ2UYCCABKAkSKAoIZXZpZGVuY2UYCSABKAsyFi53YXJkd2F0Y2gudjEuRXZpZGVuY2USDAoEb3BlbhgKIAEoCBIRCglyZWNvdmVyZWQYCyABKAgSDAoEbGF0ZRgMIAEoCBILCgNiZWQYDSABKAkSEgoKcGF0aWVudF9pZBgOIAEoCRItCglyYWlzZWRfYXQYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnVwZGF0ZWRfYXQYECABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KDGFja25vd2xlZGdlZBgRIAEoCzIZLndhcmR3YXRjaC52MS5BdHRyaWJ1dGlvbhI0ChBzdXBwcmVzc2VkX3VudGlsGBIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCgplc2NhbGF0aW9uGBMgASgOMhgud2FyZHdhdGNoLnYxLkVzY2FsYXRpb24SKQoGY2xvc2VkGBQgASgLMhkud2FyZHdhdGNoLnYxLkF0dHJpYnV0aW9uEg4KBnNpbGVudBgVIAEoCBIrCgloZWxkX2JhY2sYFiABKA4yGC53YXJkd2F0Y2gudjEuSG9sZFJlYXNvbhIyCg5yZWNoZWNrX2R1ZV9hdBgXIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMgoOcmV2aWV3ZWRfdW50aWwYGCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhUKDW90aGVyX3dhcmRfaWQYHiABKAkijgEKCEV2aWRlbmNlEicKCHJlYWRpbmdzGAEgAygLMhUud2FyZHdhdGNoLnYxLlJlYWRpbmcSIgoFc2NvcmUYAiABKAsyEy53YXJkd2F0Y2gudjEuU2NvcmUSEgoFbGltaXQYAyABKAFIAIgBARIXCg9wb2xpY3lfcmV2aXNpb24YBCABKA1CCAoGX2xpbWl0IrECCgpBbGVydEV2ZW50EioKBGtpbmQYASABKA4yHC53YXJkd2F0Y2gudjEuQWxlcnRFdmVudEtpbmQSDgoGbm90aWZ5GAIgASgIEiIKBWFsZXJ0GAMgASgLMhMud2FyZHdhdGNoLnYxLkFsZXJ0EioKCmNvbXBhbmlvbnMYBCADKAsyFi53YXJkd2F0Y2gudjEuQWxlcnRSZWYSJgoCYXQYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhgKEHByZXZpb3VzX3dhcmRfaWQYBiABKAkSKAoGcmVhc29uGAcgASgOMhgud2FyZHdhdGNoLnYxLlBhZ2VSZWFzb24SKwoJaGVsZF9iYWNrGAggASgOMhgud2FyZHdhdGNoLnYxLkhvbGRSZWFzb24iOwoIQWxlcnRSZWYSEAoIYWxlcnRfaWQYASABKAkSDwoHdmVyc2lvbhgCIAEoDRIMCgRydWxlGAMgASgJKlEKCFNldmVyaXR5EhgKFFNFVkVSSVRZX1VOU1BFQ0lGSUVEEAASFAoQU0VWRVJJVFlfV0FSTklORxABEhUKEVNFVkVSSVRZX0NSSVRJQ0FMEAIqlAEKCkVzY2FsYXRpb24SGgoWRVNDQUxBVElPTl9VTlNQRUNJRklFRBAAEhQKEEVTQ0FMQVRJT05fTlVSU0UQARIeChpFU0NBTEFUSU9OX05VUlNFX0lOX0NIQVJHRRACEhUKEUVTQ0FMQVRJT05fRE9DVE9SEAMSHQoZRVNDQUxBVElPTl9SQVBJRF9SRVNQT05TRRAEKoQCCgpQYWdlUmVhc29uEhsKF1BBR0VfUkVBU09OX1VOU1BFQ0lGSUVEEAASEwoPUEFHRV9SRUFTT05fTkVXEAESFQoRUEFHRV9SRUFTT05fV09SU0UQAhIaChZQQUdFX1JFQVNPTl9VTkFOU1dFUkVEEAMSHQoZUEFHRV9SRUFTT05fTk9UX1JFQ0hFQ0tFRBAEEh0KGVBBR0VfUkVBU09OX1JFVklFV19MQVBTRUQQBRIdChlQQUdFX1JFQVNPTl9TVElMTF9QUkVTRU5UEAYSFQoRUEFHRV9SRUFTT05fTU9WRUQQBxIdChlQQUdFX1JFQVNPTl9GRUVEX1JFVFVSTkVEEAgqngIKCkhvbGRSZWFzb24SGwoXSE9MRF9SRUFTT05fVU5TUEVDSUZJRUQQABIYChRIT0xEX1JFQVNPTl9OT19XT1JTRRABEhwKGEhPTERfUkVBU09OX0FDS05PV0xFREdFRBACEhgKFEhPTERfUkVBU09OX1JFVklFV0VEEAMSFQoRSE9MRF9SRUFTT05fR1JBQ0UQBBIZChVIT0xEX1JFQVNPTl9OT19QT0lOVFMQBRIWChJIT0xEX1JFQVNPTl9TSUxFTlQQBhIhCh1IT0xEX1JFQVNPTl9XSVRIX0FOT1RIRVJfUEFHRRAHEhkKFUhPTERfUkVBU09OX1dBUkRfVE9MRBAIEhkKFUhPTERfUkVBU09OX05FWFRfU1RBWRAJKowDCg5BbGVydEV2ZW50S2luZBIgChxBTEVSVF9FVkVOVF9LSU5EX1VOU1BFQ0lGSUVEEAASGwoXQUxFUlRfRVZFTlRfS0lORF9SQUlTRUQQARIcChhBTEVSVF9FVkVOVF9LSU5EX1VQREFURUQQAhIdChlBTEVSVF9FVkVOVF9LSU5EX1dPUlNFTkVEEAMSIQodQUxFUlRfRVZFTlRfS0lORF9BQ0tOT1dMRURHRUQQBBIdChlBTEVSVF9FVkVOVF9LSU5EX1JFTUlOREVEEAUSHgoaQUxFUlRfRVZFTlRfS0lORF9FU0NBTEFURUQQBhIeChpBTEVSVF9FVkVOVF9LSU5EX1JFQ09WRVJFRBAHEhsKF0FMRVJUX0VWRU5UX0tJTkRfQ0xPU0VEEAgSHQoZQUxFUlRfRVZFTlRfS0lORF9SRU9QRU5FRBAJEh4KGkFMRVJUX0VWRU5UX0tJTkRfV0lUSERSQVdOEAoSIAocQUxFUlRfRVZFTlRfS0lORF9UUkFOU0ZFUlJFRBALQo0BQgpBbGVydFByb3RvUAFaLndhcmR3YXRjaC5pbnZhbGlkL2FwaS93YXJkd2F0Y2gvdjE7d2FyZHdhdGNodjGiAgNXWFiqAgxXYXJkd2F0Y2guVjHKAgxXYXJkd2F0Y2hcVjHiAhhXYXJkd2F0Y2hcVjFcR1BCTWV0YWRhdGHqAg1XYXJkd2F0Y2g6OlYxYgZwcm90bzM", [file_google_protobuf_timestamp, file_wardwatch_v1_observation, file_wardwatch_v1_scores]);
+  fileDesc("Chh3YXJkd2F0Y2gvdjEvYWxlcnQucHJvdG8SDHdhcmR3YXRjaC52MSLcBgoFQWxlcnQSCgoCaWQYASABKAkSDwoHdmVyc2lvbhgCIAEoDRIUCgxlbmNvdW50ZXJfaWQYAyABKAkSDwoHd2FyZF9pZBgEIAEoCRIMCgRydWxlGAUgASgJEigKCHNldmVyaXR5GAYgASgOMhYud2FyZHdhdGNoLnYxLlNldmVyaXR5EhMKC3Byb3Zpc2lvbmFsGAcgASgIEg8KB21lc3NhZ2UYCCABKAkSKAoIZXZpZGVuY2UYCSABKAsyFi53YXJkd2F0Y2gudjEuRXZpZGVuY2USDAoEb3BlbhgKIAEoCBIRCglyZWNvdmVyZWQYCyABKAgSDAoEbGF0ZRgMIAEoCBILCgNiZWQYDSABKAkSEgoKcGF0aWVudF9pZBgOIAEoCRItCglyYWlzZWRfYXQYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnVwZGF0ZWRfYXQYECABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KDGFja25vd2xlZGdlZBgRIAEoCzIZLndhcmR3YXRjaC52MS5BdHRyaWJ1dGlvbhI0ChBzdXBwcmVzc2VkX3VudGlsGBIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCgplc2NhbGF0aW9uGBMgASgOMhgud2FyZHdhdGNoLnYxLkVzY2FsYXRpb24SKQoGY2xvc2VkGBQgASgLMhkud2FyZHdhdGNoLnYxLkF0dHJpYnV0aW9uEg4KBnNpbGVudBgVIAEoCBIrCgloZWxkX2JhY2sYFiABKA4yGC53YXJkd2F0Y2gudjEuSG9sZFJlYXNvbhIyCg5yZWNoZWNrX2R1ZV9hdBgXIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMgoOcmV2aWV3ZWRfdW50aWwYGCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEisKCGFjY2VwdGVkGBkgASgLMhkud2FyZHdhdGNoLnYxLkF0dHJpYnV0aW9uEi8KDG5vX3Jlc3BvbmRlchgaIAEoDjIZLndhcmR3YXRjaC52MS5Ob1Jlc3BvbmRlchIVCg1vdGhlcl93YXJkX2lkGB4gASgJImYKCVJlY2lwaWVudBIRCglwZXJzb25faWQYASABKAkSDAoEbmFtZRgCIAEoCRInCgVsZXZlbBgDIAEoDjIYLndhcmR3YXRjaC52MS5Fc2NhbGF0aW9uEg8KB2NvbnRhY3QYBCABKAkijgEKCEV2aWRlbmNlEicKCHJlYWRpbmdzGAEgAygLMhUud2FyZHdhdGNoLnYxLlJlYWRpbmcSIgoFc2NvcmUYAiABKAsyEy53YXJkd2F0Y2gudjEuU2NvcmUSEgoFbGltaXQYAyABKAFIAIgBARIXCg9wb2xpY3lfcmV2aXNpb24YBCABKA1CCAoGX2xpbWl0It4CCgpBbGVydEV2ZW50EioKBGtpbmQYASABKA4yHC53YXJkd2F0Y2gudjEuQWxlcnRFdmVudEtpbmQSDgoGbm90aWZ5GAIgASgIEiIKBWFsZXJ0GAMgASgLMhMud2FyZHdhdGNoLnYxLkFsZXJ0EioKCmNvbXBhbmlvbnMYBCADKAsyFi53YXJkd2F0Y2gudjEuQWxlcnRSZWYSJgoCYXQYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhgKEHByZXZpb3VzX3dhcmRfaWQYBiABKAkSKAoGcmVhc29uGAcgASgOMhgud2FyZHdhdGNoLnYxLlBhZ2VSZWFzb24SKwoJaGVsZF9iYWNrGAggASgOMhgud2FyZHdhdGNoLnYxLkhvbGRSZWFzb24SKwoKcmVjaXBpZW50cxgJIAMoCzIXLndhcmR3YXRjaC52MS5SZWNpcGllbnQiOwoIQWxlcnRSZWYSEAoIYWxlcnRfaWQYASABKAkSDwoHdmVyc2lvbhgCIAEoDRIMCgRydWxlGAMgASgJKlEKCFNldmVyaXR5EhgKFFNFVkVSSVRZX1VOU1BFQ0lGSUVEEAASFAoQU0VWRVJJVFlfV0FSTklORxABEhUKEVNFVkVSSVRZX0NSSVRJQ0FMEAIqlAEKCkVzY2FsYXRpb24SGgoWRVNDQUxBVElPTl9VTlNQRUNJRklFRBAAEhQKEEVTQ0FMQVRJT05fTlVSU0UQARIeChpFU0NBTEFUSU9OX05VUlNFX0lOX0NIQVJHRRACEhUKEUVTQ0FMQVRJT05fRE9DVE9SEAMSHQoZRVNDQUxBVElPTl9SQVBJRF9SRVNQT05TRRAEKmsKC05vUmVzcG9uZGVyEhwKGE5PX1JFU1BPTkRFUl9VTlNQRUNJRklFRBAAEh8KG05PX1JFU1BPTkRFUl9OT0JPRFlfT05fRFVUWRABEh0KGU5PX1JFU1BPTkRFUl9BTExfREVDTElORUQQAiqEAgoKUGFnZVJlYXNvbhIbChdQQUdFX1JFQVNPTl9VTlNQRUNJRklFRBAAEhMKD1BBR0VfUkVBU09OX05FVxABEhUKEVBBR0VfUkVBU09OX1dPUlNFEAISGgoWUEFHRV9SRUFTT05fVU5BTlNXRVJFRBADEh0KGVBBR0VfUkVBU09OX05PVF9SRUNIRUNLRUQQBBIdChlQQUdFX1JFQVNPTl9SRVZJRVdfTEFQU0VEEAUSHQoZUEFHRV9SRUFTT05fU1RJTExfUFJFU0VOVBAGEhUKEVBBR0VfUkVBU09OX01PVkVEEAcSHQoZUEFHRV9SRUFTT05fRkVFRF9SRVRVUk5FRBAIKp4CCgpIb2xkUmVhc29uEhsKF0hPTERfUkVBU09OX1VOU1BFQ0lGSUVEEAASGAoUSE9MRF9SRUFTT05fTk9fV09SU0UQARIcChhIT0xEX1JFQVNPTl9BQ0tOT1dMRURHRUQQAhIYChRIT0xEX1JFQVNPTl9SRVZJRVdFRBADEhUKEUhPTERfUkVBU09OX0dSQUNFEAQSGQoVSE9MRF9SRUFTT05fTk9fUE9JTlRTEAUSFgoSSE9MRF9SRUFTT05fU0lMRU5UEAYSIQodSE9MRF9SRUFTT05fV0lUSF9BTk9USEVSX1BBR0UQBxIZChVIT0xEX1JFQVNPTl9XQVJEX1RPTEQQCBIZChVIT0xEX1JFQVNPTl9ORVhUX1NUQVkQCSrKAwoOQWxlcnRFdmVudEtpbmQSIAocQUxFUlRfRVZFTlRfS0lORF9VTlNQRUNJRklFRBAAEhsKF0FMRVJUX0VWRU5UX0tJTkRfUkFJU0VEEAESHAoYQUxFUlRfRVZFTlRfS0lORF9VUERBVEVEEAISHQoZQUxFUlRfRVZFTlRfS0lORF9XT1JTRU5FRBADEiEKHUFMRVJUX0VWRU5UX0tJTkRfQUNLTk9XTEVER0VEEAQSHQoZQUxFUlRfRVZFTlRfS0lORF9SRU1JTkRFRBAFEh4KGkFMRVJUX0VWRU5UX0tJTkRfRVNDQUxBVEVEEAYSHgoaQUxFUlRfRVZFTlRfS0lORF9SRUNPVkVSRUQQBxIbChdBTEVSVF9FVkVOVF9LSU5EX0NMT1NFRBAIEh0KGUFMRVJUX0VWRU5UX0tJTkRfUkVPUEVORUQQCRIeChpBTEVSVF9FVkVOVF9LSU5EX1dJVEhEUkFXThAKEiAKHEFMRVJUX0VWRU5UX0tJTkRfVFJBTlNGRVJSRUQQCxIdChlBTEVSVF9FVkVOVF9LSU5EX0FDQ0VQVEVEEAwSHQoZQUxFUlRfRVZFTlRfS0lORF9ERUNMSU5FRBANQo0BQgpBbGVydFByb3RvUAFaLndhcmR3YXRjaC5pbnZhbGlkL2FwaS93YXJkd2F0Y2gvdjE7d2FyZHdhdGNodjGiAgNXWFiqAgxXYXJkd2F0Y2guVjHKAgxXYXJkd2F0Y2hcVjHiAhhXYXJkd2F0Y2hcVjFcR1BCTWV0YWRhdGHqAg1XYXJkd2F0Y2g6OlYxYgZwcm90bzM", [file_google_protobuf_timestamp, file_wardwatch_v1_observation, file_wardwatch_v1_scores]);
 
 /**
  * One episode of one rule for one encounter.
@@ -180,6 +180,20 @@ export type Alert = Message<"wardwatch.v1.Alert"> & {
   reviewedUntil?: Timestamp | undefined;
 
   /**
+   * The person who has said that they are dealing with it. Accepting is not acknowledging.
+   *
+   * @generated from field: wardwatch.v1.Attribution accepted = 25;
+   */
+  accepted?: Attribution | undefined;
+
+  /**
+   * Why its last page went to everyone on the ward and to the fallback.
+   *
+   * @generated from field: wardwatch.v1.NoResponder no_responder = 26;
+   */
+  noResponder: NoResponder;
+
+  /**
    * Messages put the patient on this ward while the alert was critical, so its subscribers get the events too.
    *
    * @generated from field: string other_ward_id = 30;
@@ -193,6 +207,46 @@ export type Alert = Message<"wardwatch.v1.Alert"> & {
  */
 export const AlertSchema: GenMessage<Alert> = /*@__PURE__*/
   messageDesc(file_wardwatch_v1_alert, 0);
+
+/**
+ * A person on duty whom a page is for.
+ *
+ * @generated from message wardwatch.v1.Recipient
+ */
+export type Recipient = Message<"wardwatch.v1.Recipient"> & {
+  /**
+   * The person's stable id, as in `Attribution.actor`.
+   *
+   * @generated from field: string person_id = 1;
+   */
+  personId: string;
+
+  /**
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * The level that their shift gives them.
+   *
+   * @generated from field: wardwatch.v1.Escalation level = 3;
+   */
+  level: Escalation;
+
+  /**
+   * A phone number, bleep or address, as the rota gives it.
+   *
+   * @generated from field: string contact = 4;
+   */
+  contact: string;
+};
+
+/**
+ * Describes the message wardwatch.v1.Recipient.
+ * Use `create(RecipientSchema)` to create a new message.
+ */
+export const RecipientSchema: GenMessage<Recipient> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_alert, 1);
 
 /**
  * What an alert rests on.
@@ -233,7 +287,7 @@ export type Evidence = Message<"wardwatch.v1.Evidence"> & {
  * Use `create(EvidenceSchema)` to create a new message.
  */
 export const EvidenceSchema: GenMessage<Evidence> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_alert, 1);
+  messageDesc(file_wardwatch_v1_alert, 2);
 
 /**
  * One change of an alert.
@@ -293,6 +347,13 @@ export type AlertEvent = Message<"wardwatch.v1.AlertEvent"> & {
    * @generated from field: wardwatch.v1.HoldReason held_back = 8;
    */
   heldBack: HoldReason;
+
+  /**
+   * Who should be told. Empty on a ward that has no rota.
+   *
+   * @generated from field: repeated wardwatch.v1.Recipient recipients = 9;
+   */
+  recipients: Recipient[];
 };
 
 /**
@@ -300,7 +361,7 @@ export type AlertEvent = Message<"wardwatch.v1.AlertEvent"> & {
  * Use `create(AlertEventSchema)` to create a new message.
  */
 export const AlertEventSchema: GenMessage<AlertEvent> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_alert, 2);
+  messageDesc(file_wardwatch_v1_alert, 3);
 
 /**
  * @generated from message wardwatch.v1.AlertRef
@@ -329,7 +390,7 @@ export type AlertRef = Message<"wardwatch.v1.AlertRef"> & {
  * Use `create(AlertRefSchema)` to create a new message.
  */
 export const AlertRefSchema: GenMessage<AlertRef> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_alert, 3);
+  messageDesc(file_wardwatch_v1_alert, 4);
 
 /**
  * @generated from enum wardwatch.v1.Severity
@@ -392,6 +453,36 @@ export enum Escalation {
  */
 export const EscalationSchema: GenEnum<Escalation> = /*@__PURE__*/
   enumDesc(file_wardwatch_v1_alert, 1);
+
+/**
+ * @generated from enum wardwatch.v1.NoResponder
+ */
+export enum NoResponder {
+  /**
+   * @generated from enum value: NO_RESPONDER_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * The ward has a rota, and nobody is on duty at the alert's level or above.
+   *
+   * @generated from enum value: NO_RESPONDER_NOBODY_ON_DUTY = 1;
+   */
+  NOBODY_ON_DUTY = 1,
+
+  /**
+   * Everyone on duty at the alert's level and above has declined.
+   *
+   * @generated from enum value: NO_RESPONDER_ALL_DECLINED = 2;
+   */
+  ALL_DECLINED = 2,
+}
+
+/**
+ * Describes the enum wardwatch.v1.NoResponder.
+ */
+export const NoResponderSchema: GenEnum<NoResponder> = /*@__PURE__*/
+  enumDesc(file_wardwatch_v1_alert, 2);
 
 /**
  * @generated from enum wardwatch.v1.PageReason
@@ -461,7 +552,7 @@ export enum PageReason {
  * Describes the enum wardwatch.v1.PageReason.
  */
 export const PageReasonSchema: GenEnum<PageReason> = /*@__PURE__*/
-  enumDesc(file_wardwatch_v1_alert, 2);
+  enumDesc(file_wardwatch_v1_alert, 3);
 
 /**
  * @generated from enum wardwatch.v1.HoldReason
@@ -540,7 +631,7 @@ export enum HoldReason {
  * Describes the enum wardwatch.v1.HoldReason.
  */
 export const HoldReasonSchema: GenEnum<HoldReason> = /*@__PURE__*/
-  enumDesc(file_wardwatch_v1_alert, 3);
+  enumDesc(file_wardwatch_v1_alert, 4);
 
 /**
  * @generated from enum wardwatch.v1.AlertEventKind
@@ -617,11 +708,25 @@ export enum AlertEventKind {
    * @generated from enum value: ALERT_EVENT_KIND_TRANSFERRED = 11;
    */
   TRANSFERRED = 11,
+
+  /**
+   * A recipient is dealing with it. Tell the others who has it.
+   *
+   * @generated from enum value: ALERT_EVENT_KIND_ACCEPTED = 12;
+   */
+  ACCEPTED = 12,
+
+  /**
+   * A recipient cannot deal with it.
+   *
+   * @generated from enum value: ALERT_EVENT_KIND_DECLINED = 13;
+   */
+  DECLINED = 13,
 }
 
 /**
  * Describes the enum wardwatch.v1.AlertEventKind.
  */
 export const AlertEventKindSchema: GenEnum<AlertEventKind> = /*@__PURE__*/
-  enumDesc(file_wardwatch_v1_alert, 4);
+  enumDesc(file_wardwatch_v1_alert, 5);
 

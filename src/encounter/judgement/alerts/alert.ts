@@ -35,6 +35,16 @@ export interface Recheck {
   readonly pagedAt?: number | undefined;
 }
 
+export type NoResponder = "nobody-on-duty" | "all-declined";
+
+/** A recipient is a person on duty whom a page is for. `level` is an index into ESCALATION_LEVELS. */
+export interface Recipient {
+  readonly personId: string;
+  readonly name: string;
+  readonly level: number;
+  readonly contact?: string | undefined;
+}
+
 /**
  * An alert is one episode of one rule. It depends on the order of events and on what staff did, so it is
  * stored as JSON and never recomputed.
@@ -93,6 +103,11 @@ export interface Alert {
   readonly escalation: number;
   readonly escalatedAt: number;
 
+  /** This person has said that they are dealing with it. */
+  readonly accepted?: Attribution | undefined;
+  /** This is why its last page went to everyone on the ward and to the fallback. */
+  readonly noResponder?: NoResponder | undefined;
+
   readonly acknowledged?: Attribution | undefined;
   readonly suppressedUntil?: number | undefined;
   readonly metSinceAcknowledged?: boolean | undefined;
@@ -144,7 +159,9 @@ export type AlertEventKind =
   | "closed"
   | "reopened"
   | "withdrawn"
-  | "transferred";
+  | "transferred"
+  | "accepted"
+  | "declined";
 
 export interface AlertRef {
   readonly id: string;

@@ -11,7 +11,12 @@ const REMEMBERED_MS = 30 * DAY_MS;
 export function closeWithStay(draft: Draft, alert: Alert, reason: string, actor: string): void {
   const { now } = draft;
   updateAlert(draft, alert, "closed", {
-    closed: { how: "ended", actor, at: now, reason, rememberUntil: now + REMEMBERED_MS, withStay: true },
+    closed: {
+      how: "ended",
+      ...draft.signedBy({ actor, reason }),
+      rememberUntil: now + REMEMBERED_MS,
+      withStay: true,
+    },
   });
 }
 

@@ -194,7 +194,7 @@ export function close(
     exceededReview: undefined,
     suppressedUntil,
     condition,
-    closed: { how, actor, at: now, reason, rememberUntil },
+    closed: { how, ...draft.signedBy({ actor, reason }), rememberUntil },
   });
 }
 
