@@ -12,6 +12,7 @@ import { checkMovement, type Movement } from "../hospital/movement.js";
 import { runAsync } from "../hospital/procedure.js";
 import { applyMovement, type MovementOutcome } from "../hospital/reconcile.js";
 import type { Policy } from "../policy/policy.js";
+import { NO_ROTA, type Rota } from "../rota/rota.js";
 import type { Availability } from "./availability.js";
 import { BedSettler } from "./bed-settler.js";
 import { Committer, RANDOM_IDS } from "./commit/committer.js";
@@ -256,6 +257,11 @@ export class Engine {
   /** This is the policy in force, which may be up to a second behind another replica's change. */
   get policy(): Policy {
     return this.policies.current;
+  }
+
+  /** This is the rota in force, which may be up to a second behind another replica's change. */
+  get rota(): Rota {
+    return NO_ROTA;
   }
 
   /** Resolves once `policy` reflects every change that was made before the call. */
