@@ -175,7 +175,7 @@ export class Metrics implements Telemetry {
     return {
       method: "GET",
       path: "/metrics",
-      role: "read",
+      role: ["metrics", "read"],
       allWards: true,
       async handle(_, response) {
         const text = await registry.metrics();

@@ -17,7 +17,7 @@ describe.each(PORTS)("%s", (protocol) => {
     const server = await replica(await migratedDatabase(), {});
     expect(await access(server, undefined, protocol).getCaller({})).toMatchObject({
       name: "local",
-      roles: [Role.INGEST, Role.READ, Role.CLINICIAN, Role.ADMIN],
+      roles: [Role.INGEST, Role.READ, Role.CLINICIAN, Role.ADMIN, Role.PAGER, Role.METRICS],
       local: true,
     });
     for (const name of ["forwarded", "x-forwarded-for", "x-real-ip", "via"]) {

@@ -22,8 +22,16 @@ vi.mock("../../src/api/access/serve-api.js", { spy: true });
 
 const WARD = "7b";
 const OTHER_WARD = "icu";
-const ROLES = { ingest: Role.INGEST, read: Role.READ, clinician: Role.CLINICIAN, admin: Role.ADMIN };
+const ROLES = {
+  ingest: Role.INGEST,
+  read: Role.READ,
+  clinician: Role.CLINICIAN,
+  admin: Role.ADMIN,
+  pager: Role.PAGER,
+  metrics: Role.METRICS,
+};
 const ANY = Object.keys(ROLES);
+const INGEST_OR_READ = ["ingest", "read", "clinician", "admin"];
 const INGEST = ["ingest", "clinician", "admin"];
 const READ = ["read", "clinician", "admin"];
 const CLINICIAN = ["clinician", "admin"];
@@ -142,14 +150,18 @@ const RPCS: Record<string, Row> = {
     },
   },
   Calculate: {
-    roles: ANY,
+    roles: INGEST_OR_READ,
     elsewhere: "allowed",
     call: (c, s) => c.scoring.calculate({ observations: s.next }),
   },
   GetScores: { roles: READ, call: (c, { encounterId }) => c.scoring.getScores({ encounterId }) },
   ListScores: { roles: READ, call: (c, { encounterId }) => c.scoring.listScores({ encounterId }) },
-  ListScoreDefinitions: { roles: ANY, elsewhere: "allowed", call: (c) => c.scoring.listScoreDefinitions({}) },
-  ListCodes: { roles: ANY, elsewhere: "allowed", call: (c) => c.scoring.listCodes({}) },
+  ListScoreDefinitions: {
+    roles: INGEST_OR_READ,
+    elsewhere: "allowed",
+    call: (c) => c.scoring.listScoreDefinitions({}),
+  },
+  ListCodes: { roles: INGEST_OR_READ, elsewhere: "allowed", call: (c) => c.scoring.listCodes({}) },
   ListSamples: {
     roles: READ,
     call: (c, { encounterId, now }) =>
@@ -295,7 +307,7 @@ const RPCS: Record<string, Row> = {
   },
   GetTimeline: { roles: READ, call: (c, { encounterId }) => c.encounters.getTimeline({ encounterId }) },
 
-  GetPolicy: { roles: ANY, elsewhere: "allowed", call: (c) => c.policy.getPolicy({}) },
+  GetPolicy: { roles: INGEST_OR_READ, elsewhere: "allowed", call: (c) => c.policy.getPolicy({}) },
   UpdatePolicy: {
     roles: ADMIN,
     allWards: true,
@@ -401,7 +413,7 @@ const publicRoutes = (routes: string[], statuses: number[]) =>
 
 const ROUTES: Record<string, Row> = {
   "GET /metrics": {
-    roles: READ,
+    roles: [...READ, "metrics"],
     allWards: true,
     call: (_client, _scene, caller) => http(caller, "GET", "/metrics"),
   },

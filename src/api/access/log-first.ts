@@ -30,7 +30,8 @@ export function logFirst(rpc: Rpc, isRefused: () => boolean): Rpc {
       },
     };
   }
-  const wait = rpc.role === "ingest" || rpc.role === "clinician" ? awaitLogged : requireLogged;
+  const makesChange = rpc.role === "ingest" || [rpc.role].flat().includes("clinician");
+  const wait = makesChange ? awaitLogged : requireLogged;
   return {
     ...rpc,
     handle: (input, call) =>

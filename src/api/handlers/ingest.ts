@@ -164,7 +164,7 @@ export function ingestRpcs(engine: Engine): Rpc[] {
     },
 
     calculate: {
-      role: "any",
+      role: ["ingest", "read"],
       async handle({ observations, birthDate, pregnant, gaveBirthOn }) {
         if (observations.length === 0) throw new Refusal("invalid", "observations: at least one is required");
         if (observations.length > MAX_ITEMS_PER_BATCH) throw tooManyItems();

@@ -21,7 +21,7 @@ export function policyRpcs(engine: Engine, history: History): Rpc[] {
   return implement(PolicyService, {
     // A sender needs the hospital's code mappings, and the policy holds nothing of any patient.
     getPolicy: {
-      role: "any",
+      role: ["ingest", "read"],
       async handle({ revision }) {
         if (revision === 0) await engine.refreshPolicy();
         const found = await history.readPolicy(revision || engine.policy.revision);

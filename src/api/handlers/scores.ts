@@ -67,7 +67,7 @@ export function scoreRpcs(engine: Engine, history: History): Rpc[] {
     },
 
     listScoreDefinitions: {
-      role: "any",
+      role: ["ingest", "read"],
       async handle({ policyRevision }) {
         const past = policyRevision === 0 ? undefined : await history.readPolicy(policyRevision);
         if (policyRevision !== 0 && past === undefined)
@@ -83,7 +83,7 @@ export function scoreRpcs(engine: Engine, history: History): Rpc[] {
     },
 
     listCodes: {
-      role: "any",
+      role: ["ingest", "read"],
       async handle() {
         const aliases = [...Object.entries(ALIASES), ...engine.policy.vocabulary.codes];
         const codes = [...allInputs(engine.policy.vocabulary)].map(([code, definition]) => {
