@@ -27,6 +27,7 @@ const KINDS: Record<AlertEventKind, pb.AlertEventKind> = {
   transferred: pb.AlertEventKind.TRANSFERRED,
   accepted: pb.AlertEventKind.ACCEPTED,
   declined: pb.AlertEventKind.DECLINED,
+  reassigned: pb.AlertEventKind.REASSIGNED,
 };
 
 const NO_RESPONDERS: Record<NoResponder, pb.NoResponder> = {
@@ -43,6 +44,8 @@ export const REASONS_TO_PAGE: Record<PageReason, pb.PageReason> = {
   "still-present": pb.PageReason.STILL_PRESENT,
   moved: pb.PageReason.MOVED,
   "feed-returned": pb.PageReason.FEED_RETURNED,
+  declined: pb.PageReason.DECLINED,
+  "shift-change": pb.PageReason.SHIFT_CHANGE,
 };
 
 const REASONS_TO_HOLD: Record<HoldReason, pb.HoldReason> = {

@@ -27,6 +27,8 @@ const PAGE_REASON_WORDS: Record<PageReason, string> = {
   [PageReason.STILL_PRESENT]: "still present",
   [PageReason.MOVED]: "moved to this ward",
   [PageReason.FEED_RETURNED]: "feed returned",
+  [PageReason.DECLINED]: "declined",
+  [PageReason.SHIFT_CHANGE]: "change of shift",
 };
 
 const HOLD_REASON_WORDS: Record<HoldReason, string> = {

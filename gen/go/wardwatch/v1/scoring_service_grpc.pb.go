@@ -49,6 +49,14 @@ type ScoringServiceClient interface {
 	// Records that someone has seen an alert, and stops its escalation. FAILED_PRECONDITION if it, or
 	// a companion, has worsened since the version named: show the new version and ask again.
 	AcknowledgeAlert(ctx context.Context, in *AcknowledgeAlertRequest, opts ...grpc.CallOption) (*AcknowledgeAlertResponse, error)
+	// Records that someone is dealing with an alert, and tells the others. It is not an acknowledgement. From
+	// someone at the level that a critical alert calls for, it holds the escalation for the policy's 10
+	// minutes. FAILED_PRECONDITION, naming them, if someone at the same level or above already has it, or if it
+	// has worsened since the version named. A retry changes nothing.
+	AcceptAlert(ctx context.Context, in *AcceptAlertRequest, opts ...grpc.CallOption) (*AcceptAlertResponse, error)
+	// Records that someone cannot deal with an alert. Once everyone at its level has declined, it goes up at
+	// once. FAILED_PRECONDITION if it has worsened since the version named. A retry changes nothing.
+	DeclineAlert(ctx context.Context, in *DeclineAlertRequest, opts ...grpc.CallOption) (*DeclineAlertResponse, error)
 	// Closes an alert on a clinician's word. The rule stays in force, and can raise another.
 	CloseAlert(ctx context.Context, in *CloseAlertRequest, opts ...grpc.CallOption) (*CloseAlertResponse, error)
 	// Ends an acknowledged warning's suppression now.
@@ -214,6 +222,24 @@ func (c *scoringServiceClient) AcknowledgeAlert(ctx context.Context, in *Acknowl
 	return out, nil
 }
 
+func (c *scoringServiceClient) AcceptAlert(ctx context.Context, in *AcceptAlertRequest, opts ...grpc.CallOption) (*AcceptAlertResponse, error) {
+	out := new(AcceptAlertResponse)
+	err := c.cc.Invoke(ctx, "/wardwatch.v1.ScoringService/AcceptAlert", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *scoringServiceClient) DeclineAlert(ctx context.Context, in *DeclineAlertRequest, opts ...grpc.CallOption) (*DeclineAlertResponse, error) {
+	out := new(DeclineAlertResponse)
+	err := c.cc.Invoke(ctx, "/wardwatch.v1.ScoringService/DeclineAlert", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *scoringServiceClient) CloseAlert(ctx context.Context, in *CloseAlertRequest, opts ...grpc.CallOption) (*CloseAlertResponse, error) {
 	out := new(CloseAlertResponse)
 	err := c.cc.Invoke(ctx, "/wardwatch.v1.ScoringService/CloseAlert", in, out, opts...)
@@ -354,6 +380,14 @@ type ScoringServiceServer interface {
 	// Records that someone has seen an alert, and stops its escalation. FAILED_PRECONDITION if it, or
 	// a companion, has worsened since the version named: show the new version and ask again.
 	AcknowledgeAlert(context.Context, *AcknowledgeAlertRequest) (*AcknowledgeAlertResponse, error)
+	// Records that someone is dealing with an alert, and tells the others. It is not an acknowledgement. From
+	// someone at the level that a critical alert calls for, it holds the escalation for the policy's 10
+	// minutes. FAILED_PRECONDITION, naming them, if someone at the same level or above already has it, or if it
+	// has worsened since the version named. A retry changes nothing.
+	AcceptAlert(context.Context, *AcceptAlertRequest) (*AcceptAlertResponse, error)
+	// Records that someone cannot deal with an alert. Once everyone at its level has declined, it goes up at
+	// once. FAILED_PRECONDITION if it has worsened since the version named. A retry changes nothing.
+	DeclineAlert(context.Context, *DeclineAlertRequest) (*DeclineAlertResponse, error)
 	// Closes an alert on a clinician's word. The rule stays in force, and can raise another.
 	CloseAlert(context.Context, *CloseAlertRequest) (*CloseAlertResponse, error)
 	// Ends an acknowledged warning's suppression now.
@@ -421,6 +455,12 @@ func (UnimplementedScoringServiceServer) ListAlerts(context.Context, *ListAlerts
 }
 func (UnimplementedScoringServiceServer) AcknowledgeAlert(context.Context, *AcknowledgeAlertRequest) (*AcknowledgeAlertResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method AcknowledgeAlert not implemented")
+}
+func (UnimplementedScoringServiceServer) AcceptAlert(context.Context, *AcceptAlertRequest) (*AcceptAlertResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method AcceptAlert not implemented")
+}
+func (UnimplementedScoringServiceServer) DeclineAlert(context.Context, *DeclineAlertRequest) (*DeclineAlertResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method DeclineAlert not implemented")
 }
 func (UnimplementedScoringServiceServer) CloseAlert(context.Context, *CloseAlertRequest) (*CloseAlertResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method CloseAlert not implemented")
@@ -686,6 +726,42 @@ func _ScoringService_AcknowledgeAlert_Handler(srv interface{}, ctx context.Conte
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ScoringService_AcceptAlert_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AcceptAlertRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScoringServiceServer).AcceptAlert(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/wardwatch.v1.ScoringService/AcceptAlert",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScoringServiceServer).AcceptAlert(ctx, req.(*AcceptAlertRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ScoringService_DeclineAlert_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeclineAlertRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScoringServiceServer).DeclineAlert(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/wardwatch.v1.ScoringService/DeclineAlert",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScoringServiceServer).DeclineAlert(ctx, req.(*DeclineAlertRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ScoringService_CloseAlert_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(CloseAlertRequest)
 	if err := dec(in); err != nil {
@@ -898,6 +974,14 @@ var _ScoringService_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "AcknowledgeAlert",
 			Handler:    _ScoringService_AcknowledgeAlert_Handler,
+		},
+		{
+			MethodName: "AcceptAlert",
+			Handler:    _ScoringService_AcceptAlert_Handler,
+		},
+		{
+			MethodName: "DeclineAlert",
+			Handler:    _ScoringService_DeclineAlert_Handler,
 		},
 		{
 			MethodName: "CloseAlert",

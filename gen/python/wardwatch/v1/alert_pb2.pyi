@@ -13,6 +13,7 @@ ALERT_EVENT_KIND_CLOSED: AlertEventKind
 ALERT_EVENT_KIND_DECLINED: AlertEventKind
 ALERT_EVENT_KIND_ESCALATED: AlertEventKind
 ALERT_EVENT_KIND_RAISED: AlertEventKind
+ALERT_EVENT_KIND_REASSIGNED: AlertEventKind
 ALERT_EVENT_KIND_RECOVERED: AlertEventKind
 ALERT_EVENT_KIND_REMINDED: AlertEventKind
 ALERT_EVENT_KIND_REOPENED: AlertEventKind
@@ -40,11 +41,13 @@ HOLD_REASON_WITH_ANOTHER_PAGE: HoldReason
 NO_RESPONDER_ALL_DECLINED: NoResponder
 NO_RESPONDER_NOBODY_ON_DUTY: NoResponder
 NO_RESPONDER_UNSPECIFIED: NoResponder
+PAGE_REASON_DECLINED: PageReason
 PAGE_REASON_FEED_RETURNED: PageReason
 PAGE_REASON_MOVED: PageReason
 PAGE_REASON_NEW: PageReason
 PAGE_REASON_NOT_RECHECKED: PageReason
 PAGE_REASON_REVIEW_LAPSED: PageReason
+PAGE_REASON_SHIFT_CHANGE: PageReason
 PAGE_REASON_STILL_PRESENT: PageReason
 PAGE_REASON_UNANSWERED: PageReason
 PAGE_REASON_UNSPECIFIED: PageReason
@@ -54,13 +57,15 @@ SEVERITY_UNSPECIFIED: Severity
 SEVERITY_WARNING: Severity
 
 class Alert(_message.Message):
-    __slots__ = ["accepted", "acknowledged", "bed", "closed", "encounter_id", "escalation", "evidence", "held_back", "id", "late", "message", "no_responder", "open", "other_ward_id", "patient_id", "provisional", "raised_at", "recheck_due_at", "recovered", "reviewed_until", "rule", "severity", "silent", "suppressed_until", "updated_at", "version", "ward_id"]
+    __slots__ = ["accepted", "acknowledged", "bed", "closed", "declined", "encounter_id", "escalation", "escalation_held_until", "evidence", "held_back", "id", "late", "message", "no_responder", "open", "other_ward_id", "patient_id", "provisional", "raised_at", "recheck_due_at", "recipients", "recovered", "reviewed_until", "rule", "severity", "silent", "suppressed_until", "updated_at", "version", "ward_id"]
     ACCEPTED_FIELD_NUMBER: _ClassVar[int]
     ACKNOWLEDGED_FIELD_NUMBER: _ClassVar[int]
     BED_FIELD_NUMBER: _ClassVar[int]
     CLOSED_FIELD_NUMBER: _ClassVar[int]
+    DECLINED_FIELD_NUMBER: _ClassVar[int]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
     ESCALATION_FIELD_NUMBER: _ClassVar[int]
+    ESCALATION_HELD_UNTIL_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     HELD_BACK_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
@@ -73,6 +78,7 @@ class Alert(_message.Message):
     PROVISIONAL_FIELD_NUMBER: _ClassVar[int]
     RAISED_AT_FIELD_NUMBER: _ClassVar[int]
     RECHECK_DUE_AT_FIELD_NUMBER: _ClassVar[int]
+    RECIPIENTS_FIELD_NUMBER: _ClassVar[int]
     RECOVERED_FIELD_NUMBER: _ClassVar[int]
     REVIEWED_UNTIL_FIELD_NUMBER: _ClassVar[int]
     RULE_FIELD_NUMBER: _ClassVar[int]
@@ -86,8 +92,10 @@ class Alert(_message.Message):
     acknowledged: _observation_pb2.Attribution
     bed: str
     closed: _observation_pb2.Attribution
+    declined: _containers.RepeatedCompositeFieldContainer[_observation_pb2.Attribution]
     encounter_id: str
     escalation: Escalation
+    escalation_held_until: _timestamp_pb2.Timestamp
     evidence: Evidence
     held_back: HoldReason
     id: str
@@ -100,6 +108,7 @@ class Alert(_message.Message):
     provisional: bool
     raised_at: _timestamp_pb2.Timestamp
     recheck_due_at: _timestamp_pb2.Timestamp
+    recipients: _containers.RepeatedCompositeFieldContainer[Recipient]
     recovered: bool
     reviewed_until: _timestamp_pb2.Timestamp
     rule: str
@@ -109,7 +118,7 @@ class Alert(_message.Message):
     updated_at: _timestamp_pb2.Timestamp
     version: int
     ward_id: str
-    def __init__(self, id: _Optional[str] = ..., version: _Optional[int] = ..., encounter_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., rule: _Optional[str] = ..., severity: _Optional[_Union[Severity, str]] = ..., provisional: bool = ..., message: _Optional[str] = ..., evidence: _Optional[_Union[Evidence, _Mapping]] = ..., open: bool = ..., recovered: bool = ..., late: bool = ..., bed: _Optional[str] = ..., patient_id: _Optional[str] = ..., raised_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., updated_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., acknowledged: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., suppressed_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., escalation: _Optional[_Union[Escalation, str]] = ..., closed: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., silent: bool = ..., held_back: _Optional[_Union[HoldReason, str]] = ..., recheck_due_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reviewed_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., accepted: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., no_responder: _Optional[_Union[NoResponder, str]] = ..., other_ward_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., version: _Optional[int] = ..., encounter_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., rule: _Optional[str] = ..., severity: _Optional[_Union[Severity, str]] = ..., provisional: bool = ..., message: _Optional[str] = ..., evidence: _Optional[_Union[Evidence, _Mapping]] = ..., open: bool = ..., recovered: bool = ..., late: bool = ..., bed: _Optional[str] = ..., patient_id: _Optional[str] = ..., raised_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., updated_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., acknowledged: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., suppressed_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., escalation: _Optional[_Union[Escalation, str]] = ..., closed: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., silent: bool = ..., held_back: _Optional[_Union[HoldReason, str]] = ..., recheck_due_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reviewed_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., accepted: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., no_responder: _Optional[_Union[NoResponder, str]] = ..., recipients: _Optional[_Iterable[_Union[Recipient, _Mapping]]] = ..., declined: _Optional[_Iterable[_Union[_observation_pb2.Attribution, _Mapping]]] = ..., escalation_held_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., other_ward_id: _Optional[str] = ...) -> None: ...
 
 class AlertEvent(_message.Message):
     __slots__ = ["alert", "at", "companions", "held_back", "kind", "notify", "previous_ward_id", "reason", "recipients"]

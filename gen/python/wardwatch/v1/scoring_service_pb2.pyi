@@ -11,19 +11,41 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class AcceptAlertRequest(_message.Message):
+    __slots__ = ["alert_id", "companions", "on_behalf_of", "version"]
+    ALERT_ID_FIELD_NUMBER: _ClassVar[int]
+    COMPANIONS_FIELD_NUMBER: _ClassVar[int]
+    ON_BEHALF_OF_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    alert_id: str
+    companions: _containers.RepeatedCompositeFieldContainer[_alert_pb2.AlertRef]
+    on_behalf_of: str
+    version: int
+    def __init__(self, alert_id: _Optional[str] = ..., version: _Optional[int] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ..., on_behalf_of: _Optional[str] = ...) -> None: ...
+
+class AcceptAlertResponse(_message.Message):
+    __slots__ = ["alert", "companions"]
+    ALERT_FIELD_NUMBER: _ClassVar[int]
+    COMPANIONS_FIELD_NUMBER: _ClassVar[int]
+    alert: _alert_pb2.Alert
+    companions: _containers.RepeatedCompositeFieldContainer[_alert_pb2.Alert]
+    def __init__(self, alert: _Optional[_Union[_alert_pb2.Alert, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.Alert, _Mapping]]] = ...) -> None: ...
+
 class AcknowledgeAlertRequest(_message.Message):
-    __slots__ = ["alert_id", "companions", "note", "suppress_for", "version"]
+    __slots__ = ["alert_id", "companions", "note", "on_behalf_of", "suppress_for", "version"]
     ALERT_ID_FIELD_NUMBER: _ClassVar[int]
     COMPANIONS_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    ON_BEHALF_OF_FIELD_NUMBER: _ClassVar[int]
     SUPPRESS_FOR_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     alert_id: str
     companions: _containers.RepeatedCompositeFieldContainer[_alert_pb2.AlertRef]
     note: str
+    on_behalf_of: str
     suppress_for: _duration_pb2.Duration
     version: int
-    def __init__(self, alert_id: _Optional[str] = ..., version: _Optional[int] = ..., note: _Optional[str] = ..., suppress_for: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ...) -> None: ...
+    def __init__(self, alert_id: _Optional[str] = ..., version: _Optional[int] = ..., note: _Optional[str] = ..., suppress_for: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ..., on_behalf_of: _Optional[str] = ...) -> None: ...
 
 class AcknowledgeAlertResponse(_message.Message):
     __slots__ = ["alert", "companions"]
@@ -114,6 +136,28 @@ class ConfirmEventsRequest(_message.Message):
 class ConfirmEventsResponse(_message.Message):
     __slots__ = []
     def __init__(self) -> None: ...
+
+class DeclineAlertRequest(_message.Message):
+    __slots__ = ["alert_id", "companions", "on_behalf_of", "reason", "version"]
+    ALERT_ID_FIELD_NUMBER: _ClassVar[int]
+    COMPANIONS_FIELD_NUMBER: _ClassVar[int]
+    ON_BEHALF_OF_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    alert_id: str
+    companions: _containers.RepeatedCompositeFieldContainer[_alert_pb2.AlertRef]
+    on_behalf_of: str
+    reason: str
+    version: int
+    def __init__(self, alert_id: _Optional[str] = ..., version: _Optional[int] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ..., on_behalf_of: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class DeclineAlertResponse(_message.Message):
+    __slots__ = ["alert", "companions"]
+    ALERT_FIELD_NUMBER: _ClassVar[int]
+    COMPANIONS_FIELD_NUMBER: _ClassVar[int]
+    alert: _alert_pb2.Alert
+    companions: _containers.RepeatedCompositeFieldContainer[_alert_pb2.Alert]
+    def __init__(self, alert: _Optional[_Union[_alert_pb2.Alert, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.Alert, _Mapping]]] = ...) -> None: ...
 
 class DeleteSubscriptionRequest(_message.Message):
     __slots__ = ["name"]
@@ -422,14 +466,16 @@ class SeenState(_message.Message):
     def __init__(self, alerts: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ...) -> None: ...
 
 class SnapshotPage(_message.Message):
-    __slots__ = ["alert", "companions", "reason"]
+    __slots__ = ["alert", "companions", "reason", "recipients"]
     ALERT_FIELD_NUMBER: _ClassVar[int]
     COMPANIONS_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    RECIPIENTS_FIELD_NUMBER: _ClassVar[int]
     alert: _alert_pb2.Alert
     companions: _containers.RepeatedCompositeFieldContainer[_alert_pb2.AlertRef]
     reason: _alert_pb2.PageReason
-    def __init__(self, alert: _Optional[_Union[_alert_pb2.Alert, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ..., reason: _Optional[_Union[_alert_pb2.PageReason, str]] = ...) -> None: ...
+    recipients: _containers.RepeatedCompositeFieldContainer[_alert_pb2.Recipient]
+    def __init__(self, alert: _Optional[_Union[_alert_pb2.Alert, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ..., reason: _Optional[_Union[_alert_pb2.PageReason, str]] = ..., recipients: _Optional[_Iterable[_Union[_alert_pb2.Recipient, _Mapping]]] = ...) -> None: ...
 
 class SubscribeAlertsRequest(_message.Message):
     __slots__ = ["cursor", "encounter_ids", "include_moves", "include_scores", "min_severity", "name", "observer", "ward_ids"]

@@ -80,6 +80,16 @@ class ScoringServiceStub(object):
                 request_serializer=wardwatch_dot_v1_dot_scoring__service__pb2.AcknowledgeAlertRequest.SerializeToString,
                 response_deserializer=wardwatch_dot_v1_dot_scoring__service__pb2.AcknowledgeAlertResponse.FromString,
                 )
+        self.AcceptAlert = channel.unary_unary(
+                '/wardwatch.v1.ScoringService/AcceptAlert',
+                request_serializer=wardwatch_dot_v1_dot_scoring__service__pb2.AcceptAlertRequest.SerializeToString,
+                response_deserializer=wardwatch_dot_v1_dot_scoring__service__pb2.AcceptAlertResponse.FromString,
+                )
+        self.DeclineAlert = channel.unary_unary(
+                '/wardwatch.v1.ScoringService/DeclineAlert',
+                request_serializer=wardwatch_dot_v1_dot_scoring__service__pb2.DeclineAlertRequest.SerializeToString,
+                response_deserializer=wardwatch_dot_v1_dot_scoring__service__pb2.DeclineAlertResponse.FromString,
+                )
         self.CloseAlert = channel.unary_unary(
                 '/wardwatch.v1.ScoringService/CloseAlert',
                 request_serializer=wardwatch_dot_v1_dot_scoring__service__pb2.CloseAlertRequest.SerializeToString,
@@ -228,6 +238,24 @@ class ScoringServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AcceptAlert(self, request, context):
+        """Records that someone is dealing with an alert, and tells the others. It is not an acknowledgement. From
+        someone at the level that a critical alert calls for, it holds the escalation for the policy's 10
+        minutes. FAILED_PRECONDITION, naming them, if someone at the same level or above already has it, or if it
+        has worsened since the version named. A retry changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeclineAlert(self, request, context):
+        """Records that someone cannot deal with an alert. Once everyone at its level has declined, it goes up at
+        once. FAILED_PRECONDITION if it has worsened since the version named. A retry changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CloseAlert(self, request, context):
         """Closes an alert on a clinician's word. The rule stays in force, and can raise another.
         """
@@ -360,6 +388,16 @@ def add_ScoringServiceServicer_to_server(servicer, server):
                     servicer.AcknowledgeAlert,
                     request_deserializer=wardwatch_dot_v1_dot_scoring__service__pb2.AcknowledgeAlertRequest.FromString,
                     response_serializer=wardwatch_dot_v1_dot_scoring__service__pb2.AcknowledgeAlertResponse.SerializeToString,
+            ),
+            'AcceptAlert': grpc.unary_unary_rpc_method_handler(
+                    servicer.AcceptAlert,
+                    request_deserializer=wardwatch_dot_v1_dot_scoring__service__pb2.AcceptAlertRequest.FromString,
+                    response_serializer=wardwatch_dot_v1_dot_scoring__service__pb2.AcceptAlertResponse.SerializeToString,
+            ),
+            'DeclineAlert': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeclineAlert,
+                    request_deserializer=wardwatch_dot_v1_dot_scoring__service__pb2.DeclineAlertRequest.FromString,
+                    response_serializer=wardwatch_dot_v1_dot_scoring__service__pb2.DeclineAlertResponse.SerializeToString,
             ),
             'CloseAlert': grpc.unary_unary_rpc_method_handler(
                     servicer.CloseAlert,
@@ -623,6 +661,40 @@ class ScoringService(object):
         return grpc.experimental.unary_unary(request, target, '/wardwatch.v1.ScoringService/AcknowledgeAlert',
             wardwatch_dot_v1_dot_scoring__service__pb2.AcknowledgeAlertRequest.SerializeToString,
             wardwatch_dot_v1_dot_scoring__service__pb2.AcknowledgeAlertResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def AcceptAlert(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/wardwatch.v1.ScoringService/AcceptAlert',
+            wardwatch_dot_v1_dot_scoring__service__pb2.AcceptAlertRequest.SerializeToString,
+            wardwatch_dot_v1_dot_scoring__service__pb2.AcceptAlertResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def DeclineAlert(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/wardwatch.v1.ScoringService/DeclineAlert',
+            wardwatch_dot_v1_dot_scoring__service__pb2.DeclineAlertRequest.SerializeToString,
+            wardwatch_dot_v1_dot_scoring__service__pb2.DeclineAlertResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

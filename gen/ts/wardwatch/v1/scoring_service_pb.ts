@@ -6,7 +6,7 @@ import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegen
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
-import type { Alert, AlertEvent, AlertRef, Escalation, PageReason, Severity } from "./alert_pb.js";
+import type { Alert, AlertEvent, AlertRef, Escalation, PageReason, Recipient, Severity } from "./alert_pb.js";
 import { file_wardwatch_v1_alert } from "./alert_pb.js";
 import type { EncounterMove, Heartbeat, Review } from "./encounter_pb.js";
 import { file_wardwatch_v1_encounter } from "./encounter_pb.js";
@@ -20,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wardwatch/v1/scoring_service.proto.
  */
 export const file_wardwatch_v1_scoring_service: GenFile = /*@__PURE__*/
-  fileDesc("CiJ3YXJkd2F0Y2gvdjEvc2NvcmluZ19zZXJ2aWNlLnByb3RvEgx3YXJkd2F0Y2gudjEigQEKDUluZ2VzdFJlcXVlc3QSLwoMb2JzZXJ2YXRpb25zGAEgAygLMhkud2FyZHdhdGNoLnYxLk9ic2VydmF0aW9uEioKBnNlcmllcxgCIAMoCzIaLndhcmR3YXRjaC52MS5TYW1wbGVTZXJpZXMSEwoLb21pdF9zY29yZXMYAyABKAgirgEKDkluZ2VzdFJlc3BvbnNlEhAKCGFjY2VwdGVkGAEgASgNEhIKCmR1cGxpY2F0ZXMYAiABKA0SKwoKcmVqZWN0aW9ucxgDIAMoCzIXLndhcmR3YXRjaC52MS5SZWplY3Rpb24SJAoGc2NvcmVzGAQgAygLMhQud2FyZHdhdGNoLnYxLlNjb3JlcxIjCgZhbGVydHMYBSADKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQihAEKE0luZ2VzdFN0cmVhbVJlcXVlc3QSEAoIc2VxdWVuY2UYASABKAQSLwoMb2JzZXJ2YXRpb25zGAIgAygLMhkud2FyZHdhdGNoLnYxLk9ic2VydmF0aW9uEioKBnNlcmllcxgDIAMoCzIaLndhcmR3YXRjaC52MS5TYW1wbGVTZXJpZXMiewoUSW5nZXN0U3RyZWFtUmVzcG9uc2USEAoIc2VxdWVuY2UYASABKAQSEAoIYWNjZXB0ZWQYAiABKA0SEgoKZHVwbGljYXRlcxgDIAEoDRIrCgpyZWplY3Rpb25zGAQgAygLMhcud2FyZHdhdGNoLnYxLlJlamVjdGlvbiKAAQoQQ2FsY3VsYXRlUmVxdWVzdBIvCgxvYnNlcnZhdGlvbnMYASADKAsyGS53YXJkd2F0Y2gudjEuT2JzZXJ2YXRpb24SEgoKYmlydGhfZGF0ZRgCIAEoCRIQCghwcmVnbmFudBgDIAEoCBIVCg1nYXZlX2JpcnRoX29uGAQgASgJIjkKEUNhbGN1bGF0ZVJlc3BvbnNlEiQKBnNjb3JlcxgBIAEoCzIULndhcmR3YXRjaC52MS5TY29yZXMiVgoQR2V0U2NvcmVzUmVxdWVzdBIUCgxlbmNvdW50ZXJfaWQYASABKAkSLAoIa25vd25fYXQYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIjkKEUdldFNjb3Jlc1Jlc3BvbnNlEiQKBnNjb3JlcxgBIAEoCzIULndhcmR3YXRjaC52MS5TY29yZXMiugEKEUxpc3RTY29yZXNSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIpCgVzaW5jZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCm9taXRfcGFydHMYBCABKAgSEQoJcGFnZV9zaXplGAUgASgNEhIKCnBhZ2VfdG9rZW4YBiABKAkiUwoSTGlzdFNjb3Jlc1Jlc3BvbnNlEiQKBnNjb3JlcxgBIAMoCzIULndhcmR3YXRjaC52MS5TY29yZXMSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIjYKG0xpc3RTY29yZURlZmluaXRpb25zUmVxdWVzdBIXCg9wb2xpY3lfcmV2aXNpb24YASABKA0iawocTGlzdFNjb3JlRGVmaW5pdGlvbnNSZXNwb25zZRIyCgtkZWZpbml0aW9ucxgBIAMoCzIdLndhcmR3YXRjaC52MS5TY29yZURlZmluaXRpb24SFwoPcG9saWN5X3JldmlzaW9uGAIgASgNIhIKEExpc3RDb2Rlc1JlcXVlc3QiOgoRTGlzdENvZGVzUmVzcG9uc2USJQoFY29kZXMYASADKAsyFi53YXJkd2F0Y2gudjEuQ29kZUluZm8iuQEKCENvZGVJbmZvEgwKBGNvZGUYASABKAkSDQoFbGFiZWwYAiABKAkSDQoFdW5pdHMYAyADKAkSFQoNdW5pdF9yZXF1aXJlZBgEIAEoCBILCgNtaW4YBSABKAESCwoDbWF4GAYgASgBEg0KBXRleHRzGAcgAygJEg0KBWxvaW5jGAggAygJEg8KB2FsaWFzZXMYCSADKAkSDQoFc3RhdGUYCiABKAgSEgoKY29udGludW91cxgLIAEoCCK5AQoSTGlzdFNhbXBsZXNSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIMCgRjb2RlGAIgASgJEikKBXNpbmNlGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIpCgV1bnRpbBgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoGYnVja2V0GAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIm4KE0xpc3RTYW1wbGVzUmVzcG9uc2USKgoGc2VyaWVzGAEgAygLMhoud2FyZHdhdGNoLnYxLlNhbXBsZVNlcmllcxIrCgdidWNrZXRzGAIgAygLMhoud2FyZHdhdGNoLnYxLlNhbXBsZUJ1Y2tldCJyCgxTYW1wbGVCdWNrZXQSKQoFc3RhcnQYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEgsKA21pbhgCIAEoARIOCgZtZWRpYW4YAyABKAESCwoDbWF4GAQgASgBEg0KBWNvdW50GAUgASgNIk4KFUxpc3RSZWplY3Rpb25zUmVxdWVzdBIOCgZzb3VyY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgNEhIKCnBhZ2VfdG9rZW4YAyABKAkiXAoWTGlzdFJlamVjdGlvbnNSZXNwb25zZRIpCgVpdGVtcxgBIAMoCzIaLndhcmR3YXRjaC52MS5SZWplY3RlZEl0ZW0SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIokBCgxSZWplY3RlZEl0ZW0SKgoJcmVqZWN0aW9uGAEgASgLMhcud2FyZHdhdGNoLnYxLlJlamVjdGlvbhIOCgZzb3VyY2UYAiABKAkSLwoLcmVjZWl2ZWRfYXQYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEgwKBGl0ZW0YBCABKAkiIwoPR2V0QWxlcnRSZXF1ZXN0EhAKCGFsZXJ0X2lkGAEgASgJIjYKEEdldEFsZXJ0UmVzcG9uc2USIgoFYWxlcnQYASABKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQi9wEKEUxpc3RBbGVydHNSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIQCgh3YXJkX2lkcxgCIAMoCRIWCg5pbmNsdWRlX2Nsb3NlZBgDIAEoCBIRCglwYWdlX3NpemUYBCABKA0SEgoKcGFnZV90b2tlbhgFIAEoCRIWCg5pbmNsdWRlX3NpbGVudBgGIAEoCBIpCgVzaW5jZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBXJ1bGVzGAkgAygJIlIKEkxpc3RBbGVydHNSZXNwb25zZRIjCgZhbGVydHMYASADKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIqcBChdBY2tub3dsZWRnZUFsZXJ0UmVxdWVzdBIQCghhbGVydF9pZBgBIAEoCRIPCgd2ZXJzaW9uGAIgASgNEgwKBG5vdGUYAyABKAkSLwoMc3VwcHJlc3NfZm9yGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEioKCmNvbXBhbmlvbnMYBSADKAsyFi53YXJkd2F0Y2gudjEuQWxlcnRSZWYiZwoYQWNrbm93bGVkZ2VBbGVydFJlc3BvbnNlEiIKBWFsZXJ0GAEgASgLMhMud2FyZHdhdGNoLnYxLkFsZXJ0EicKCmNvbXBhbmlvbnMYAiADKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQiRgoRQ2xvc2VBbGVydFJlcXVlc3QSEAoIYWxlcnRfaWQYASABKAkSDgoGcmVhc29uGAIgASgJEg8KB3ZlcnNpb24YAyABKA0iOAoSQ2xvc2VBbGVydFJlc3BvbnNlEiIKBWFsZXJ0GAEgASgLMhMud2FyZHdhdGNoLnYxLkFsZXJ0IjoKFkxpZnRTdXBwcmVzc2lvblJlcXVlc3QSEAoIYWxlcnRfaWQYASABKAkSDgoGcmVhc29uGAIgASgJIj0KF0xpZnRTdXBwcmVzc2lvblJlc3BvbnNlEiIKBWFsZXJ0GAEgASgLMhMud2FyZHdhdGNoLnYxLkFsZXJ0Io4BChNSYWlzZUNvbmNlcm5SZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIOCgZyZWFzb24YAiABKAkSJwoFbGV2ZWwYAyABKA4yGC53YXJkd2F0Y2gudjEuRXNjYWxhdGlvbhIoCghzZXZlcml0eRgEIAEoDjIWLndhcmR3YXRjaC52MS5TZXZlcml0eSI6ChRSYWlzZUNvbmNlcm5SZXNwb25zZRIiCgVhbGVydBgBIAEoCzITLndhcmR3YXRjaC52MS5BbGVydCKMAQoUUmV2aWV3UGF0aWVudFJlcXVlc3QSFAoMZW5jb3VudGVyX2lkGAEgASgJEgwKBG5vdGUYAiABKAkSKQoFdW50aWwYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiUKBHNlZW4YBCABKAsyFy53YXJkd2F0Y2gudjEuU2VlblN0YXRlIjMKCVNlZW5TdGF0ZRImCgZhbGVydHMYASADKAsyFi53YXJkd2F0Y2gudjEuQWxlcnRSZWYiYgoVUmV2aWV3UGF0aWVudFJlc3BvbnNlEiQKBnJldmlldxgBIAEoCzIULndhcmR3YXRjaC52MS5SZXZpZXcSIwoGYWxlcnRzGAIgAygLMhMud2FyZHdhdGNoLnYxLkFsZXJ0IjgKEEVuZFJldmlld1JlcXVlc3QSFAoMZW5jb3VudGVyX2lkGAEgASgJEg4KBnJlYXNvbhgCIAEoCSITChFFbmRSZXZpZXdSZXNwb25zZSLOAQoWU3Vic2NyaWJlQWxlcnRzUmVxdWVzdBIQCgh3YXJkX2lkcxgBIAMoCRIVCg1lbmNvdW50ZXJfaWRzGAIgAygJEiwKDG1pbl9zZXZlcml0eRgDIAEoDjIWLndhcmR3YXRjaC52MS5TZXZlcml0eRIWCg5pbmNsdWRlX3Njb3JlcxgEIAEoCBIOCgZjdXJzb3IYBSABKAkSDAoEbmFtZRgGIAEoCRIVCg1pbmNsdWRlX21vdmVzGAcgASgIEhAKCG9ic2VydmVyGAggASgIIpMCChdTdWJzY3JpYmVBbGVydHNSZXNwb25zZRIOCgZjdXJzb3IYASABKAkSLwoIc25hcHNob3QYAiABKAsyGy53YXJkd2F0Y2gudjEuQWxlcnRTbmFwc2hvdEgAEikKBWV2ZW50GAMgASgLMhgud2FyZHdhdGNoLnYxLkFsZXJ0RXZlbnRIABImCgZzY29yZXMYBCABKAsyFC53YXJkd2F0Y2gudjEuU2NvcmVzSAASLAoJaGVhcnRiZWF0GAUgASgLMhcud2FyZHdhdGNoLnYxLkhlYXJ0YmVhdEgAEisKBG1vdmUYBiABKAsyGy53YXJkd2F0Y2gudjEuRW5jb3VudGVyTW92ZUgAQgkKB21lc3NhZ2UibQoNQWxlcnRTbmFwc2hvdBIjCgZhbGVydHMYASADKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQSDAoEbW9yZRgCIAEoCBIpCgVwYWdlcxgDIAMoCzIaLndhcmR3YXRjaC52MS5TbmFwc2hvdFBhZ2UiiAEKDFNuYXBzaG90UGFnZRIiCgVhbGVydBgBIAEoCzITLndhcmR3YXRjaC52MS5BbGVydBIqCgpjb21wYW5pb25zGAIgAygLMhYud2FyZHdhdGNoLnYxLkFsZXJ0UmVmEigKBnJlYXNvbhgDIAEoDjIYLndhcmR3YXRjaC52MS5QYWdlUmVhc29uIjQKFENvbmZpcm1FdmVudHNSZXF1ZXN0EgwKBG5hbWUYASABKAkSDgoGY3Vyc29yGAIgASgJIhcKFUNvbmZpcm1FdmVudHNSZXNwb25zZSIaChhMaXN0U3Vic2NyaXB0aW9uc1JlcXVlc3QiTgoZTGlzdFN1YnNjcmlwdGlvbnNSZXNwb25zZRIxCg1zdWJzY3JpcHRpb25zGAEgAygLMhoud2FyZHdhdGNoLnYxLlN1YnNjcmlwdGlvbiKDAQoMU3Vic2NyaXB0aW9uEgwKBG5hbWUYASABKAkSEAoId2FyZF9pZHMYAiADKAkSEQoJY29ubmVjdGVkGAMgASgIEjAKDGNvbmZpcm1lZF9hdBgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGYmVoaW5kGAUgASgEIikKGURlbGV0ZVN1YnNjcmlwdGlvblJlcXVlc3QSDAoEbmFtZRgBIAEoCSIcChpEZWxldGVTdWJzY3JpcHRpb25SZXNwb25zZTLvDgoOU2NvcmluZ1NlcnZpY2USRQoGSW5nZXN0Ehsud2FyZHdhdGNoLnYxLkluZ2VzdFJlcXVlc3QaHC53YXJkd2F0Y2gudjEuSW5nZXN0UmVzcG9uc2UiABJbCgxJbmdlc3RTdHJlYW0SIS53YXJkd2F0Y2gudjEuSW5nZXN0U3RyZWFtUmVxdWVzdBoiLndhcmR3YXRjaC52MS5Jbmdlc3RTdHJlYW1SZXNwb25zZSIAKAEwARJOCglDYWxjdWxhdGUSHi53YXJkd2F0Y2gudjEuQ2FsY3VsYXRlUmVxdWVzdBofLndhcmR3YXRjaC52MS5DYWxjdWxhdGVSZXNwb25zZSIAEk4KCUdldFNjb3JlcxIeLndhcmR3YXRjaC52MS5HZXRTY29yZXNSZXF1ZXN0Gh8ud2FyZHdhdGNoLnYxLkdldFNjb3Jlc1Jlc3BvbnNlIgASUQoKTGlzdFNjb3JlcxIfLndhcmR3YXRjaC52MS5MaXN0U2NvcmVzUmVxdWVzdBogLndhcmR3YXRjaC52MS5MaXN0U2NvcmVzUmVzcG9uc2UiABJOCglMaXN0Q29kZXMSHi53YXJkd2F0Y2gudjEuTGlzdENvZGVzUmVxdWVzdBofLndhcmR3YXRjaC52MS5MaXN0Q29kZXNSZXNwb25zZSIAEm8KFExpc3RTY29yZURlZmluaXRpb25zEikud2FyZHdhdGNoLnYxLkxpc3RTY29yZURlZmluaXRpb25zUmVxdWVzdBoqLndhcmR3YXRjaC52MS5MaXN0U2NvcmVEZWZpbml0aW9uc1Jlc3BvbnNlIgASVAoLTGlzdFNhbXBsZXMSIC53YXJkd2F0Y2gudjEuTGlzdFNhbXBsZXNSZXF1ZXN0GiEud2FyZHdhdGNoLnYxLkxpc3RTYW1wbGVzUmVzcG9uc2UiABJdCg5MaXN0UmVqZWN0aW9ucxIjLndhcmR3YXRjaC52MS5MaXN0UmVqZWN0aW9uc1JlcXVlc3QaJC53YXJkd2F0Y2gudjEuTGlzdFJlamVjdGlvbnNSZXNwb25zZSIAEksKCEdldEFsZXJ0Eh0ud2FyZHdhdGNoLnYxLkdldEFsZXJ0UmVxdWVzdBoeLndhcmR3YXRjaC52MS5HZXRBbGVydFJlc3BvbnNlIgASUQoKTGlzdEFsZXJ0cxIfLndhcmR3YXRjaC52MS5MaXN0QWxlcnRzUmVxdWVzdBogLndhcmR3YXRjaC52MS5MaXN0QWxlcnRzUmVzcG9uc2UiABJjChBBY2tub3dsZWRnZUFsZXJ0EiUud2FyZHdhdGNoLnYxLkFja25vd2xlZGdlQWxlcnRSZXF1ZXN0GiYud2FyZHdhdGNoLnYxLkFja25vd2xlZGdlQWxlcnRSZXNwb25zZSIAElEKCkNsb3NlQWxlcnQSHy53YXJkd2F0Y2gudjEuQ2xvc2VBbGVydFJlcXVlc3QaIC53YXJkd2F0Y2gudjEuQ2xvc2VBbGVydFJlc3BvbnNlIgASYAoPTGlmdFN1cHByZXNzaW9uEiQud2FyZHdhdGNoLnYxLkxpZnRTdXBwcmVzc2lvblJlcXVlc3QaJS53YXJkd2F0Y2gudjEuTGlmdFN1cHByZXNzaW9uUmVzcG9uc2UiABJXCgxSYWlzZUNvbmNlcm4SIS53YXJkd2F0Y2gudjEuUmFpc2VDb25jZXJuUmVxdWVzdBoiLndhcmR3YXRjaC52MS5SYWlzZUNvbmNlcm5SZXNwb25zZSIAEloKDVJldmlld1BhdGllbnQSIi53YXJkd2F0Y2gudjEuUmV2aWV3UGF0aWVudFJlcXVlc3QaIy53YXJkd2F0Y2gudjEuUmV2aWV3UGF0aWVudFJlc3BvbnNlIgASTgoJRW5kUmV2aWV3Eh4ud2FyZHdhdGNoLnYxLkVuZFJldmlld1JlcXVlc3QaHy53YXJkd2F0Y2gudjEuRW5kUmV2aWV3UmVzcG9uc2UiABJiCg9TdWJzY3JpYmVBbGVydHMSJC53YXJkd2F0Y2gudjEuU3Vic2NyaWJlQWxlcnRzUmVxdWVzdBolLndhcmR3YXRjaC52MS5TdWJzY3JpYmVBbGVydHNSZXNwb25zZSIAMAESWgoNQ29uZmlybUV2ZW50cxIiLndhcmR3YXRjaC52MS5Db25maXJtRXZlbnRzUmVxdWVzdBojLndhcmR3YXRjaC52MS5Db25maXJtRXZlbnRzUmVzcG9uc2UiABJmChFMaXN0U3Vic2NyaXB0aW9ucxImLndhcmR3YXRjaC52MS5MaXN0U3Vic2NyaXB0aW9uc1JlcXVlc3QaJy53YXJkd2F0Y2gudjEuTGlzdFN1YnNjcmlwdGlvbnNSZXNwb25zZSIAEmkKEkRlbGV0ZVN1YnNjcmlwdGlvbhInLndhcmR3YXRjaC52MS5EZWxldGVTdWJzY3JpcHRpb25SZXF1ZXN0Gigud2FyZHdhdGNoLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlIgBClgFCE1Njb3JpbmdTZXJ2aWNlUHJvdG9QAVoud2FyZHdhdGNoLmludmFsaWQvYXBpL3dhcmR3YXRjaC92MTt3YXJkd2F0Y2h2MaICA1dYWKoCDFdhcmR3YXRjaC5WMcoCDFdhcmR3YXRjaFxWMeICGFdhcmR3YXRjaFxWMVxHUEJNZXRhZGF0YeoCDVdhcmR3YXRjaDo6VjFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_wardwatch_v1_alert, file_wardwatch_v1_encounter, file_wardwatch_v1_observation, file_wardwatch_v1_scores]);
+  fileDesc("CiJ3YXJkd2F0Y2gvdjEvc2NvcmluZ19zZXJ2aWNlLnByb3RvEgx3YXJkd2F0Y2gudjEigQEKDUluZ2VzdFJlcXVlc3QSLwoMb2JzZXJ2YXRpb25zGAEgAygLMhkud2FyZHdhdGNoLnYxLk9ic2VydmF0aW9uEioKBnNlcmllcxgCIAMoCzIaLndhcmR3YXRjaC52MS5TYW1wbGVTZXJpZXMSEwoLb21pdF9zY29yZXMYAyABKAgirgEKDkluZ2VzdFJlc3BvbnNlEhAKCGFjY2VwdGVkGAEgASgNEhIKCmR1cGxpY2F0ZXMYAiABKA0SKwoKcmVqZWN0aW9ucxgDIAMoCzIXLndhcmR3YXRjaC52MS5SZWplY3Rpb24SJAoGc2NvcmVzGAQgAygLMhQud2FyZHdhdGNoLnYxLlNjb3JlcxIjCgZhbGVydHMYBSADKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQihAEKE0luZ2VzdFN0cmVhbVJlcXVlc3QSEAoIc2VxdWVuY2UYASABKAQSLwoMb2JzZXJ2YXRpb25zGAIgAygLMhkud2FyZHdhdGNoLnYxLk9ic2VydmF0aW9uEioKBnNlcmllcxgDIAMoCzIaLndhcmR3YXRjaC52MS5TYW1wbGVTZXJpZXMiewoUSW5nZXN0U3RyZWFtUmVzcG9uc2USEAoIc2VxdWVuY2UYASABKAQSEAoIYWNjZXB0ZWQYAiABKA0SEgoKZHVwbGljYXRlcxgDIAEoDRIrCgpyZWplY3Rpb25zGAQgAygLMhcud2FyZHdhdGNoLnYxLlJlamVjdGlvbiKAAQoQQ2FsY3VsYXRlUmVxdWVzdBIvCgxvYnNlcnZhdGlvbnMYASADKAsyGS53YXJkd2F0Y2gudjEuT2JzZXJ2YXRpb24SEgoKYmlydGhfZGF0ZRgCIAEoCRIQCghwcmVnbmFudBgDIAEoCBIVCg1nYXZlX2JpcnRoX29uGAQgASgJIjkKEUNhbGN1bGF0ZVJlc3BvbnNlEiQKBnNjb3JlcxgBIAEoCzIULndhcmR3YXRjaC52MS5TY29yZXMiVgoQR2V0U2NvcmVzUmVxdWVzdBIUCgxlbmNvdW50ZXJfaWQYASABKAkSLAoIa25vd25fYXQYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIjkKEUdldFNjb3Jlc1Jlc3BvbnNlEiQKBnNjb3JlcxgBIAEoCzIULndhcmR3YXRjaC52MS5TY29yZXMiugEKEUxpc3RTY29yZXNSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIpCgVzaW5jZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCm9taXRfcGFydHMYBCABKAgSEQoJcGFnZV9zaXplGAUgASgNEhIKCnBhZ2VfdG9rZW4YBiABKAkiUwoSTGlzdFNjb3Jlc1Jlc3BvbnNlEiQKBnNjb3JlcxgBIAMoCzIULndhcmR3YXRjaC52MS5TY29yZXMSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIjYKG0xpc3RTY29yZURlZmluaXRpb25zUmVxdWVzdBIXCg9wb2xpY3lfcmV2aXNpb24YASABKA0iawocTGlzdFNjb3JlRGVmaW5pdGlvbnNSZXNwb25zZRIyCgtkZWZpbml0aW9ucxgBIAMoCzIdLndhcmR3YXRjaC52MS5TY29yZURlZmluaXRpb24SFwoPcG9saWN5X3JldmlzaW9uGAIgASgNIhIKEExpc3RDb2Rlc1JlcXVlc3QiOgoRTGlzdENvZGVzUmVzcG9uc2USJQoFY29kZXMYASADKAsyFi53YXJkd2F0Y2gudjEuQ29kZUluZm8iuQEKCENvZGVJbmZvEgwKBGNvZGUYASABKAkSDQoFbGFiZWwYAiABKAkSDQoFdW5pdHMYAyADKAkSFQoNdW5pdF9yZXF1aXJlZBgEIAEoCBILCgNtaW4YBSABKAESCwoDbWF4GAYgASgBEg0KBXRleHRzGAcgAygJEg0KBWxvaW5jGAggAygJEg8KB2FsaWFzZXMYCSADKAkSDQoFc3RhdGUYCiABKAgSEgoKY29udGludW91cxgLIAEoCCK5AQoSTGlzdFNhbXBsZXNSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIMCgRjb2RlGAIgASgJEikKBXNpbmNlGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIpCgV1bnRpbBgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoGYnVja2V0GAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIm4KE0xpc3RTYW1wbGVzUmVzcG9uc2USKgoGc2VyaWVzGAEgAygLMhoud2FyZHdhdGNoLnYxLlNhbXBsZVNlcmllcxIrCgdidWNrZXRzGAIgAygLMhoud2FyZHdhdGNoLnYxLlNhbXBsZUJ1Y2tldCJyCgxTYW1wbGVCdWNrZXQSKQoFc3RhcnQYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEgsKA21pbhgCIAEoARIOCgZtZWRpYW4YAyABKAESCwoDbWF4GAQgASgBEg0KBWNvdW50GAUgASgNIk4KFUxpc3RSZWplY3Rpb25zUmVxdWVzdBIOCgZzb3VyY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgNEhIKCnBhZ2VfdG9rZW4YAyABKAkiXAoWTGlzdFJlamVjdGlvbnNSZXNwb25zZRIpCgVpdGVtcxgBIAMoCzIaLndhcmR3YXRjaC52MS5SZWplY3RlZEl0ZW0SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIokBCgxSZWplY3RlZEl0ZW0SKgoJcmVqZWN0aW9uGAEgASgLMhcud2FyZHdhdGNoLnYxLlJlamVjdGlvbhIOCgZzb3VyY2UYAiABKAkSLwoLcmVjZWl2ZWRfYXQYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEgwKBGl0ZW0YBCABKAkiIwoPR2V0QWxlcnRSZXF1ZXN0EhAKCGFsZXJ0X2lkGAEgASgJIjYKEEdldEFsZXJ0UmVzcG9uc2USIgoFYWxlcnQYASABKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQi9wEKEUxpc3RBbGVydHNSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIQCgh3YXJkX2lkcxgCIAMoCRIWCg5pbmNsdWRlX2Nsb3NlZBgDIAEoCBIRCglwYWdlX3NpemUYBCABKA0SEgoKcGFnZV90b2tlbhgFIAEoCRIWCg5pbmNsdWRlX3NpbGVudBgGIAEoCBIpCgVzaW5jZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBXJ1bGVzGAkgAygJIlIKEkxpc3RBbGVydHNSZXNwb25zZRIjCgZhbGVydHMYASADKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIr0BChdBY2tub3dsZWRnZUFsZXJ0UmVxdWVzdBIQCghhbGVydF9pZBgBIAEoCRIPCgd2ZXJzaW9uGAIgASgNEgwKBG5vdGUYAyABKAkSLwoMc3VwcHJlc3NfZm9yGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEioKCmNvbXBhbmlvbnMYBSADKAsyFi53YXJkd2F0Y2gudjEuQWxlcnRSZWYSFAoMb25fYmVoYWxmX29mGAYgASgJImcKGEFja25vd2xlZGdlQWxlcnRSZXNwb25zZRIiCgVhbGVydBgBIAEoCzITLndhcmR3YXRjaC52MS5BbGVydBInCgpjb21wYW5pb25zGAIgAygLMhMud2FyZHdhdGNoLnYxLkFsZXJ0InkKEkFjY2VwdEFsZXJ0UmVxdWVzdBIQCghhbGVydF9pZBgBIAEoCRIPCgd2ZXJzaW9uGAIgASgNEioKCmNvbXBhbmlvbnMYAyADKAsyFi53YXJkd2F0Y2gudjEuQWxlcnRSZWYSFAoMb25fYmVoYWxmX29mGAQgASgJImIKE0FjY2VwdEFsZXJ0UmVzcG9uc2USIgoFYWxlcnQYASABKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQSJwoKY29tcGFuaW9ucxgCIAMoCzITLndhcmR3YXRjaC52MS5BbGVydCKKAQoTRGVjbGluZUFsZXJ0UmVxdWVzdBIQCghhbGVydF9pZBgBIAEoCRIPCgd2ZXJzaW9uGAIgASgNEioKCmNvbXBhbmlvbnMYAyADKAsyFi53YXJkd2F0Y2gudjEuQWxlcnRSZWYSFAoMb25fYmVoYWxmX29mGAQgASgJEg4KBnJlYXNvbhgFIAEoCSJjChREZWNsaW5lQWxlcnRSZXNwb25zZRIiCgVhbGVydBgBIAEoCzITLndhcmR3YXRjaC52MS5BbGVydBInCgpjb21wYW5pb25zGAIgAygLMhMud2FyZHdhdGNoLnYxLkFsZXJ0IkYKEUNsb3NlQWxlcnRSZXF1ZXN0EhAKCGFsZXJ0X2lkGAEgASgJEg4KBnJlYXNvbhgCIAEoCRIPCgd2ZXJzaW9uGAMgASgNIjgKEkNsb3NlQWxlcnRSZXNwb25zZRIiCgVhbGVydBgBIAEoCzITLndhcmR3YXRjaC52MS5BbGVydCI6ChZMaWZ0U3VwcHJlc3Npb25SZXF1ZXN0EhAKCGFsZXJ0X2lkGAEgASgJEg4KBnJlYXNvbhgCIAEoCSI9ChdMaWZ0U3VwcHJlc3Npb25SZXNwb25zZRIiCgVhbGVydBgBIAEoCzITLndhcmR3YXRjaC52MS5BbGVydCKOAQoTUmFpc2VDb25jZXJuUmVxdWVzdBIUCgxlbmNvdW50ZXJfaWQYASABKAkSDgoGcmVhc29uGAIgASgJEicKBWxldmVsGAMgASgOMhgud2FyZHdhdGNoLnYxLkVzY2FsYXRpb24SKAoIc2V2ZXJpdHkYBCABKA4yFi53YXJkd2F0Y2gudjEuU2V2ZXJpdHkiOgoUUmFpc2VDb25jZXJuUmVzcG9uc2USIgoFYWxlcnQYASABKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQijAEKFFJldmlld1BhdGllbnRSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIMCgRub3RlGAIgASgJEikKBXVudGlsGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIlCgRzZWVuGAQgASgLMhcud2FyZHdhdGNoLnYxLlNlZW5TdGF0ZSIzCglTZWVuU3RhdGUSJgoGYWxlcnRzGAEgAygLMhYud2FyZHdhdGNoLnYxLkFsZXJ0UmVmImIKFVJldmlld1BhdGllbnRSZXNwb25zZRIkCgZyZXZpZXcYASABKAsyFC53YXJkd2F0Y2gudjEuUmV2aWV3EiMKBmFsZXJ0cxgCIAMoCzITLndhcmR3YXRjaC52MS5BbGVydCI4ChBFbmRSZXZpZXdSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIOCgZyZWFzb24YAiABKAkiEwoRRW5kUmV2aWV3UmVzcG9uc2UizgEKFlN1YnNjcmliZUFsZXJ0c1JlcXVlc3QSEAoId2FyZF9pZHMYASADKAkSFQoNZW5jb3VudGVyX2lkcxgCIAMoCRIsCgxtaW5fc2V2ZXJpdHkYAyABKA4yFi53YXJkd2F0Y2gudjEuU2V2ZXJpdHkSFgoOaW5jbHVkZV9zY29yZXMYBCABKAgSDgoGY3Vyc29yGAUgASgJEgwKBG5hbWUYBiABKAkSFQoNaW5jbHVkZV9tb3ZlcxgHIAEoCBIQCghvYnNlcnZlchgIIAEoCCKTAgoXU3Vic2NyaWJlQWxlcnRzUmVzcG9uc2USDgoGY3Vyc29yGAEgASgJEi8KCHNuYXBzaG90GAIgASgLMhsud2FyZHdhdGNoLnYxLkFsZXJ0U25hcHNob3RIABIpCgVldmVudBgDIAEoCzIYLndhcmR3YXRjaC52MS5BbGVydEV2ZW50SAASJgoGc2NvcmVzGAQgASgLMhQud2FyZHdhdGNoLnYxLlNjb3Jlc0gAEiwKCWhlYXJ0YmVhdBgFIAEoCzIXLndhcmR3YXRjaC52MS5IZWFydGJlYXRIABIrCgRtb3ZlGAYgASgLMhsud2FyZHdhdGNoLnYxLkVuY291bnRlck1vdmVIAEIJCgdtZXNzYWdlIm0KDUFsZXJ0U25hcHNob3QSIwoGYWxlcnRzGAEgAygLMhMud2FyZHdhdGNoLnYxLkFsZXJ0EgwKBG1vcmUYAiABKAgSKQoFcGFnZXMYAyADKAsyGi53YXJkd2F0Y2gudjEuU25hcHNob3RQYWdlIrUBCgxTbmFwc2hvdFBhZ2USIgoFYWxlcnQYASABKAsyEy53YXJkd2F0Y2gudjEuQWxlcnQSKgoKY29tcGFuaW9ucxgCIAMoCzIWLndhcmR3YXRjaC52MS5BbGVydFJlZhIoCgZyZWFzb24YAyABKA4yGC53YXJkd2F0Y2gudjEuUGFnZVJlYXNvbhIrCgpyZWNpcGllbnRzGAQgAygLMhcud2FyZHdhdGNoLnYxLlJlY2lwaWVudCI0ChRDb25maXJtRXZlbnRzUmVxdWVzdBIMCgRuYW1lGAEgASgJEg4KBmN1cnNvchgCIAEoCSIXChVDb25maXJtRXZlbnRzUmVzcG9uc2UiGgoYTGlzdFN1YnNjcmlwdGlvbnNSZXF1ZXN0Ik4KGUxpc3RTdWJzY3JpcHRpb25zUmVzcG9uc2USMQoNc3Vic2NyaXB0aW9ucxgBIAMoCzIaLndhcmR3YXRjaC52MS5TdWJzY3JpcHRpb24igwEKDFN1YnNjcmlwdGlvbhIMCgRuYW1lGAEgASgJEhAKCHdhcmRfaWRzGAIgAygJEhEKCWNvbm5lY3RlZBgDIAEoCBIwCgxjb25maXJtZWRfYXQYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBmJlaGluZBgFIAEoBCIpChlEZWxldGVTdWJzY3JpcHRpb25SZXF1ZXN0EgwKBG5hbWUYASABKAkiHAoaRGVsZXRlU3Vic2NyaXB0aW9uUmVzcG9uc2UynhAKDlNjb3JpbmdTZXJ2aWNlEkUKBkluZ2VzdBIbLndhcmR3YXRjaC52MS5Jbmdlc3RSZXF1ZXN0Ghwud2FyZHdhdGNoLnYxLkluZ2VzdFJlc3BvbnNlIgASWwoMSW5nZXN0U3RyZWFtEiEud2FyZHdhdGNoLnYxLkluZ2VzdFN0cmVhbVJlcXVlc3QaIi53YXJkd2F0Y2gudjEuSW5nZXN0U3RyZWFtUmVzcG9uc2UiACgBMAESTgoJQ2FsY3VsYXRlEh4ud2FyZHdhdGNoLnYxLkNhbGN1bGF0ZVJlcXVlc3QaHy53YXJkd2F0Y2gudjEuQ2FsY3VsYXRlUmVzcG9uc2UiABJOCglHZXRTY29yZXMSHi53YXJkd2F0Y2gudjEuR2V0U2NvcmVzUmVxdWVzdBofLndhcmR3YXRjaC52MS5HZXRTY29yZXNSZXNwb25zZSIAElEKCkxpc3RTY29yZXMSHy53YXJkd2F0Y2gudjEuTGlzdFNjb3Jlc1JlcXVlc3QaIC53YXJkd2F0Y2gudjEuTGlzdFNjb3Jlc1Jlc3BvbnNlIgASTgoJTGlzdENvZGVzEh4ud2FyZHdhdGNoLnYxLkxpc3RDb2Rlc1JlcXVlc3QaHy53YXJkd2F0Y2gudjEuTGlzdENvZGVzUmVzcG9uc2UiABJvChRMaXN0U2NvcmVEZWZpbml0aW9ucxIpLndhcmR3YXRjaC52MS5MaXN0U2NvcmVEZWZpbml0aW9uc1JlcXVlc3QaKi53YXJkd2F0Y2gudjEuTGlzdFNjb3JlRGVmaW5pdGlvbnNSZXNwb25zZSIAElQKC0xpc3RTYW1wbGVzEiAud2FyZHdhdGNoLnYxLkxpc3RTYW1wbGVzUmVxdWVzdBohLndhcmR3YXRjaC52MS5MaXN0U2FtcGxlc1Jlc3BvbnNlIgASXQoOTGlzdFJlamVjdGlvbnMSIy53YXJkd2F0Y2gudjEuTGlzdFJlamVjdGlvbnNSZXF1ZXN0GiQud2FyZHdhdGNoLnYxLkxpc3RSZWplY3Rpb25zUmVzcG9uc2UiABJLCghHZXRBbGVydBIdLndhcmR3YXRjaC52MS5HZXRBbGVydFJlcXVlc3QaHi53YXJkd2F0Y2gudjEuR2V0QWxlcnRSZXNwb25zZSIAElEKCkxpc3RBbGVydHMSHy53YXJkd2F0Y2gudjEuTGlzdEFsZXJ0c1JlcXVlc3QaIC53YXJkd2F0Y2gudjEuTGlzdEFsZXJ0c1Jlc3BvbnNlIgASYwoQQWNrbm93bGVkZ2VBbGVydBIlLndhcmR3YXRjaC52MS5BY2tub3dsZWRnZUFsZXJ0UmVxdWVzdBomLndhcmR3YXRjaC52MS5BY2tub3dsZWRnZUFsZXJ0UmVzcG9uc2UiABJUCgtBY2NlcHRBbGVydBIgLndhcmR3YXRjaC52MS5BY2NlcHRBbGVydFJlcXVlc3QaIS53YXJkd2F0Y2gudjEuQWNjZXB0QWxlcnRSZXNwb25zZSIAElcKDERlY2xpbmVBbGVydBIhLndhcmR3YXRjaC52MS5EZWNsaW5lQWxlcnRSZXF1ZXN0GiIud2FyZHdhdGNoLnYxLkRlY2xpbmVBbGVydFJlc3BvbnNlIgASUQoKQ2xvc2VBbGVydBIfLndhcmR3YXRjaC52MS5DbG9zZUFsZXJ0UmVxdWVzdBogLndhcmR3YXRjaC52MS5DbG9zZUFsZXJ0UmVzcG9uc2UiABJgCg9MaWZ0U3VwcHJlc3Npb24SJC53YXJkd2F0Y2gudjEuTGlmdFN1cHByZXNzaW9uUmVxdWVzdBolLndhcmR3YXRjaC52MS5MaWZ0U3VwcHJlc3Npb25SZXNwb25zZSIAElcKDFJhaXNlQ29uY2VybhIhLndhcmR3YXRjaC52MS5SYWlzZUNvbmNlcm5SZXF1ZXN0GiIud2FyZHdhdGNoLnYxLlJhaXNlQ29uY2VyblJlc3BvbnNlIgASWgoNUmV2aWV3UGF0aWVudBIiLndhcmR3YXRjaC52MS5SZXZpZXdQYXRpZW50UmVxdWVzdBojLndhcmR3YXRjaC52MS5SZXZpZXdQYXRpZW50UmVzcG9uc2UiABJOCglFbmRSZXZpZXcSHi53YXJkd2F0Y2gudjEuRW5kUmV2aWV3UmVxdWVzdBofLndhcmR3YXRjaC52MS5FbmRSZXZpZXdSZXNwb25zZSIAEmIKD1N1YnNjcmliZUFsZXJ0cxIkLndhcmR3YXRjaC52MS5TdWJzY3JpYmVBbGVydHNSZXF1ZXN0GiUud2FyZHdhdGNoLnYxLlN1YnNjcmliZUFsZXJ0c1Jlc3BvbnNlIgAwARJaCg1Db25maXJtRXZlbnRzEiIud2FyZHdhdGNoLnYxLkNvbmZpcm1FdmVudHNSZXF1ZXN0GiMud2FyZHdhdGNoLnYxLkNvbmZpcm1FdmVudHNSZXNwb25zZSIAEmYKEUxpc3RTdWJzY3JpcHRpb25zEiYud2FyZHdhdGNoLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVxdWVzdBonLndhcmR3YXRjaC52MS5MaXN0U3Vic2NyaXB0aW9uc1Jlc3BvbnNlIgASaQoSRGVsZXRlU3Vic2NyaXB0aW9uEicud2FyZHdhdGNoLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlcXVlc3QaKC53YXJkd2F0Y2gudjEuRGVsZXRlU3Vic2NyaXB0aW9uUmVzcG9uc2UiAEKWAUITU2NvcmluZ1NlcnZpY2VQcm90b1ABWi53YXJkd2F0Y2guaW52YWxpZC9hcGkvd2FyZHdhdGNoL3YxO3dhcmR3YXRjaHYxogIDV1hYqgIMV2FyZHdhdGNoLlYxygIMV2FyZHdhdGNoXFYx4gIYV2FyZHdhdGNoXFYxXEdQQk1ldGFkYXRh6gINV2FyZHdhdGNoOjpWMWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_wardwatch_v1_alert, file_wardwatch_v1_encounter, file_wardwatch_v1_observation, file_wardwatch_v1_scores]);
 
 /**
  * @generated from message wardwatch.v1.IngestRequest
@@ -833,6 +833,14 @@ export type AcknowledgeAlertRequest = Message<"wardwatch.v1.AcknowledgeAlertRequ
    * @generated from field: repeated wardwatch.v1.AlertRef companions = 5;
    */
   companions: AlertRef[];
+
+  /**
+   * The id of the person who answered, as in `Recipient.person_id`. Only the role `pager` may give it, and
+   * a credential with that role alone must.
+   *
+   * @generated from field: string on_behalf_of = 6;
+   */
+  onBehalfOf: string;
 };
 
 /**
@@ -865,6 +873,133 @@ export const AcknowledgeAlertResponseSchema: GenMessage<AcknowledgeAlertResponse
   messageDesc(file_wardwatch_v1_scoring_service, 26);
 
 /**
+ * @generated from message wardwatch.v1.AcceptAlertRequest
+ */
+export type AcceptAlertRequest = Message<"wardwatch.v1.AcceptAlertRequest"> & {
+  /**
+   * @generated from field: string alert_id = 1;
+   */
+  alertId: string;
+
+  /**
+   * The version that the person saw. Required.
+   *
+   * @generated from field: uint32 version = 2;
+   */
+  version: number;
+
+  /**
+   * Other alerts of the same encounter to accept with it. One that someone else has stays theirs.
+   *
+   * @generated from field: repeated wardwatch.v1.AlertRef companions = 3;
+   */
+  companions: AlertRef[];
+
+  /**
+   * As in AcknowledgeAlertRequest.
+   *
+   * @generated from field: string on_behalf_of = 4;
+   */
+  onBehalfOf: string;
+};
+
+/**
+ * Describes the message wardwatch.v1.AcceptAlertRequest.
+ * Use `create(AcceptAlertRequestSchema)` to create a new message.
+ */
+export const AcceptAlertRequestSchema: GenMessage<AcceptAlertRequest> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_scoring_service, 27);
+
+/**
+ * @generated from message wardwatch.v1.AcceptAlertResponse
+ */
+export type AcceptAlertResponse = Message<"wardwatch.v1.AcceptAlertResponse"> & {
+  /**
+   * @generated from field: wardwatch.v1.Alert alert = 1;
+   */
+  alert?: Alert | undefined;
+
+  /**
+   * @generated from field: repeated wardwatch.v1.Alert companions = 2;
+   */
+  companions: Alert[];
+};
+
+/**
+ * Describes the message wardwatch.v1.AcceptAlertResponse.
+ * Use `create(AcceptAlertResponseSchema)` to create a new message.
+ */
+export const AcceptAlertResponseSchema: GenMessage<AcceptAlertResponse> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_scoring_service, 28);
+
+/**
+ * @generated from message wardwatch.v1.DeclineAlertRequest
+ */
+export type DeclineAlertRequest = Message<"wardwatch.v1.DeclineAlertRequest"> & {
+  /**
+   * @generated from field: string alert_id = 1;
+   */
+  alertId: string;
+
+  /**
+   * The version that the person saw. Required.
+   *
+   * @generated from field: uint32 version = 2;
+   */
+  version: number;
+
+  /**
+   * Other alerts of the same encounter to decline with it.
+   *
+   * @generated from field: repeated wardwatch.v1.AlertRef companions = 3;
+   */
+  companions: AlertRef[];
+
+  /**
+   * As in AcknowledgeAlertRequest.
+   *
+   * @generated from field: string on_behalf_of = 4;
+   */
+  onBehalfOf: string;
+
+  /**
+   * Required.
+   *
+   * @generated from field: string reason = 5;
+   */
+  reason: string;
+};
+
+/**
+ * Describes the message wardwatch.v1.DeclineAlertRequest.
+ * Use `create(DeclineAlertRequestSchema)` to create a new message.
+ */
+export const DeclineAlertRequestSchema: GenMessage<DeclineAlertRequest> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_scoring_service, 29);
+
+/**
+ * @generated from message wardwatch.v1.DeclineAlertResponse
+ */
+export type DeclineAlertResponse = Message<"wardwatch.v1.DeclineAlertResponse"> & {
+  /**
+   * @generated from field: wardwatch.v1.Alert alert = 1;
+   */
+  alert?: Alert | undefined;
+
+  /**
+   * @generated from field: repeated wardwatch.v1.Alert companions = 2;
+   */
+  companions: Alert[];
+};
+
+/**
+ * Describes the message wardwatch.v1.DeclineAlertResponse.
+ * Use `create(DeclineAlertResponseSchema)` to create a new message.
+ */
+export const DeclineAlertResponseSchema: GenMessage<DeclineAlertResponse> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_scoring_service, 30);
+
+/**
  * @generated from message wardwatch.v1.CloseAlertRequest
  */
 export type CloseAlertRequest = Message<"wardwatch.v1.CloseAlertRequest"> & {
@@ -893,7 +1028,7 @@ export type CloseAlertRequest = Message<"wardwatch.v1.CloseAlertRequest"> & {
  * Use `create(CloseAlertRequestSchema)` to create a new message.
  */
 export const CloseAlertRequestSchema: GenMessage<CloseAlertRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 27);
+  messageDesc(file_wardwatch_v1_scoring_service, 31);
 
 /**
  * @generated from message wardwatch.v1.CloseAlertResponse
@@ -910,7 +1045,7 @@ export type CloseAlertResponse = Message<"wardwatch.v1.CloseAlertResponse"> & {
  * Use `create(CloseAlertResponseSchema)` to create a new message.
  */
 export const CloseAlertResponseSchema: GenMessage<CloseAlertResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 28);
+  messageDesc(file_wardwatch_v1_scoring_service, 32);
 
 /**
  * @generated from message wardwatch.v1.LiftSuppressionRequest
@@ -932,7 +1067,7 @@ export type LiftSuppressionRequest = Message<"wardwatch.v1.LiftSuppressionReques
  * Use `create(LiftSuppressionRequestSchema)` to create a new message.
  */
 export const LiftSuppressionRequestSchema: GenMessage<LiftSuppressionRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 29);
+  messageDesc(file_wardwatch_v1_scoring_service, 33);
 
 /**
  * @generated from message wardwatch.v1.LiftSuppressionResponse
@@ -949,7 +1084,7 @@ export type LiftSuppressionResponse = Message<"wardwatch.v1.LiftSuppressionRespo
  * Use `create(LiftSuppressionResponseSchema)` to create a new message.
  */
 export const LiftSuppressionResponseSchema: GenMessage<LiftSuppressionResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 30);
+  messageDesc(file_wardwatch_v1_scoring_service, 34);
 
 /**
  * @generated from message wardwatch.v1.RaiseConcernRequest
@@ -987,7 +1122,7 @@ export type RaiseConcernRequest = Message<"wardwatch.v1.RaiseConcernRequest"> & 
  * Use `create(RaiseConcernRequestSchema)` to create a new message.
  */
 export const RaiseConcernRequestSchema: GenMessage<RaiseConcernRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 31);
+  messageDesc(file_wardwatch_v1_scoring_service, 35);
 
 /**
  * @generated from message wardwatch.v1.RaiseConcernResponse
@@ -1004,7 +1139,7 @@ export type RaiseConcernResponse = Message<"wardwatch.v1.RaiseConcernResponse"> 
  * Use `create(RaiseConcernResponseSchema)` to create a new message.
  */
 export const RaiseConcernResponseSchema: GenMessage<RaiseConcernResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 32);
+  messageDesc(file_wardwatch_v1_scoring_service, 36);
 
 /**
  * @generated from message wardwatch.v1.ReviewPatientRequest
@@ -1042,7 +1177,7 @@ export type ReviewPatientRequest = Message<"wardwatch.v1.ReviewPatientRequest"> 
  * Use `create(ReviewPatientRequestSchema)` to create a new message.
  */
 export const ReviewPatientRequestSchema: GenMessage<ReviewPatientRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 33);
+  messageDesc(file_wardwatch_v1_scoring_service, 37);
 
 /**
  * What the clinician had in front of them.
@@ -1063,7 +1198,7 @@ export type SeenState = Message<"wardwatch.v1.SeenState"> & {
  * Use `create(SeenStateSchema)` to create a new message.
  */
 export const SeenStateSchema: GenMessage<SeenState> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 34);
+  messageDesc(file_wardwatch_v1_scoring_service, 38);
 
 /**
  * @generated from message wardwatch.v1.ReviewPatientResponse
@@ -1087,7 +1222,7 @@ export type ReviewPatientResponse = Message<"wardwatch.v1.ReviewPatientResponse"
  * Use `create(ReviewPatientResponseSchema)` to create a new message.
  */
 export const ReviewPatientResponseSchema: GenMessage<ReviewPatientResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 35);
+  messageDesc(file_wardwatch_v1_scoring_service, 39);
 
 /**
  * @generated from message wardwatch.v1.EndReviewRequest
@@ -1109,7 +1244,7 @@ export type EndReviewRequest = Message<"wardwatch.v1.EndReviewRequest"> & {
  * Use `create(EndReviewRequestSchema)` to create a new message.
  */
 export const EndReviewRequestSchema: GenMessage<EndReviewRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 36);
+  messageDesc(file_wardwatch_v1_scoring_service, 40);
 
 /**
  * @generated from message wardwatch.v1.EndReviewResponse
@@ -1122,7 +1257,7 @@ export type EndReviewResponse = Message<"wardwatch.v1.EndReviewResponse"> & {
  * Use `create(EndReviewResponseSchema)` to create a new message.
  */
 export const EndReviewResponseSchema: GenMessage<EndReviewResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 37);
+  messageDesc(file_wardwatch_v1_scoring_service, 41);
 
 /**
  * @generated from message wardwatch.v1.SubscribeAlertsRequest
@@ -1192,7 +1327,7 @@ export type SubscribeAlertsRequest = Message<"wardwatch.v1.SubscribeAlertsReques
  * Use `create(SubscribeAlertsRequestSchema)` to create a new message.
  */
 export const SubscribeAlertsRequestSchema: GenMessage<SubscribeAlertsRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 38);
+  messageDesc(file_wardwatch_v1_scoring_service, 42);
 
 /**
  * @generated from message wardwatch.v1.SubscribeAlertsResponse
@@ -1247,7 +1382,7 @@ export type SubscribeAlertsResponse = Message<"wardwatch.v1.SubscribeAlertsRespo
  * Use `create(SubscribeAlertsResponseSchema)` to create a new message.
  */
 export const SubscribeAlertsResponseSchema: GenMessage<SubscribeAlertsResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 39);
+  messageDesc(file_wardwatch_v1_scoring_service, 43);
 
 /**
  * The alerts that are open at the stream's first cursor, in parts of at most 500, and fewer if
@@ -1282,7 +1417,7 @@ export type AlertSnapshot = Message<"wardwatch.v1.AlertSnapshot"> & {
  * Use `create(AlertSnapshotSchema)` to create a new message.
  */
 export const AlertSnapshotSchema: GenMessage<AlertSnapshot> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 40);
+  messageDesc(file_wardwatch_v1_scoring_service, 44);
 
 /**
  * Its fields mean what they do in an AlertEvent with `notify`.
@@ -1304,6 +1439,11 @@ export type SnapshotPage = Message<"wardwatch.v1.SnapshotPage"> & {
    * @generated from field: wardwatch.v1.PageReason reason = 3;
    */
   reason: PageReason;
+
+  /**
+   * @generated from field: repeated wardwatch.v1.Recipient recipients = 4;
+   */
+  recipients: Recipient[];
 };
 
 /**
@@ -1311,7 +1451,7 @@ export type SnapshotPage = Message<"wardwatch.v1.SnapshotPage"> & {
  * Use `create(SnapshotPageSchema)` to create a new message.
  */
 export const SnapshotPageSchema: GenMessage<SnapshotPage> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 41);
+  messageDesc(file_wardwatch_v1_scoring_service, 45);
 
 /**
  * @generated from message wardwatch.v1.ConfirmEventsRequest
@@ -1335,7 +1475,7 @@ export type ConfirmEventsRequest = Message<"wardwatch.v1.ConfirmEventsRequest"> 
  * Use `create(ConfirmEventsRequestSchema)` to create a new message.
  */
 export const ConfirmEventsRequestSchema: GenMessage<ConfirmEventsRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 42);
+  messageDesc(file_wardwatch_v1_scoring_service, 46);
 
 /**
  * @generated from message wardwatch.v1.ConfirmEventsResponse
@@ -1348,7 +1488,7 @@ export type ConfirmEventsResponse = Message<"wardwatch.v1.ConfirmEventsResponse"
  * Use `create(ConfirmEventsResponseSchema)` to create a new message.
  */
 export const ConfirmEventsResponseSchema: GenMessage<ConfirmEventsResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 43);
+  messageDesc(file_wardwatch_v1_scoring_service, 47);
 
 /**
  * @generated from message wardwatch.v1.ListSubscriptionsRequest
@@ -1361,7 +1501,7 @@ export type ListSubscriptionsRequest = Message<"wardwatch.v1.ListSubscriptionsRe
  * Use `create(ListSubscriptionsRequestSchema)` to create a new message.
  */
 export const ListSubscriptionsRequestSchema: GenMessage<ListSubscriptionsRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 44);
+  messageDesc(file_wardwatch_v1_scoring_service, 48);
 
 /**
  * @generated from message wardwatch.v1.ListSubscriptionsResponse
@@ -1378,7 +1518,7 @@ export type ListSubscriptionsResponse = Message<"wardwatch.v1.ListSubscriptionsR
  * Use `create(ListSubscriptionsResponseSchema)` to create a new message.
  */
 export const ListSubscriptionsResponseSchema: GenMessage<ListSubscriptionsResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 45);
+  messageDesc(file_wardwatch_v1_scoring_service, 49);
 
 /**
  * @generated from message wardwatch.v1.Subscription
@@ -1419,7 +1559,7 @@ export type Subscription = Message<"wardwatch.v1.Subscription"> & {
  * Use `create(SubscriptionSchema)` to create a new message.
  */
 export const SubscriptionSchema: GenMessage<Subscription> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 46);
+  messageDesc(file_wardwatch_v1_scoring_service, 50);
 
 /**
  * @generated from message wardwatch.v1.DeleteSubscriptionRequest
@@ -1436,7 +1576,7 @@ export type DeleteSubscriptionRequest = Message<"wardwatch.v1.DeleteSubscription
  * Use `create(DeleteSubscriptionRequestSchema)` to create a new message.
  */
 export const DeleteSubscriptionRequestSchema: GenMessage<DeleteSubscriptionRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 47);
+  messageDesc(file_wardwatch_v1_scoring_service, 51);
 
 /**
  * @generated from message wardwatch.v1.DeleteSubscriptionResponse
@@ -1449,7 +1589,7 @@ export type DeleteSubscriptionResponse = Message<"wardwatch.v1.DeleteSubscriptio
  * Use `create(DeleteSubscriptionResponseSchema)` to create a new message.
  */
 export const DeleteSubscriptionResponseSchema: GenMessage<DeleteSubscriptionResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_scoring_service, 48);
+  messageDesc(file_wardwatch_v1_scoring_service, 52);
 
 /**
  * Takes observations, and gives scores and alerts.
@@ -1589,6 +1729,30 @@ export const ScoringService: GenService<{
     methodKind: "unary";
     input: typeof AcknowledgeAlertRequestSchema;
     output: typeof AcknowledgeAlertResponseSchema;
+  },
+  /**
+   * Records that someone is dealing with an alert, and tells the others. It is not an acknowledgement. From
+   * someone at the level that a critical alert calls for, it holds the escalation for the policy's 10
+   * minutes. FAILED_PRECONDITION, naming them, if someone at the same level or above already has it, or if it
+   * has worsened since the version named. A retry changes nothing.
+   *
+   * @generated from rpc wardwatch.v1.ScoringService.AcceptAlert
+   */
+  acceptAlert: {
+    methodKind: "unary";
+    input: typeof AcceptAlertRequestSchema;
+    output: typeof AcceptAlertResponseSchema;
+  },
+  /**
+   * Records that someone cannot deal with an alert. Once everyone at its level has declined, it goes up at
+   * once. FAILED_PRECONDITION if it has worsened since the version named. A retry changes nothing.
+   *
+   * @generated from rpc wardwatch.v1.ScoringService.DeclineAlert
+   */
+  declineAlert: {
+    methodKind: "unary";
+    input: typeof DeclineAlertRequestSchema;
+    output: typeof DeclineAlertResponseSchema;
   },
   /**
    * Closes an alert on a clinician's word. The rule stays in force, and can raise another.

@@ -161,7 +161,8 @@ export type AlertEventKind =
   | "withdrawn"
   | "transferred"
   | "accepted"
-  | "declined";
+  | "declined"
+  | "reassigned";
 
 export interface AlertRef {
   readonly id: string;
@@ -179,6 +180,8 @@ export const PAGE_REASONS = [
   "still-present",
   "moved",
   "feed-returned",
+  "declined",
+  "shift-change",
 ] as const;
 export type PageReason = (typeof PAGE_REASONS)[number];
 
