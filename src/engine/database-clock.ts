@@ -55,6 +55,7 @@ export class DatabaseClock {
   #correctionMs = 0;
   #unseenMs = 0;
   #latest = -Infinity;
+  #lastRecordAt: number | undefined;
   #wallDoubtedUntilMs = -Infinity;
 
   constructor(
@@ -128,33 +129,49 @@ export class DatabaseClock {
     // The server read its clock at some time during the query, so the estimate moves no further than it must.
     const estimateMs = isFirst ? wallBaseMs : this.#serverBaseMs;
     const serverBaseMs = Math.min(Math.max(estimateMs, serverAt - answeredMs), serverAt - askedMs);
-    const serverJumpMs = serverBaseMs - estimateMs;
-    const wallJumpMs = wallBaseMs - this.#wallBaseMs;
+    if (Math.abs(wallBaseMs - this.#wallBaseMs) >= IMPLAUSIBLE_JUMP_MS) this.#doubtWallClock();
     [this.#serverBaseMs, this.#wallBaseMs] = [serverBaseMs, wallBaseMs];
 
-    // A record of this very moment shows that PostgreSQL's clock has run steadily since it was written. Any
-    // surprise is then this replica's own, as after its machine was suspended.
-    const isRecordCurrent = record !== undefined && agrees(serverAt + record.correctionMs - record.at);
-    let correctionMs = this.#correctionMs;
-    if (isRecordCurrent || isFirst) correctionMs = record?.correctionMs ?? 0;
-    else if (!agrees(serverJumpMs)) correctionMs -= Math.round(serverJumpMs);
-
-    // A replica that starts on a machine with a wrong clock must not undo what the running ones have agreed.
-    if (Math.abs(isFirst && isRecordCurrent ? correctionMs : wallJumpMs) >= IMPLAUSIBLE_JUMP_MS)
-      this.#wallDoubtedUntilMs = answeredMs + DOUBT_FOR_MS;
+    const current = record && agrees(serverAt + record.correctionMs - record.at) ? record : undefined;
+    const correctionMs = isFirst
+      ? this.#firstCorrection(record, current)
+      : this.#nextCorrection(serverBaseMs - estimateMs, current);
     const isConfirmed = agrees(this.skewMs) && answeredMs >= this.#wallDoubtedUntilMs;
-    // A correction from before a shutdown stands only if it still brings PostgreSQL's clock nearer to this machine's.
-    const isOutdated =
-      isFirst && !isRecordCurrent && Math.abs(this.skewMs - correctionMs) >= Math.abs(this.skewMs);
-    this.#correctionMs = agrees(correctionMs) || isConfirmed || isOutdated ? 0 : correctionMs;
+    this.#correctionMs = agrees(correctionMs) || isConfirmed ? 0 : correctionMs;
+    this.#lastRecordAt = record?.at;
 
     const at = Math.round(serverAt + this.#correctionMs);
-    const next = { at, correctionMs: this.#correctionMs, ...unseenTime(at, record) };
+    const next = { at, correctionMs: Math.round(this.#correctionMs), ...unseenTime(at, record) };
     this.#unseenMs = next.unseenMs;
     if (this.#state() !== before.state) this.#report();
     const jumpMs = serverBaseMs + this.#correctionMs - before.baseMs;
     if (!isFirst && !agrees(jumpMs)) this.#jump(jumpMs);
     await this.store.write(next, record).catch(unlessUnavailable);
+  }
+
+  /** The record is also given as `current` if, by PostgreSQL's clock, it has only just been written. */
+  #firstCorrection(record: ClockRecord | undefined, current: ClockRecord | undefined): number {
+    const correctionMs = record?.correctionMs ?? 0;
+    // A correction from before a shutdown stands only if it still brings PostgreSQL's clock nearer to this machine's.
+    if (!current) return Math.abs(this.skewMs - correctionMs) < Math.abs(this.skewMs) ? correctionMs : 0;
+    // A replica that starts on a machine with a wrong clock must not undo what the running ones have agreed.
+    if (Math.abs(correctionMs) >= IMPLAUSIBLE_JUMP_MS) this.#doubtWallClock();
+    return correctionMs;
+  }
+
+  /** Since the last reading, PostgreSQL's clock has gained `gainedMs` on the monotonic clock. */
+  #nextCorrection(gainedMs: number, current: ClockRecord | undefined): number {
+    const steadyMs = this.#correctionMs - gainedMs;
+    // A clock that stood still while its machine was paused makes an old record look current.
+    const isNews = current && current.at !== this.#lastRecordAt && gainedMs >= -CLOCK_TOLERANCE_MS;
+    // Another replica knows better if this one was suspended, or if that one has confirmed a jump.
+    if (isNews && !agrees(current.correctionMs - steadyMs)) return current.correctionMs;
+    // NTP usually undoes a jump by small steps, so a correction has to cancel those too.
+    return this.#correctionMs === 0 && agrees(gainedMs) ? 0 : steadyMs;
+  }
+
+  #doubtWallClock(): void {
+    this.#wallDoubtedUntilMs = this.machine.monotonicMs() + DOUBT_FOR_MS;
   }
 
   #state(): "corrected" | "skewed" | "agreed" {

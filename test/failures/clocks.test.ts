@@ -2,7 +2,7 @@ import { timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import { pino } from "pino";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { AlertEventKind, connect, Role } from "../../src/client/index.js";
-import { type ClockRecord, DatabaseClock } from "../../src/engine/database-clock.js";
+import { CLOCK_TOLERANCE_MS, type ClockRecord, DatabaseClock } from "../../src/engine/database-clock.js";
 import { query } from "../storage/fixtures.js";
 import { makeDatabaseClockShiftable, shiftDatabaseClock } from "../support/clocks.js";
 import { eventually, listenTo } from "../support/listener.js";
@@ -173,6 +173,7 @@ describe("DatabaseClock", () => {
       now: trueNow(),
       serverShift: 0,
       isDown: false,
+      takesWrites: true,
       record: undefined as ClockRecord | undefined,
     };
     const store = {
@@ -181,7 +182,7 @@ describe("DatabaseClock", () => {
         return { serverAt: state.now + state.serverShift, record: state.record };
       },
       async write(next: ClockRecord) {
-        state.record = next;
+        if (state.takesWrites) state.record = next;
       },
     };
     async function replica(wallShift = 0) {
@@ -213,6 +214,46 @@ describe("DatabaseClock", () => {
     expect([a.error(), (await replica()).error()]).toEqual([0, 0]);
     state.now += 10 * MINUTE;
     expect((await replica()).error()).toBe(0);
+  });
+
+  it("keeps time when PostgreSQL's machine is paused, and its clock goes on from where it stopped", async () => {
+    const { state, replica, run } = world();
+    const [a, b] = [await replica(), await replica(90 * SECOND)];
+    await run(MINUTE, a, b);
+    state.now += 10 * MINUTE;
+    Object.assign(state, { serverShift: -10 * MINUTE, takesWrites: false });
+    for (const { clock } of [a, b, a, b]) await clock.synchronise();
+    state.takesWrites = true;
+    await run(MINUTE, a, b);
+    expect([a.error(), b.error(), (await replica()).error()]).toEqual([0, 0, 0]);
+  });
+
+  it.each([10 * MINUTE, -10 * MINUTE])("keeps time while NTP slews away a jump of %i ms", async (jumpMs) => {
+    const { state, replica, run } = world();
+    const [a, b] = [await replica(), await replica(-jumpMs)];
+    const errors: number[] = [];
+    for (let left = 1; left >= 0; left -= 1 / 2048) {
+      state.serverShift = left * jumpMs;
+      await run(SECOND, a, b);
+      errors.push(Math.abs(a.error()), Math.abs(b.error()));
+    }
+    expect(Math.max(...errors)).toBeLessThanOrEqual(CLOCK_TOLERANCE_MS);
+    expect([a.clock.correctionMs, b.clock.correctionMs, a.error(), b.error()]).toEqual([0, 0, 0, 0]);
+  });
+
+  it("follows a jump back that one replica's own clock confirms, on every replica", async () => {
+    const { state, replica, run } = world();
+    state.serverShift = HOUR;
+    const [right, wrong] = [await replica(), await replica(HOUR)];
+    for (const order of [
+      [right, wrong],
+      [wrong, right],
+    ]) {
+      state.serverShift -= HOUR;
+      right.machine.wallShift = state.serverShift;
+      await run(8 * SECOND, ...order);
+      expect([right.error(), wrong.error()]).toEqual([state.serverShift, state.serverShift]);
+    }
   });
 
   it("catches up after a suspension, by its own clock or by another replica", async () => {
