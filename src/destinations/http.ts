@@ -111,6 +111,34 @@ export class HttpEndpoint {
     });
   }
 
+  /** Gives the reply's body, or the outcome that kept it from being read. */
+  async get(
+    query: URLSearchParams,
+    headers: Readonly<Record<string, string>>,
+    maxBytes: number,
+    signal: AbortSignal,
+  ): Promise<string | Outcome> {
+    const url = new URL(this.url);
+    for (const [name, value] of query) url.searchParams.append(name, value);
+    const request = this.#transport.get(url, { headers, agent: this.#agent, signal }).on("error", () => {});
+    try {
+      const [reply] = (await once(request, "response")) as [IncomingMessage];
+      const outcome = outcomeOf(reply);
+      if (outcome !== DELIVERED) {
+        discardBody(reply);
+        return outcome;
+      }
+      let body = "";
+      for await (const chunk of reply.setEncoding("utf8")) {
+        body += chunk;
+        if (body.length > maxBytes) return { result: "retry", cause: "the reply is too long" };
+      }
+      return body;
+    } catch (error) {
+      return connectionFailure(error, signal);
+    }
+  }
+
   /** Connects, verifies any certificate, and hangs up without making a request. */
   async check(signal: AbortSignal): Promise<Outcome> {
     const isSecure = this.#transport === https;

@@ -6,6 +6,7 @@ import type { z } from "zod";
 import type { AlertEvent, ScoresEvent } from "../encounter/changes.js";
 import type { EncounterDetails } from "../encounter/encounter-record.js";
 import type { Alert } from "../encounter/judgement/alerts/alert.js";
+import type { ScoreDefinition } from "../scores/definition.js";
 
 /** A cause is shown in logs and to operators, so it holds no secret, no URL and nothing that the receiver wrote. */
 export type Outcome =
@@ -73,6 +74,8 @@ export interface ScoresMessage {
   readonly event: ScoresEvent;
   readonly patient: Patient;
   readonly bed: string;
+  /** These are the scores of the current policy, which give each score's codes. */
+  readonly definitions: readonly ScoreDefinition[];
 }
 
 /**

@@ -40,6 +40,8 @@ export interface ScoresEvent extends EventBase {
   readonly type: "scores";
   readonly scores: Scores;
   readonly policyRevision: number;
+  /** The decision withdrew or corrected the observations with these ordinals. A long list is cut to its end. */
+  readonly withdrawn?: readonly number[] | undefined;
 }
 
 export interface MoveEvent extends EventBase {

@@ -10,6 +10,7 @@ import { chooseIntervals } from "./schedule.js";
 import { recordSets } from "./set-periods.js";
 
 const SCORING_FAILED = "Scoring failed for this patient: score by hand. Plain limits are still watched";
+const MAX_WITHDRAWN_IN_EVENT = 500;
 
 /** This runs after every set, timer and command. */
 export function summariseAndNotify(draft: Draft): void {
@@ -42,6 +43,7 @@ function summariseScores(draft: Draft): void {
   const totals = totalsOf(scores, summary.totals, ({ total }) => total);
   if (totals !== summary.totals || primary?.risk !== summary.risk) {
     const { id: encounterId, wardId } = record;
+    const withdrawn = changes.retracted.slice(-MAX_WITHDRAWN_IN_EVENT).map(({ ordinal }) => ordinal);
     changes.events.push({
       type: "scores",
       encounterId,
@@ -49,6 +51,7 @@ function summariseScores(draft: Draft): void {
       at: draft.now,
       scores,
       policyRevision: draft.env.policy.revision,
+      withdrawn: withdrawn.length > 0 ? withdrawn : undefined,
     });
   }
 

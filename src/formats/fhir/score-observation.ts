@@ -2,6 +2,7 @@
 
 import type { ScoreDefinition } from "../../scores/definition.js";
 import { findScore, isValid, type Part, type Score, type Scores } from "../../scores/score.js";
+import { isSumOfPoints, mayBeHigher, newestReadingAt, noteOn } from "../score-result.js";
 
 const OWN_SYSTEM = "urn:wardwatch:score";
 const TERMINOLOGY = "http://terminology.hl7.org/CodeSystem";
@@ -34,31 +35,11 @@ function result(points: number | undefined, isLowerBound: boolean, absence = "un
   };
 }
 
-/** A formula has no best total, and its parts are its inputs, which have no points. */
-function isSumOfPoints({ bestTotal }: ScoreDefinition): boolean {
-  return bestTotal !== undefined;
-}
-
-function noteOn({ notApplicable, complete, parts }: Score, definition: ScoreDefinition): string | undefined {
-  if (notApplicable || complete) return notApplicable;
-  const lacking = parts
-    .filter((part) => !isValid(part) || (isSumOfPoints(definition) && part.points === undefined))
-    .map(({ name }) => name);
-  return lacking.length > 0 ? `Incomplete: no valid ${lacking.join(", ")}` : "Incomplete";
-}
-
 function resultOfPart(part: Part, definition: ScoreDefinition): object {
   if (!isValid(part)) return result(undefined, false);
   return isSumOfPoints(definition)
     ? result(part.points, part.lowerBound === true)
     : { valueString: definition.describePart?.(part) };
-}
-
-/** A score that is read at noon from a set taken at eight must not pass for noon's. An expired reading counts only if all are. */
-function newestReadingAt(parts: readonly Part[]): number | undefined {
-  const counted = parts.some(isValid) ? parts.filter(isValid) : parts;
-  const times = counted.flatMap(({ readings }) => readings.map(({ at }) => at));
-  return times.length > 0 ? Math.max(...times) : undefined;
 }
 
 export function scoreObservation(
@@ -69,9 +50,7 @@ export function scoreObservation(
   const { name } = definition;
   const score = findScore(scores.all, name) as Score;
   const { total, complete, parts, risk, notApplicable, failed } = score;
-  // What is missing can only add to a sum of points, but it can move a formula either way.
-  const isLowerBound =
-    isSumOfPoints(definition) && (!complete || parts.some((part) => isValid(part) && part.lowerBound));
+  const isLowerBound = mayBeHigher(score, definition);
   const readingsAt = newestReadingAt(parts);
   const note = noteOn(score, definition);
   const component = parts.map((part) => ({

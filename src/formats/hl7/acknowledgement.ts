@@ -1,21 +1,21 @@
 import { DEFAULT_CHARSET, encode } from "../charset.js";
 import { ERROR_CODES, type Fault } from "./fault.js";
 import type { Message, Segment } from "./message.js";
+import { escapeText, writeSegments, writeTime } from "./write.js";
 
 const MAX_ERR_SEGMENTS = 100;
 const MAX_MSA_TEXT_LENGTH = 80;
 const DEFAULT_VERSION = "2.5";
 
 /** Whether it was all stored, whether the same bytes would fail again, or whether they might not. */
-export type Verdict = "accepted" | "do-not-resend" | "try-again";
+const VERDICTS = ["accepted", "do-not-resend", "try-again"] as const;
+export type Verdict = (typeof VERDICTS)[number];
 
 /** HL7 table 0008. The letters cross: AR and CE are the two that blame something other than the message. */
 const CODES: Readonly<Record<"application" | "commit", Readonly<Record<Verdict, string>>>> = {
   application: { accepted: "AA", "do-not-resend": "AE", "try-again": "AR" },
   commit: { accepted: "CA", "do-not-resend": "CR", "try-again": "CE" },
 };
-
-const ESCAPES: Readonly<Record<string, string>> = { "|": "F", "^": "S", "~": "R", "\\": "E", "&": "T" };
 
 export interface Answer {
   readonly verdict: Verdict;
@@ -42,8 +42,7 @@ export function buildAcknowledgement(message: Message | undefined, answer: Answe
       errorOf(fault, index < errors.length ? "E" : "W", /^2\.[1-4]/.test(header?.get(12) ?? "")),
     ),
   ];
-  const text = segments.map((fields) => `${fields.join("|").replace(/\|+$/, "")}\r`).join("");
-  return encode(text, header?.charset ?? DEFAULT_CHARSET);
+  return encode(writeSegments(segments), header?.charset ?? DEFAULT_CHARSET);
 }
 
 /** MSH-15 and MSH-16 choose, by HL7 table 0155. With both empty, the original mode always answers. */
@@ -59,7 +58,6 @@ function headerOf(message: Message | undefined, { controlId, now }: Answer): str
   const copy = (position: number): string =>
     message?.header.components(position).map(escapeText).join("^") ?? "";
   const event = escapeText(message?.header.get(9, 2) ?? "");
-  const time = `${new Date(now).toISOString().replace(/\D/g, "").slice(0, 14)}+0000`;
   const route = [copy(5) || "WARDWATCH", copy(6), copy(3), copy(4)];
   const identity = [
     event ? `ACK^${event}^ACK` : "ACK",
@@ -67,7 +65,7 @@ function headerOf(message: Message | undefined, { controlId, now }: Answer): str
     copy(11) || "P",
     copy(12) || DEFAULT_VERSION,
   ];
-  return ["MSH", "^~\\&", ...route, time, "", ...identity, "", "", "", "", "", copy(18)];
+  return ["MSH", "^~\\&", ...route, writeTime(now), "", ...identity, "", "", "", "", "", copy(18)];
 }
 
 /** Before version 2.5, ERR has only its first field. */
@@ -82,10 +80,14 @@ function errorOf(
   return ["ERR", "", location.replace(/\^+$/, ""), code, severity, "", "", "", escapeText(message)];
 }
 
-/** Control characters go as hex, since one could end the segment or the frame. */
-function escapeText(text: string): string {
-  return text.replace(/[|^~\\&]|(?=\p{ASCII})\p{Cc}/gu, (character) => {
-    const hex = character.charCodeAt(0).toString(16).padStart(2, "0").toUpperCase();
-    return `\\${ESCAPES[character] ?? `X${hex}`}\\`;
-  });
+/** Reads what a reply says of the message with this MSH-10. It is undefined if the reply is not about that message. */
+export function readAcknowledgement(
+  { segments }: Message,
+  controlId: string,
+): { readonly code: string; readonly verdict: Verdict } | undefined {
+  const msa = segments.find(({ name }) => name === "MSA");
+  if (msa?.get(2) !== controlId) return undefined;
+  const code = msa.get(1).toUpperCase();
+  const verdict = VERDICTS.find((each) => code === CODES.application[each] || code === CODES.commit[each]);
+  return verdict && { code, verdict };
 }

@@ -39,6 +39,7 @@ import {
   withdrawalOf,
 } from "./result-status.js";
 import type { MessageTimes, TimeField } from "./times.js";
+import { isOwnScore } from "./write-scores.js";
 
 /** A device's flags in OBX-8 for a number that is not the patient's. A questionable one is kept. */
 const NOT_GENUINE = ["INV", "NAV", "NI", "OFF", "CAL", "TEST", "DEMO"];
@@ -235,6 +236,7 @@ class OrderReader {
   }
 
   #readResult(obx: Segment): ObservationInput[] | Fault | PassedOver {
+    if (isOwnScore(obx, this.order.obr)) return passOver("not-scored", "scores that Wardwatch wrote");
     const codings = obx.codings(3);
     const scored = findScored(codings, this.vocabulary);
     const status = statusOf(obx);

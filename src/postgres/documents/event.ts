@@ -17,7 +17,11 @@ const SHAPES: Record<LogEvent["type"], z.ZodType> = {
     alert: ALERT_SHAPE,
     companions: z.array(z.object({ id: z.string(), version: z.int() })).optional(),
   }),
-  scores: OF_ENCOUNTER.extend({ scores: SCORES, policyRevision: z.int() }),
+  scores: OF_ENCOUNTER.extend({
+    scores: SCORES,
+    policyRevision: z.int(),
+    withdrawn: z.array(z.int()).optional(),
+  }),
   move: OF_ENCOUNTER.extend({ kind: z.string(), encounter: DETAILS_SHAPE }),
   board: z.object({ at: z.number(), encounterIds: z.array(z.string()) }),
 };
