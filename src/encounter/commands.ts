@@ -129,6 +129,9 @@ export type StaffCommand = Signed &
         readonly alerts: readonly AlertRef[];
         readonly suppressForMs?: number | undefined;
       }
+    /** The first alert is the one that was paged for, and the rest are its companions. */
+    | { readonly kind: "accept"; readonly alerts: readonly AlertRef[] }
+    | { readonly kind: "decline"; readonly alerts: readonly AlertRef[] }
     | { readonly kind: "close-alert"; readonly alertId: string; readonly version?: number | undefined }
     | { readonly kind: "lift-suppression"; readonly alertId: string }
     | {

@@ -6,6 +6,7 @@ import type { Command, CommandOf, ItemOutcome, LinkCommand, StaffCommand } from 
 import { Draft, type Environment } from "./draft.js";
 import { type EncounterRecord, newRecord, UNASSIGNED_WARD } from "./encounter-record.js";
 import { type FollowUp, followUpsOf } from "./follow-ups.js";
+import { accept, decline } from "./judgement/alerts/acceptance.js";
 import {
   acknowledge,
   closeByClinician,
@@ -183,6 +184,8 @@ const HANDLERS: {
   retract: correct,
   move: correct,
   acknowledge,
+  accept,
+  decline,
   "close-alert": closeByClinician,
   "lift-suppression": liftSuppression,
   concern: raiseConcern,

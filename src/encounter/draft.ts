@@ -3,6 +3,7 @@ import type { ByCode } from "../clinical/chart/newest.js";
 import type { OnFault } from "../clinical/chart/tracker.js";
 import type { Policy } from "../policy/policy.js";
 import type { Settings } from "../policy/settings.js";
+import type { Rota } from "../rota/rota.js";
 import type { Scores } from "../scores/score.js";
 import { scoreChart } from "../scores/scoring.js";
 import { type AlertEvent, type Changes, noChanges } from "./changes.js";
@@ -33,6 +34,7 @@ export interface SilenceNotification extends Silence {
 export interface Environment {
   readonly now: number;
   readonly policy: Policy;
+  readonly rota: Rota;
   /**
    * The service last started or recovered at this time. Samples missing before then are not blamed on a
    * monitor.

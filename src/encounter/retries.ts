@@ -9,8 +9,8 @@ import type { Draft } from "./draft.js";
 const RETRY_WITHIN_MS = 2 * MINUTE_MS;
 
 /**
- * A repeat of one of these would page again, move an end, or be refused. A correction, an acknowledgement and a review
- * each know their own retry at any time, and a repeat of any other command changes nothing.
+ * A repeat of one of these would page again, move an end, or be refused. A correction, a review and a reply to a
+ * page each know their own retry at any time, and a repeat of any other command changes nothing.
  */
 const REMEMBERED = new Set<Command["kind"]>([
   "concern",
@@ -23,6 +23,8 @@ const REMEMBERED = new Set<Command["kind"]>([
 
 /** These do not undo any of those, so the retry of one may come after them. */
 const UNRELATED = new Set<Command["kind"]>([
+  "accept",
+  "decline",
   "amend",
   "retract",
   "move",

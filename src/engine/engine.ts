@@ -115,6 +115,7 @@ export class Engine {
         isForwarding: () => this.forwarder.owners.areAssigned,
         ids: RANDOM_IDS,
         policies,
+        rota: () => this.rota,
         onCommitted: (committed, lostWeight) => {
           this.#probe.noteCommit();
           if (lostWeight > 0) {
@@ -149,6 +150,7 @@ export class Engine {
         eventLog: logReader,
         intake,
         policies,
+        rota: () => this.rota,
         snapshots,
         states,
         store,
@@ -190,7 +192,7 @@ export class Engine {
       (id, command) => committer.submit(id, command, true),
       context,
     );
-    this.feeds = new Feeds(stores.feeds, policies, logReader, context);
+    this.feeds = new Feeds(stores.feeds, policies, () => this.rota, logReader, context);
     this.#probe = new DatabaseProbe(
       stores,
       () => Promise.all([policies.refresh(), logReader.catchUp()]),

@@ -10,6 +10,7 @@ import { Archive, type StoredObservation } from "../encounter/record/archive.js"
 import type { EncounterState } from "../encounter/state.js";
 import { isOtherPatient } from "../encounter/stay/address.js";
 import { DEFAULT_POLICY, type Policy } from "../policy/policy.js";
+import { NO_ROTA, type Rota } from "../rota/rota.js";
 import {
   type Batch,
   type BatchOutcome,
@@ -54,6 +55,7 @@ export class Simulation {
   /** Setting it runs no timer by itself. Each encounter's next command first runs those that came due. */
   now: number;
   policy: Policy;
+  #rota = NO_ROTA;
   readonly #encounters = new Map<string, { state: EncounterState; archive: Archive }>();
   readonly #originals = new AllOriginals();
   readonly #silences = new Map<string, SilenceNotification>();
@@ -97,6 +99,17 @@ export class Simulation {
 
   get places(): Places {
     return this.#directory.places(this.policy.document);
+  }
+
+  get rota(): Rota {
+    return this.#rota;
+  }
+
+  /** As in the service, the patients who have open alerts are ticked at once. */
+  changeRota(rota: Rota): void {
+    this.#rota = rota;
+    for (const [id, { state }] of this.#encounters)
+      if (state.alerts.some(({ closed }) => !closed)) this.execute(id, TICK);
   }
 
   /** These items wait for an admission. */
@@ -188,11 +201,11 @@ export class Simulation {
   }
 
   #decide(encounterId: string, command: Command): Decision {
-    const { now, policy, options } = this;
+    const { now, policy, rota, options } = this;
     const known = this.#encounters.get(encounterId);
     const archive = known?.archive ?? Archive.empty(this.#originals);
     const newAlertId = options.newAlertId ?? defaultAlertId;
-    const env = { now, policy, upSince: -Infinity, silences: [...this.#silences.values()], newAlertId };
+    const env = { now, policy, rota, upSince: -Infinity, silences: [...this.#silences.values()], newAlertId };
     const decision = decide(encounterId, known?.state, command, archive, env);
     const { state, changes } = decision;
     if (state === undefined) return decision;

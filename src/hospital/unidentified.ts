@@ -14,6 +14,7 @@ import { SERVICE_ACTOR, UNIDENTIFIED_PREFIX } from "../encounter/encounter-recor
 import { Archive } from "../encounter/record/archive.js";
 import { sampleTime } from "../encounter/record/samples/window.js";
 import type { Policy } from "../policy/policy.js";
+import { NO_ROTA } from "../rota/rota.js";
 import type { BatchOutcome } from "./batch.js";
 import type { Unmatched } from "./unmatched.js";
 
@@ -74,7 +75,7 @@ function reachesCritical(
 }
 
 function isCritical(encounterId: string, command: Observe, policy: Policy, now: number): boolean {
-  const env = { now, policy, upSince: now, silences: [], newAlertId: () => "" };
+  const env = { now, policy, rota: NO_ROTA, upSince: now, silences: [], newAlertId: () => "" };
   const { caused } = decide(encounterId, undefined, command, Archive.empty(new Map()), env);
   return caused.some(
     (event) => event.type === "alert" && event.alert.severity === "critical" && !event.alert.silent,

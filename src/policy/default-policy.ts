@@ -127,6 +127,8 @@ hospital:
     primary_score: 1h # its warning then goes to rapid response
     recovered: 1h # a critical alert whose condition has ended
     repeat: 2h # a warning that has climbed as far as it goes
+    accepted: 10m # a critical alert that someone has accepted
+    declined: 30m # someone who has declined an alert is left out of its pages for this long
 
   # A reminder that is due this soon goes out with any page for the patient that reaches the same people.
   early:

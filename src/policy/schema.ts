@@ -98,7 +98,8 @@ export const layerSchema = section({
   escalation: section({
     critical: duration("1s", "1h"),
     warning: duration("1s", "12h"),
-    ...keyed(["primary_score", "recovered", "repeat"] as const, () => duration("1s", "12h")),
+    accepted: duration("1s", "1h"),
+    ...keyed(["primary_score", "recovered", "repeat", "declined"] as const, () => duration("1s", "12h")),
   }),
   early: section({ reminder: duration("0s", "4h"), recheck: duration("0s", "1h") }),
   recheck: section(keyed(["usual", "low_glucose", "lab", "repeat"] as const, () => duration("1s", "12h"))),

@@ -5,12 +5,12 @@ import type { Code } from "../clinical/codes/codes.js";
 import { type AddressInput, type ObservationInput, Problem } from "../clinical/input.js";
 import { SECOND_MS } from "../clinical/time.js";
 import type { Demographics, StaffCommand } from "../encounter/commands.js";
-import type { Alert } from "../encounter/judgement/alerts/alert.js";
 import type { StoredObservation } from "../encounter/record/archive.js";
 import { Refusal } from "../encounter/refusal.js";
 import { amendPolicy } from "../policy/layers.js";
 import { Policy } from "../policy/policy.js";
 import { birthDateAt, dateAgo, showTime } from "./clock.js";
+import { accept, addShifts, alertsAsSeen, decline, endShift, openAlert } from "./duty-actions.js";
 import { codeName, codeOf, fillSet, toInput, toInputs } from "./readings.js";
 import { type ScenarioRun, StepFailure } from "./scenario-run.js";
 import { ACTION_NAMES, type ActionName, GAP, type RequestPart, type Step } from "./scenario-schema.js";
@@ -75,28 +75,6 @@ function demographics({ age, pregnant, gave_birth }: NonNullable<Step["update"]>
   return { birthDate, pregnant, gaveBirthOn: gave_birth && dateAgo(gave_birth) };
 }
 
-function openAlert(run: ScenarioRun, rule: string): Alert {
-  const alert = run.state.alerts.find((candidate) => candidate.rule === rule && !candidate.closed);
-  if (alert === undefined) throw new StepFailure(`there is no open ${rule} alert`);
-  return alert;
-}
-
-function acknowledge(
-  run: ScenarioRun,
-  { alerts: rules, suppress_for, as_seen_at }: NonNullable<Step["acknowledge"]>,
-): void {
-  const open =
-    rules?.map((rule) => openAlert(run, rule)) ??
-    run.state.alerts.filter(({ closed, silent }) => !closed && !silent);
-  if (open.length === 0) throw new StepFailure("there is no open alert to acknowledge");
-  const alerts = open.map(({ id, rule }) => {
-    const seen = run.events.findLast(({ alert, at }) => alert.id === id && at <= (as_seen_at ?? at));
-    if (seen === undefined) throw new StepFailure(`the ${rule} alert had not been raised by as_seen_at`);
-    return seen.alert;
-  });
-  executeAsStaff(run, { kind: "acknowledge", alerts, suppressForMs: suppress_for });
-}
-
 function review(run: ScenarioRun, { note, until, as_seen_at }: NonNullable<Step["review"]>): void {
   const shown = run.events.filter(
     ({ encounterId, at }) => encounterId === run.patient && at <= (as_seen_at ?? at),
@@ -151,7 +129,16 @@ const PERFORM: { [Name in ActionName]: Perform<Name> } = {
   discharge: (run, { reason, since, died }) =>
     executeAsStaff(run, { kind: "discharge", reason, at: since, died }),
   undo_discharge: (run, reason) => executeAsStaff(run, { kind: "undo-discharge", reason }),
-  acknowledge,
+  shifts: addShifts,
+  end_shift: endShift,
+  accept,
+  decline,
+  acknowledge: (run, given) =>
+    executeAsStaff(run, {
+      kind: "acknowledge",
+      alerts: alertsAsSeen(run, "acknowledge", given),
+      suppressForMs: given.suppress_for,
+    }),
   close: (run, { alert, reason }) =>
     executeAsStaff(run, { kind: "close-alert", alertId: openAlert(run, alert).id, reason }),
   lift_suppression: (run, rule) =>

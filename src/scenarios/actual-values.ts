@@ -30,6 +30,10 @@ export function scoreValues({ state, hospital }: ScenarioRun, name: string): obj
   };
 }
 
+function people(ids: string[] | undefined): string[] | string {
+  return ids?.length ? ids.sort() : NONE;
+}
+
 export function alertValues(alert: Alert | undefined): object {
   if (alert === undefined) return { severity: NONE };
   return {
@@ -38,6 +42,10 @@ export function alertValues(alert: Alert | undefined): object {
     acknowledged: alert.acknowledged !== undefined,
     reviewed: alert.review !== undefined,
     level: ESCALATION_LEVELS[alert.escalation],
+    recipients: people(alert.recipients?.map(({ personId }) => personId)),
+    no_responder: alert.noResponder ?? NONE,
+    accepted_by: alert.accepted?.actor ?? NONE,
+    declined_by: people(alert.declined?.map(({ actor }) => actor)),
     late: alert.late,
     silent: alert.silent === true,
     ward: alert.wardId,
@@ -54,9 +62,11 @@ export function eventValues({
   encounterId,
   previousWardId,
   companions = [],
+  recipients,
 }: AlertEvent): object {
   return {
     ...alertValues(alert),
+    recipients: people(recipients?.map(({ personId }) => personId)),
     rule: alert.rule,
     kind,
     why: reason ?? NONE,

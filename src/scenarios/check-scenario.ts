@@ -39,6 +39,8 @@ function namedReadings(step: Step): [path: string, name: string][] {
 /** Each rule that a step names, with its path. */
 function namedRules({
   acknowledge,
+  accept,
+  decline,
   close,
   lift_suppression,
   expect = {},
@@ -47,6 +49,8 @@ function namedRules({
     [names].flat().map((name) => [path, name]);
   return [
     ...under("acknowledge.alerts", acknowledge?.alerts),
+    ...under("accept.alerts", accept?.alerts),
+    ...under("decline.alerts", decline?.alerts),
     ...under("close.alert", close?.alert),
     ...under("lift_suppression", lift_suppression),
     ...(["alerts", "alert"] as const).flatMap((key) =>

@@ -4,7 +4,12 @@
  */
 
 import { z } from "zod";
-import { HOLD_REASONS, PAGE_REASONS } from "../encounter/judgement/alerts/alert.js";
+import {
+  ALERT_EVENT_KINDS,
+  HOLD_REASONS,
+  NO_RESPONDER_REASONS,
+  PAGE_REASONS,
+} from "../encounter/judgement/alerts/alert.js";
 import { ESCALATION_LEVELS } from "../policy/levels.js";
 import type { ScoreDefinition } from "../scores/definition.js";
 import { showTime } from "./clock.js";
@@ -18,6 +23,10 @@ const shownTime = time.transform(showTime);
 const points = z.union([count, none], "must be a whole number or none");
 const severity = z.enum(["warning", "critical"]);
 const level = z.enum(ESCALATION_LEVELS);
+
+/** A list of people is compared in any order, and "none" is the empty one. */
+const people = oneOrMore(name).transform((names) => names.toSorted());
+const noResponder = z.enum([...NO_RESPONDER_REASONS, NONE]);
 
 const part = shortFor(
   "points",
@@ -63,6 +72,10 @@ const alert = shortFor(
     acknowledged: z.boolean(),
     reviewed: z.boolean(),
     level,
+    recipients: people,
+    no_responder: noResponder,
+    accepted_by: name,
+    declined_by: people,
     late: z.boolean(),
     silent: z.boolean(),
     ward: name,
@@ -81,24 +94,14 @@ const event = z.preprocess(
   },
   checks({
     rule,
-    kind: z.enum([
-      "raised",
-      "updated",
-      "worsened",
-      "acknowledged",
-      "reminded",
-      "escalated",
-      "recovered",
-      "closed",
-      "reopened",
-      "withdrawn",
-      "transferred",
-    ]),
+    kind: z.enum(ALERT_EVENT_KINDS),
     why: z.enum(PAGE_REASONS),
     held_back: z.enum(HOLD_REASONS),
     severity,
     at: shownTime,
     level,
+    recipients: people,
+    no_responder: noResponder,
     patient: name,
     ward: name,
     left_ward: name,

@@ -49,6 +49,26 @@ const demographics = {
 const placement = { ward: name, bed: name.default(""), since: time.optional() };
 const target = { reading: words, taken: time.optional(), reason: words.default("charted in error") };
 
+const answering = {
+  alerts: z
+    .preprocess((value) => (value === "all" ? undefined : value), oneOrMore(rule).optional())
+    .optional(),
+  as_seen_at: time.optional(),
+};
+const shift = z
+  .strictObject({
+    person: name,
+    level: z.enum(ESCALATION_LEVELS),
+    ward: name,
+    beds: oneOrMore(name).optional(),
+    from: time.optional(),
+    until: time.optional(),
+  })
+  .refine(
+    ({ from = -Infinity, until = Infinity }) => from < until,
+    'must end after it begins; use "day 2" for tomorrow',
+  );
+
 const actions = {
   ...charting,
   request: z.array(requestPart).min(1),
@@ -61,16 +81,11 @@ const actions = {
     z.strictObject({ reason: words.default(""), since: time.optional(), died: z.boolean().optional() }),
   ),
   undo_discharge: words,
-  acknowledge: shortFor(
-    "alerts",
-    z.strictObject({
-      alerts: z
-        .preprocess((value) => (value === "all" ? undefined : value), oneOrMore(rule).optional())
-        .optional(),
-      suppress_for: duration.optional(),
-      as_seen_at: time.optional(),
-    }),
-  ),
+  shifts: oneOrMore(shift),
+  end_shift: shortFor("person", z.strictObject({ person: name, to: name.optional() })),
+  accept: shortFor("by", z.strictObject({ ...answering, by: name })),
+  decline: shortFor("by", z.strictObject({ ...answering, by: name, reason: words.default("busy") })),
+  acknowledge: shortFor("alerts", z.strictObject({ ...answering, suppress_for: duration.optional() })),
   close: z.strictObject({ alert: rule, reason: words }),
   lift_suppression: rule,
   concern: shortFor(

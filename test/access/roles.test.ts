@@ -35,6 +35,7 @@ const INGEST_OR_READ = ["ingest", "read", "clinician", "admin"];
 const INGEST = ["ingest", "clinician", "admin"];
 const READ = ["read", "clinician", "admin"];
 const CLINICIAN = ["clinician", "admin"];
+const ANSWER = ["clinician", "admin", "pager"];
 const ADMIN = ["admin"];
 const reason = "a test";
 
@@ -106,6 +107,10 @@ async function newScene() {
   return { encounterId, alertId: alerts[0]!.id, version: alerts[0]!.version, observationId, next, now };
 }
 
+function answerOf({ alertId, version }: Scene, { role }: Caller) {
+  return { alertId, version, onBehalfOf: role === "pager" ? "dr-a" : "" };
+}
+
 async function first<Message>(open: (options: { signal: AbortSignal }) => AsyncIterable<Message>) {
   const abort = new AbortController();
   try {
@@ -171,8 +176,13 @@ const RPCS: Record<string, Row> = {
   GetAlert: { roles: READ, call: (c, { alertId }) => c.scoring.getAlert({ alertId }) },
   ListAlerts: { roles: READ, call: (c) => c.scoring.listAlerts({ wardIds: [WARD], pageSize: 1 }) },
   AcknowledgeAlert: {
-    roles: CLINICIAN,
-    call: (c, { alertId, version }) => c.scoring.acknowledgeAlert({ alertId, version }),
+    roles: ANSWER,
+    call: (c, scene, caller) => c.scoring.acknowledgeAlert(answerOf(scene, caller)),
+  },
+  AcceptAlert: { roles: ANSWER, call: (c, scene, caller) => c.scoring.acceptAlert(answerOf(scene, caller)) },
+  DeclineAlert: {
+    roles: ANSWER,
+    call: (c, scene, caller) => c.scoring.declineAlert({ ...answerOf(scene, caller), reason }),
   },
   CloseAlert: { roles: CLINICIAN, call: (c, { alertId }) => c.scoring.closeAlert({ alertId, reason }) },
   LiftSuppression: {

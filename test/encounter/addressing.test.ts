@@ -6,6 +6,7 @@ import { Archive } from "../../src/encounter/record/archive.js";
 import { MAX_SIGNALS_PER_ENCOUNTER } from "../../src/encounter/record/samples/signal-limit.js";
 import { calculate } from "../../src/library/scores.js";
 import { DEFAULT_POLICY } from "../../src/policy/policy.js";
+import { NO_ROTA } from "../../src/rota/rota.js";
 import { bedside, ID, STAFF, START } from "./fixtures.js";
 
 const pulse = { code: "HEART_RATE", value: 135 };
@@ -121,6 +122,7 @@ describe("signals", () => {
         now,
         upSince,
         policy: DEFAULT_POLICY,
+        rota: NO_ROTA,
         silences: [],
         newAlertId: () => "1",
       }).state!.alerts.map(({ rule }) => rule);

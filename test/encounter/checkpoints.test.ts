@@ -6,6 +6,7 @@ import { Archive, NotLoaded } from "../../src/encounter/record/archive.js";
 import { derive } from "../../src/encounter/state.js";
 import { Simulation } from "../../src/hospital/simulation.js";
 import { DEFAULT_POLICY } from "../../src/policy/policy.js";
+import { NO_ROTA } from "../../src/rota/rota.js";
 import { patientsAt } from "./arbitrary.js";
 import { STAFF } from "./fixtures.js";
 
@@ -103,7 +104,14 @@ describe("a late reading", () => {
       observations: [{ observation, address: { encounterId: "p" } }],
       series: [],
     };
-    const env = { now: NOW, policy: DEFAULT_POLICY, upSince: 0, silences: [], newAlertId: () => "id" };
+    const env = {
+      now: NOW,
+      policy: DEFAULT_POLICY,
+      upSince: 0,
+      rota: NO_ROTA,
+      silences: [],
+      newAlertId: () => "id",
+    };
     const decideWith = (since) =>
       decide(
         "p",

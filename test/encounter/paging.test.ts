@@ -7,6 +7,7 @@ import { TICK } from "../../src/encounter/commands.js";
 import { decide } from "../../src/encounter/decide.js";
 import { Archive } from "../../src/encounter/record/archive.js";
 import { DEFAULT_POLICY } from "../../src/policy/policy.js";
+import { NO_ROTA } from "../../src/rota/rota.js";
 import { wardDay } from "./arbitrary.js";
 import { bedside, ID, SEED, STAFF, START } from "./fixtures.js";
 import { play } from "./ward-day.js";
@@ -248,7 +249,14 @@ test("after three days down, a patient gets one page, at the level reached, and 
   hospital.advanceTo(START + MINUTE_MS);
   chart({ code: "LACTATE", value: 3, unit: "mmol/L" });
   const now = START + 3 * DAY_MS;
-  const env = { now, upSince: now, policy: DEFAULT_POLICY, silences: [], newAlertId: () => "new" };
+  const env = {
+    now,
+    upSince: now,
+    policy: DEFAULT_POLICY,
+    rota: NO_ROTA,
+    silences: [],
+    newAlertId: () => "new",
+  };
   const after = decide(ID, state(), TICK, Archive.empty(), env);
   const pages = after.changes.events.filter((event) => event.type === "alert" && event.notify);
   expect(pages).toMatchObject([

@@ -14,6 +14,7 @@ import { Places } from "../../src/hospital/places.js";
 import { type Procedure, runSync } from "../../src/hospital/procedure.js";
 import { applyMovement } from "../../src/hospital/reconcile.js";
 import { DEFAULT_POLICY } from "../../src/policy/policy.js";
+import { NO_ROTA } from "../../src/rota/rota.js";
 import { SEED, STAFF, START, seeded } from "./fixtures.js";
 
 const RUNS = 200;
@@ -22,7 +23,14 @@ const ago = (minutes: number) => START - minutes * MINUTE_MS;
 function ward() {
   const states = new Map<string, EncounterState>();
   const directory = new MemoryDirectory();
-  const env = { now: START, policy: DEFAULT_POLICY, upSince: START, silences: [], newAlertId: () => "" };
+  const env = {
+    now: START,
+    policy: DEFAULT_POLICY,
+    upSince: START,
+    rota: NO_ROTA,
+    silences: [],
+    newAlertId: () => "",
+  };
   const hospital: Hospital = {
     now: () => START,
     decide(id, command) {

@@ -13,6 +13,7 @@ import { Directory, occupanciesOf } from "../../src/hospital/directory.js";
 import { route } from "../../src/hospital/routing.js";
 import { SERVICE_SENDER } from "../../src/hospital/simulation.js";
 import { Policy } from "../../src/policy/policy.js";
+import { NO_ROTA } from "../../src/rota/rota.js";
 import type { Act, WardDay } from "./arbitrary.js";
 import { ID, STAFF, START } from "./fixtures.js";
 
@@ -111,6 +112,7 @@ export function play(day: WardDay, meddling: Meddling = {}) {
       now,
       policy: POLICY,
       upSince: -Infinity,
+      rota: NO_ROTA,
       silences: [],
       newAlertId: (_: string, ordinal: number) => `#${ordinal}`,
     };

@@ -10,6 +10,7 @@ import { NO_SHARED_CACHE } from "../../src/engine/shared-cache.js";
 import { Snapshots } from "../../src/engine/state/snapshots.js";
 import { StateCache } from "../../src/engine/state/state-cache.js";
 import { DEFAULT_POLICY } from "../../src/policy/policy.js";
+import { NO_ROTA } from "../../src/rota/rota.js";
 import { unavailable } from "./network.js";
 
 const RECOVERY_MS = 50;
@@ -53,7 +54,17 @@ export async function startReplica(name, { network, dice, redis, bugs, clock }) 
   const onCommitted = (committed) => eventLog.offer(committed);
   const locks = new LockedEncounters(context, () => {});
   const committer = new Committer(
-    { store, states, loader, locks, isForwarding: () => false, policies, ids, onCommitted },
+    {
+      store,
+      states,
+      loader,
+      locks,
+      isForwarding: () => false,
+      policies,
+      rota: () => NO_ROTA,
+      ids,
+      onCommitted,
+    },
     context,
   );
   await eventLog.start();

@@ -10,11 +10,19 @@ import { ESCALATION_LEVELS } from "../../policy/levels.js";
 import { narrowWards, requireWard } from "../access/caller.js";
 import { type AlertMessage, ESCALATIONS, toAlert } from "../messages/alert.js";
 import { durationToMs, timeField } from "../messages/time.js";
-import { implement, type Rpc } from "../rpc.js";
+import { type Call, implement, type Rpc } from "../rpc.js";
+import {
+  ANSWERING_ROLES,
+  type Answer,
+  answeredBy,
+  checkOnBehalfOf,
+  declineReason,
+  type PageAnswer,
+  seenAlerts,
+} from "./page-answers.js";
 import { fromPageToken, pageSizeOf, toMessagePage } from "./pagination.js";
 import { recordToRead, requiredName, requiredText, signed } from "./requests.js";
 
-const MAX_COMPANIONS = 100;
 const MAX_RULES = 100;
 
 export function alertRpcs(engine: Engine, history: History): Rpc[] {
@@ -34,13 +42,26 @@ export function alertRpcs(engine: Engine, history: History): Rpc[] {
   }
 
   /** Returns the alerts as the command left them. */
-  async function respond(ids: readonly string[], command: StaffCommand): Promise<AlertMessage[]> {
-    const before = await findAlerts(ids);
+  async function respond(before: [Alert, ...Alert[]], command: StaffCommand): Promise<AlertMessage[]> {
     if (isFeedAlert(before[0]))
       return (await engine.feeds.alerts.respond(before, command)).map((alert) => toAlert(alert));
     const { changes } = await engine.execute(before[0].encounterId, command);
     const changed = changes.events.flatMap((event) => (event.type === "alert" ? [event.alert] : []));
     return before.map((alert) => toAlert(changed.findLast(({ id }) => id === alert.id) ?? alert));
+  }
+
+  /** Answers an alert and its companions, as the caller or as the person for whom they speak. */
+  async function answerPage(
+    request: PageAnswer,
+    call: Call,
+    answer: Answer,
+  ): Promise<{ alert: AlertMessage | undefined; companions: AlertMessage[] }> {
+    checkOnBehalfOf(call.caller, request.onBehalfOf);
+    const alerts = seenAlerts(request);
+    const before = await findAlerts(alerts.map(({ id }) => id));
+    const by = answeredBy(call, request.onBehalfOf, engine.rota, before[0]);
+    const [alert, ...companions] = await respond(before, { ...answer, ...by, alerts });
+    return { alert, companions };
   }
 
   return implement(ScoringService, {
@@ -98,34 +119,30 @@ export function alertRpcs(engine: Engine, history: History): Rpc[] {
     },
 
     acknowledgeAlert: {
-      role: "clinician",
-      async handle(request, call) {
-        if (request.companions.length > MAX_COMPANIONS)
-          throw new Refusal("invalid", `companions: the limit is ${MAX_COMPANIONS}`);
-        const alerts = [request, ...request.companions].map(({ alertId, version }) => ({
-          id: alertId,
-          version,
-        }));
-        if (alerts.some(({ version }) => version === 0))
-          throw new Refusal("invalid", "version: is required; give the version of the alert that was seen");
-        const command = {
+      role: ANSWERING_ROLES,
+      handle: async (request, call) =>
+        answerPage(request, call, {
           kind: "acknowledge",
-          alerts,
+          reason: request.note,
           suppressForMs: durationToMs(request.suppressFor),
-          ...signed(call, request.note),
-        } as const;
-        const [alert, ...companions] = await respond(
-          alerts.map(({ id }) => id),
-          command,
-        );
-        return { alert, companions };
-      },
+        }),
+    },
+
+    acceptAlert: {
+      role: ANSWERING_ROLES,
+      handle: async (request, call) => answerPage(request, call, { kind: "accept", reason: "" }),
+    },
+
+    declineAlert: {
+      role: ANSWERING_ROLES,
+      handle: async (request, call) =>
+        answerPage(request, call, { kind: "decline", reason: declineReason(request.reason) }),
     },
 
     closeAlert: {
       role: "clinician",
       async handle({ alertId, version, reason }, call) {
-        const [alert] = await respond([alertId], {
+        const [alert] = await respond(await findAlerts([alertId]), {
           kind: "close-alert",
           alertId,
           version: version || undefined,
@@ -138,7 +155,7 @@ export function alertRpcs(engine: Engine, history: History): Rpc[] {
     liftSuppression: {
       role: "clinician",
       async handle({ alertId, reason }, call) {
-        const [alert] = await respond([alertId], {
+        const [alert] = await respond(await findAlerts([alertId]), {
           kind: "lift-suppression",
           alertId,
           ...signed(call, reason),

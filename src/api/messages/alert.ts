@@ -7,6 +7,7 @@ import type {
   HoldReason,
   NoResponder,
   PageReason,
+  Recipient,
 } from "../../encounter/judgement/alerts/alert.js";
 import { readingsOf } from "../../scores/rule.js";
 import { toAttribution, toReadingMessage } from "./observation.js";
@@ -70,6 +71,12 @@ export const ESCALATIONS = [
 
 export type AlertMessage = MessageInitShape<typeof pb.AlertSchema>;
 
+function toRecipients(
+  recipients: readonly Recipient[] | undefined,
+): MessageInitShape<typeof pb.RecipientSchema>[] | undefined {
+  return recipients?.map((recipient) => ({ ...recipient, level: ESCALATIONS[recipient.level] }));
+}
+
 export function toAlert(alert: Alert, provisional = false): AlertMessage {
   const { id, version, encounterId, wardId, rule, message, late, bed, patientId, evidence, policyRevision } =
     alert;
@@ -98,7 +105,10 @@ export function toAlert(alert: Alert, provisional = false): AlertMessage {
     patientId,
     raisedAt: toTimestamp(alert.raisedAt),
     updatedAt: toTimestamp(alert.updatedAt),
+    recipients: toRecipients(alert.recipients),
     accepted: toAttribution(alert.accepted),
+    escalationHeldUntil: toTimestamp(alert.accepted?.holdsUntil),
+    declined: alert.declined?.flatMap((decline) => toAttribution(decline) ?? []),
     noResponder: alert.noResponder && NO_RESPONDERS[alert.noResponder],
     acknowledged: toAttribution(alert.acknowledged),
     suppressedUntil: toTimestamp(alert.suppressedUntil),
@@ -111,17 +121,24 @@ export function toAlert(alert: Alert, provisional = false): AlertMessage {
 }
 
 export function toPage(
-  { alert, companions, reason }: Pick<AlertEvent, "alert" | "companions" | "reason">,
+  {
+    alert,
+    companions,
+    reason,
+    recipients,
+  }: Pick<AlertEvent, "alert" | "companions" | "reason" | "recipients">,
   provisional = false,
 ): {
   alert: AlertMessage;
   companions: MessageInitShape<typeof pb.AlertRefSchema>[] | undefined;
   reason: pb.PageReason | undefined;
+  recipients: AlertMessage["recipients"];
 } {
   return {
     alert: toAlert(alert, provisional),
     companions: companions?.map(({ id, version, rule }) => ({ alertId: id, version, rule })),
     reason: reason && REASONS_TO_PAGE[reason],
+    recipients: toRecipients(recipients),
   };
 }
 
@@ -134,7 +151,6 @@ export function toAlertEvent(
     notify: event.notify,
     heldBack: event.heldBack && REASONS_TO_HOLD[event.heldBack],
     ...toPage(event, provisional),
-    recipients: event.recipients?.map((recipient) => ({ ...recipient, level: ESCALATIONS[recipient.level] })),
     at: toTimestamp(event.at),
     previousWardId: event.previousWardId,
   };

@@ -36,13 +36,15 @@ export function rewindTimers(draft: Draft): void {
 }
 
 function timersOf(alert: Alert, back: Rewind): Partial<Alert> {
-  const { acknowledged, reminders, recheck, review, exceededReview, closed } = alert;
+  const { accepted, acknowledged, reminders, recheck, review, exceededReview, closed } = alert;
   const answer = (answered: Answered): Answered => ({ ...answered, until: back(answered.until) });
   return {
     notifiedAt: back(alert.notifiedAt),
     waitingSince: back(alert.waitingSince),
     escalatedAt: back(alert.escalatedAt),
     suppressedUntil: back(alert.suppressedUntil),
+    accepted: accepted && { ...accepted, at: back(accepted.at), holdsUntil: back(accepted.holdsUntil) },
+    declined: alert.declined?.map((decline) => ({ ...decline, at: back(decline.at) })),
     acknowledged: acknowledged && { ...acknowledged, at: back(acknowledged.at) },
     reminders: reminders && { ...reminders, since: back(reminders.since) },
     recheck: recheck && {

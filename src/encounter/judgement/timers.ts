@@ -8,6 +8,7 @@ import { comfortCareReminderAt, runComfortCareTimer } from "./comfort-care.js";
 import { overdueTimerAt, runOverdueTimers } from "./overdue.js";
 import { alertDueAt, runAlertTimers } from "./paging/next-page.js";
 import { emitAlertEvents } from "./paging/notification.js";
+import { reassignmentDueAt } from "./paging/reassignment.js";
 import { runSharedPageTimers, sharedPageDueAt } from "./paging/shared-page.js";
 import { applyCurrentSettings } from "./reassess.js";
 import { rewindTimers } from "./rewind-timers.js";
@@ -19,7 +20,8 @@ import { leaveBoardIfDue, leavesBoardAt } from "./unadmitted.js";
 export function nextDueAt(draft: Draft): number {
   const { record, settings, now } = draft;
   let dueAt = monitorValuesDueAt(draft);
-  for (const alert of draft.alerts) dueAt = Math.min(dueAt, alertDueAt(draft, alert));
+  for (const alert of draft.alerts)
+    dueAt = Math.min(dueAt, alertDueAt(draft, alert), reassignmentDueAt(draft, alert));
   if (!isInHospital(record)) return dueAt;
 
   return Math.min(

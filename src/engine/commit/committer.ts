@@ -7,6 +7,7 @@ import { randomInt, randomUUID } from "node:crypto";
 import type { Command } from "../../encounter/commands.js";
 import type { Decision } from "../../encounter/decide.js";
 import { isRefusal } from "../../encounter/refusal.js";
+import type { Rota } from "../../rota/rota.js";
 import type { Context } from "../context.js";
 import type { Policies } from "../policies.js";
 import type { StateCache } from "../state/state-cache.js";
@@ -49,6 +50,7 @@ export interface CommitterParts {
   readonly states: StateCache;
   readonly loader: Loader;
   readonly policies: Policies;
+  readonly rota: () => Rota;
   readonly locks: LockedEncounters;
   readonly ids: IdSource;
   readonly isForwarding: () => boolean;
@@ -72,7 +74,14 @@ export class Committer {
     private readonly parts: CommitterParts,
     private readonly context: Context,
   ) {
-    this.#decider = new Decider(parts.policies, parts.locks, this.#silences, parts.ids.newAlertId, context);
+    this.#decider = new Decider(
+      parts.policies,
+      parts.rota,
+      parts.locks,
+      this.#silences,
+      parts.ids.newAlertId,
+      context,
+    );
     this.#loads = new LoadScheduler(parts.loader, this.#mailboxes, this.#silences, () => this.#schedule());
     this.#open = new Group(parts.ids.newStamp());
   }

@@ -2,6 +2,7 @@ import { decide } from "../../encounter/decide.js";
 import type { Environment } from "../../encounter/draft.js";
 import { Archive, NotLoaded } from "../../encounter/record/archive.js";
 import { Refusal } from "../../encounter/refusal.js";
+import type { Rota } from "../../rota/rota.js";
 import { type Context, logBug } from "../context.js";
 import type { Policies } from "../policies.js";
 import type { StampedState } from "../state/snapshots.js";
@@ -19,6 +20,7 @@ const NOTHING_LOADED = new Archive();
 export class Decider {
   constructor(
     private readonly policies: Policies,
+    private readonly rota: () => Rota,
     private readonly locks: LockedEncounters,
     private readonly silences: RecentSignalLossPages,
     private readonly newAlertId: () => string,
@@ -31,6 +33,7 @@ export class Decider {
     return {
       now: clock(),
       policy: this.policies.current,
+      rota: this.rota(),
       upSince: availability.upSince,
       silences: this.silences.current,
       newAlertId: this.newAlertId,

@@ -7,6 +7,7 @@ import { type Archive, type DataNeeded, NotLoaded } from "../../encounter/record
 import { unionOf } from "../../encounter/record/needs.js";
 import { Refusal } from "../../encounter/refusal.js";
 import type { EncounterState } from "../../encounter/state.js";
+import { NO_ROTA } from "../../rota/rota.js";
 import type { Loader, LoadRequest, LoadResult } from "../commit/loader.js";
 import type { Context } from "../context.js";
 import type { Policies } from "../policies.js";
@@ -90,6 +91,7 @@ export class UncommittedEncounters {
     const decision = decide(encounterId, state, command, archive, {
       now: this.context.clock(),
       policy: this.parts.policies.current,
+      rota: NO_ROTA,
       upSince: this.context.availability.upSince,
       silences: [],
       newAlertId: () => randomUUID(),

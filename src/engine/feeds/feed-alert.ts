@@ -1,9 +1,15 @@
-/** The alert of a silent feed belongs to a ward and to no patient. It pages once, and again when the feed returns. */
+/** The alert of a silent feed belongs to a ward and to no patient. It pages each person once, and again when the feed returns. */
 import { describeDuration } from "../../clinical/time.js";
 import type { AlertEvent } from "../../encounter/changes.js";
 import { type Attribution, SERVICE_ACTOR } from "../../encounter/encounter-record.js";
 import type { Alert } from "../../encounter/judgement/alerts/alert.js";
+import { DOCTOR } from "../../encounter/judgement/paging/levels.js";
+import { addressOnWard, includesPerson } from "../../encounter/judgement/paging/recipients.js";
 import { FEED_SILENT } from "../../policy/rules.js";
+import type { Rota } from "../../rota/rota.js";
+
+/** Rapid response could do nothing about a feed. */
+const LEVELS = { starting: 0, highest: DOCTOR };
 
 export interface SilentFeed {
   readonly source: string;
@@ -21,9 +27,9 @@ export function silentSourceOf({ rule }: Alert): string {
   return rule.slice(FEED_SILENT.length + 1);
 }
 
-export function raised(id: string, feed: SilentFeed, wardId: string, now: number): AlertEvent {
+export function raised(id: string, feed: SilentFeed, wardId: string, rota: Rota, now: number): AlertEvent {
   const { source, since, expectWithinMs, policyRevision } = feed;
-  const alert: Alert = {
+  const unaddressed: Alert = {
     id,
     ordinal: 0,
     version: 1,
@@ -51,6 +57,11 @@ export function raised(id: string, feed: SilentFeed, wardId: string, now: number
     escalation: 0,
     escalatedAt: now,
   };
+  const alert = {
+    ...unaddressed,
+    ...addressOnWard(rota, unaddressed, now, LEVELS),
+    rotaRevision: rota.revision,
+  };
   return {
     type: "alert",
     kind: "raised",
@@ -60,7 +71,21 @@ export function raised(id: string, feed: SilentFeed, wardId: string, now: number
     wardId,
     at: now,
     alert,
+    recipients: alert.recipients,
   };
+}
+
+/** Those who come on duty are told even if it was acknowledged, since they too must look for results another way. */
+export function reassigned(alert: Alert, rota: Rota, now: number): AlertEvent | undefined {
+  if (rota.revision < (alert.rotaRevision ?? 0)) return undefined;
+  const address = addressOnWard(rota, { ...alert, escalation: 0 }, now, LEVELS);
+  const { recipients = [] } = address;
+  const newcomers = recipients.filter(({ personId }) => !includesPerson(alert.recipients, personId));
+  if (newcomers.length === 0 && recipients.length === (alert.recipients?.length ?? 0)) return undefined;
+  const noResponder = alert.acknowledged ? undefined : address.noResponder;
+  const event = changed(alert, "reassigned", now, { ...address, noResponder, rotaRevision: rota.revision });
+  const pages = newcomers.length > 0 || noResponder !== undefined;
+  return pages ? { ...event, notify: true, reason: "shift-change", recipients: newcomers } : event;
 }
 
 export function returned(alert: Alert, now: number): AlertEvent {
@@ -88,10 +113,22 @@ export function noLongerExpected(alert: Alert, now: number): AlertEvent {
 }
 
 export function acknowledged(alert: Alert, by: Attribution): AlertEvent {
-  return { ...changed(alert, "acknowledged", by.at, { acknowledged: by }), response: "acknowledgement" };
+  return {
+    ...changed(alert, "acknowledged", by.at, { acknowledged: by, noResponder: undefined }),
+    response: "acknowledgement",
+  };
 }
 
 function changed(alert: Alert, kind: AlertEvent["kind"], at: number, fields: Partial<Alert>): AlertEvent {
   const next = { ...alert, ...fields, version: alert.version + 1, updatedAt: at };
-  return { type: "alert", kind, notify: false, encounterId: "", wardId: alert.wardId, at, alert: next };
+  return {
+    type: "alert",
+    kind,
+    notify: false,
+    encounterId: "",
+    wardId: alert.wardId,
+    at,
+    alert: next,
+    recipients: next.recipients,
+  };
 }

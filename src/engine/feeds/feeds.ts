@@ -5,6 +5,7 @@ import { type PassedOver, passOver, printable, unmapped } from "../../clinical/p
 import { type Batch, type BatchOutcome, type ItemCounts, noItems } from "../../hospital/batch.js";
 import type { MovementOutcome } from "../../hospital/reconcile.js";
 import { applyIgnored } from "../../policy/feeds.js";
+import type { Rota } from "../../rota/rota.js";
 import type { Context } from "../context.js";
 import type { EventLog } from "../log/event-log.js";
 import type { Policies } from "../policies.js";
@@ -35,13 +36,17 @@ export class Feeds {
   constructor(
     private readonly stores: FeedStores,
     private readonly policies: Policies,
+    rota: () => Rota,
     eventLog: EventLog,
     private readonly context: Context,
   ) {
     this.#counter = new FeedCounter(stores.counts, context);
     this.#keeper = new MessageKeeper(stores.messages, context);
     const readCounts = (sources: readonly string[]) => this.flush().then(() => stores.counts.read(sources));
-    this.alerts = new SilentFeedAlerts({ store: stores.alerts, readCounts, policies, eventLog }, context);
+    this.alerts = new SilentFeedAlerts(
+      { store: stores.alerts, readCounts, policies, rota, eventLog },
+      context,
+    );
   }
 
   start(): void {

@@ -5,6 +5,7 @@ import { type Attribution, UNASSIGNED_WARD } from "../../encounter/encounter-rec
 import type { Alert } from "../../encounter/judgement/alerts/alert.js";
 import { MAX_DECIDED_AHEAD_MS } from "../../encounter/judgement/rewind-timers.js";
 import { Refusal } from "../../encounter/refusal.js";
+import type { Rota } from "../../rota/rota.js";
 import { RANDOM_IDS } from "../commit/committer.js";
 import type { Context } from "../context.js";
 import type { EventLog } from "../log/event-log.js";
@@ -15,6 +16,7 @@ import {
   isFeedAlert,
   noLongerExpected,
   raised,
+  reassigned,
   returned,
   silentSourceOf,
 } from "./feed-alert.js";
@@ -26,6 +28,7 @@ export interface SilentFeedParts {
   readonly store: FeedAlertStore;
   readonly readCounts: (sources: readonly string[]) => Promise<FeedCounts[]>;
   readonly policies: Policies;
+  readonly rota: () => Rota;
   readonly eventLog: EventLog;
 }
 
@@ -79,15 +82,16 @@ export class SilentFeedAlerts {
   }
 
   /** Returns the alerts as the command left them. Staff can only acknowledge them. */
-  async respond(alerts: readonly Alert[], { kind, actor, reason, wards }: StaffCommand): Promise<Alert[]> {
+  async respond(alerts: readonly Alert[], command: StaffCommand): Promise<Alert[]> {
+    const { kind, actor, actorName, via, reason, wards } = command;
     if (wards && alerts.some(({ wardId }) => !wards.includes(wardId)))
       throw new Refusal("forbidden", "your credential does not cover that ward");
     if (kind !== "acknowledge")
       throw new Refusal(
         "precondition",
-        "a feed's alert ends when the feed returns, or the policy no longer expects it",
+        "a feed's alert can only be acknowledged; it ends when the feed returns, or the policy no longer expects it",
       );
-    const by = { actor, reason, at: this.context.clock() };
+    const by = { actor, actorName, via, reason, at: this.context.clock() };
     return Promise.all(alerts.map((alert) => this.#acknowledge(alert, by)));
   }
 
@@ -120,7 +124,8 @@ export class SilentFeedAlerts {
     this.#lastAcceptedAt = new Map(
       (await readCounts(sources)).map((feed) => [feed.source, feed.lastAcceptedAt]),
     );
-    const events = open.flatMap((alert) => this.#endOf(alert, now) ?? []);
+    const rota = this.parts.rota();
+    const events = open.flatMap((alert) => reassigned(alert, rota, now) ?? this.#endOf(alert, now) ?? []);
     for (const source of sources) events.push(...(await this.#raise(source, open, now)));
     if (events.length > 0) await this.#write(events);
   }
@@ -157,7 +162,7 @@ export class SilentFeedAlerts {
     )
       return [];
     const feed = { source, since, expectWithinMs, policyRevision };
-    return untold.map((wardId) => raised(randomUUID(), feed, wardId, now));
+    return untold.map((wardId) => raised(randomUUID(), feed, wardId, this.parts.rota(), now));
   }
 
   /** Returns whether every event was this replica's to write. */

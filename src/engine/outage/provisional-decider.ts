@@ -9,6 +9,7 @@ import { derive, type EncounterState } from "../../encounter/state.js";
 import type { BatchSender, Entry } from "../../hospital/batch.js";
 import { Directory } from "../../hospital/directory.js";
 import { addressesOf, type ObserveEntries, route } from "../../hospital/routing.js";
+import type { Rota } from "../../rota/rota.js";
 import { byEncounter } from "../by-encounter.js";
 import { type Context, logBug } from "../context.js";
 import type { DirectoryLoader } from "../directory-loader.js";
@@ -31,6 +32,7 @@ export interface ProvisionalDeciderParts {
   readonly locations: EncounterLocations;
   readonly eventLog: EventLog;
   readonly policies: Policies;
+  readonly rota: () => Rota;
   readonly snapshots: Snapshots;
   readonly states: StateCache;
 }
@@ -74,6 +76,7 @@ export class ProvisionalDecider {
     const env: Environment = {
       now: this.context.clock(),
       policy: this.parts.policies.current,
+      rota: this.parts.rota(),
       upSince: this.context.clock(),
       silences: [],
       newAlertId: () => randomUUID(),

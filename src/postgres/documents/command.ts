@@ -8,6 +8,7 @@ const SIGNED = z.object({ actor: z.string(), reason: z.string() });
 const PLACED = SIGNED.extend({ wardId: z.string(), bed: z.string(), at: z.number().optional() });
 const OF_OBSERVATION = SIGNED.extend({ ordinal: z.int() });
 const OF_ALERT = SIGNED.extend({ alertId: z.string() });
+const OF_PAGE = SIGNED.extend({ alerts: z.array(z.object({ id: z.string() })) });
 const FROM_STAY = SIGNED.extend({ fromEncounterId: z.string() });
 
 const SHAPES: Record<Command["kind"], z.ZodType> = {
@@ -26,7 +27,9 @@ const SHAPES: Record<Command["kind"], z.ZodType> = {
   amend: OF_OBSERVATION.extend({ observation: z.object({ code: z.string() }) }),
   retract: OF_OBSERVATION,
   move: OF_OBSERVATION.extend({ toEncounterId: z.string() }),
-  acknowledge: SIGNED.extend({ alerts: z.array(z.object({ id: z.string() })) }),
+  acknowledge: OF_PAGE,
+  accept: OF_PAGE,
+  decline: OF_PAGE,
   "close-alert": OF_ALERT,
   "lift-suppression": OF_ALERT,
   concern: SIGNED,

@@ -485,7 +485,7 @@ type Alert struct {
 	// the alert pages everyone again, and when that person declines or goes off duty.
 	Accepted *Attribution `protobuf:"bytes,25,opt,name=accepted,proto3" json:"accepted,omitempty"`
 	// Why its last page went to everyone on the ward and to the fallback. It is cleared when the alert is
-	// acknowledged, or someone comes on duty at its level.
+	// acknowledged, when an acceptance holds it, and when someone comes on duty at its level.
 	NoResponder NoResponder `protobuf:"varint,26,opt,name=no_responder,json=noResponder,proto3,enum=wardwatch.v1.NoResponder" json:"no_responder,omitempty"`
 	// The people on duty whose alert it is now, highest level first. Empty on a ward that has no rota.
 	Recipients []*Recipient `protobuf:"bytes,27,rep,name=recipients,proto3" json:"recipients,omitempty"`

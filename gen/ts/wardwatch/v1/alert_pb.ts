@@ -189,7 +189,7 @@ export type Alert = Message<"wardwatch.v1.Alert"> & {
 
   /**
    * Why its last page went to everyone on the ward and to the fallback. It is cleared when the alert is
-   * acknowledged, or someone comes on duty at its level.
+   * acknowledged, when an acceptance holds it, and when someone comes on duty at its level.
    *
    * @generated from field: wardwatch.v1.NoResponder no_responder = 26;
    */

@@ -35,7 +35,8 @@ export interface Recheck {
   readonly pagedAt?: number | undefined;
 }
 
-export type NoResponder = "nobody-on-duty" | "all-declined";
+export const NO_RESPONDER_REASONS = ["nobody-on-duty", "all-declined"] as const;
+export type NoResponder = (typeof NO_RESPONDER_REASONS)[number];
 
 /** A recipient is a person on duty whom a page is for. `level` is an index into ESCALATION_LEVELS. */
 export interface Recipient {
@@ -43,6 +44,20 @@ export interface Recipient {
   readonly name: string;
   readonly level: number;
   readonly contact?: string | undefined;
+}
+
+export interface Acceptance extends Attribution {
+  /** The person was on duty at this level, if at any. */
+  readonly level?: number | undefined;
+  /** The alert does not escalate before this time. The page that it then sends ends the acceptance. */
+  readonly holdsUntil?: number | undefined;
+}
+
+/** A person accepted or declined this version of an alert. */
+export interface Reply {
+  readonly kind: "accept" | "decline";
+  readonly actor: string;
+  readonly version: number;
 }
 
 /**
@@ -103,8 +118,16 @@ export interface Alert {
   readonly escalation: number;
   readonly escalatedAt: number;
 
+  /** It is these people's now, by this revision of the rota. They are undefined on a ward that has none. */
+  readonly recipients?: readonly Recipient[] | undefined;
+  readonly rotaRevision?: number | undefined;
   /** This person has said that they are dealing with it. */
-  readonly accepted?: Attribution | undefined;
+  readonly accepted?: Acceptance | undefined;
+  /** These people have held its escalation since it began to wait or last worsened. Each can do so once. */
+  readonly heldBy?: readonly string[] | undefined;
+  readonly declined?: readonly Attribution[] | undefined;
+  /** These outlast what they did, so that a late retry is still known for one. */
+  readonly replies?: readonly Reply[] | undefined;
   /** This is why its last page went to everyone on the ward and to the fallback. */
   readonly noResponder?: NoResponder | undefined;
 
@@ -136,6 +159,15 @@ export function isWaiting({ closed, silent, heldBack, acknowledged }: Alert): bo
   return !closed && !silent && !heldBack && !acknowledged;
 }
 
+/** Someone has accepted it, and its escalation waits for them. */
+export function isHeld(alert: Alert): boolean {
+  return alert.accepted?.holdsUntil !== undefined && isWaiting(alert);
+}
+
+export function hasPagedSinceAcknowledged({ notifiedAt = -Infinity, acknowledged }: Alert): boolean {
+  return notifiedAt > (acknowledged?.at ?? Infinity);
+}
+
 export function isLabResult({ evidence }: Alert): boolean {
   const readings = readingsOf(evidence);
   return readings.length > 0 && readings.every(({ code }) => definitionOf(code).kind === "lab");
@@ -148,21 +180,23 @@ export function isAboutCondition(rule: string): boolean {
   return !ABOUT_CARE.test(rule);
 }
 
-export type AlertEventKind =
-  | "raised"
-  | "updated"
-  | "worsened"
-  | "acknowledged"
-  | "reminded"
-  | "escalated"
-  | "recovered"
-  | "closed"
-  | "reopened"
-  | "withdrawn"
-  | "transferred"
-  | "accepted"
-  | "declined"
-  | "reassigned";
+export const ALERT_EVENT_KINDS = [
+  "raised",
+  "updated",
+  "worsened",
+  "acknowledged",
+  "reminded",
+  "escalated",
+  "recovered",
+  "closed",
+  "reopened",
+  "withdrawn",
+  "transferred",
+  "accepted",
+  "declined",
+  "reassigned",
+] as const;
+export type AlertEventKind = (typeof ALERT_EVENT_KINDS)[number];
 
 export interface AlertRef {
   readonly id: string;

@@ -4,7 +4,9 @@ import { type Finding, readingsOf } from "../../../scores/rule.js";
 import type { AlertEvent } from "../../changes.js";
 import type { Draft } from "../../draft.js";
 import { otherWardOf, SERVICE_ACTOR } from "../../encounter-record.js";
+import { asFreshPage } from "../paging/fresh-page.js";
 import { levelOf } from "../paging/levels.js";
+import { involvesRota, quietAddressOf } from "../paging/recipients.js";
 import { LOW_GLUCOSE, optionsOf } from "../paging/reminders.js";
 import { extentOf, isWorse, knownExtent, withAnswered } from "../paging/worsening.js";
 import type { Alert, AlertEventKind, Closure, PageReason } from "./alert.js";
@@ -18,7 +20,7 @@ export function updateAlert(
   reason?: PageReason,
 ): Alert {
   const { id: encounterId, patientId, wardId, bed } = draft.record;
-  const next = {
+  let next = {
     ...alert,
     patientId,
     wardId,
@@ -32,11 +34,16 @@ export function updateAlert(
   if (!next.closed) next.escalation = levelOf(draft, next);
   const otherWardId = (next.everCritical && otherWardOf(draft.record, draft.now)) || alert.otherWardId;
   if (otherWardId) next.otherWardId = otherWardId === wardId ? undefined : otherWardId;
+  const pages = reason !== undefined && !next.silent && !next.heldBack;
+  // A reassignment has worked out its own recipients, and leaves the replies of those who stay on.
+  if (pages && kind !== "reassigned") next = asFreshPage(draft, next, reason);
+  else if (kind === "raised" && !next.silent && involvesRota(draft, next))
+    Object.assign(next, quietAddressOf(draft, next));
+  if (next.recipients) next.rotaRevision = Math.max(next.rotaRevision ?? 0, draft.env.rota.revision);
   const index = draft.alerts.findIndex(({ rule }) => rule === alert.rule);
   draft.alerts[index === -1 ? draft.alerts.length : index] = next;
   // The patient's next stay notifies instead. An escalation means that the alert has failed to get there.
   const isHandedOver = draft.record.nextStay !== undefined && kind !== "escalated";
-  const pages = reason !== undefined && !next.silent && !next.heldBack;
   const previousWardId = alert.wardId === wardId ? undefined : alert.wardId;
   draft.pendingAlertEvents.push({
     type: "alert",
@@ -56,7 +63,7 @@ export function updateAlert(
 /** Adds to the event that was made last. */
 export function markLastEvent(
   { pendingAlertEvents }: Draft,
-  marks: Pick<AlertEvent, "response" | "heldBack">,
+  marks: Pick<AlertEvent, "response" | "heldBack" | "recipients">,
 ): void {
   const event = pendingAlertEvents.pop();
   if (event) pendingAlertEvents.push({ ...event, ...marks });
@@ -87,6 +94,8 @@ export function unacknowledgedFields({
     waitingSince: now,
     escalation: 0,
     escalatedAt: now,
+    heldBy: undefined,
+    declined: undefined,
     acknowledged: undefined,
     suppressedUntil: undefined,
     metSinceAcknowledged: undefined,

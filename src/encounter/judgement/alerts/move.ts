@@ -12,6 +12,7 @@ export function handAlertsToNewWard(draft: Draft): void {
         ...unacknowledgedFields(draft),
         worst: noWorseThan(alert.worst, alert.current ?? alert.worst),
       }),
+      accepted: undefined,
       answered: undefined,
       acknowledgements: undefined,
       worsenedVersion: alert.version + 1,

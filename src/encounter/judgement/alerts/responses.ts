@@ -13,7 +13,7 @@ import { plainWarning } from "../rules/patient-rule.js";
 import { endSignals, SIGNAL_LOST_PREFIX } from "../rules/signal-lost.js";
 import { OVERDUE } from "../schedule.js";
 import type { Alert } from "./alert.js";
-import { isWaiting } from "./alert.js";
+import { hasPagedSinceAcknowledged, isWaiting } from "./alert.js";
 import { closeWithStay } from "./end-of-stay.js";
 import {
   close,
@@ -29,7 +29,7 @@ import { downgradeOrRecover } from "./lifecycle.js";
  * Returns undefined if the alert has closed meanwhile. Refuses if it has worsened since the version that
  * the caller saw.
  */
-function openAlertAsSeen(draft: Draft, id: string, version: number | undefined): Alert | undefined {
+export function openAlertAsSeen(draft: Draft, id: string, version: number | undefined): Alert | undefined {
   const alert = draft.openAlerts().find((candidate) => candidate.id === id);
   if (alert === undefined || version === undefined) return alert;
   if (version > alert.version)
@@ -56,8 +56,7 @@ export function acknowledge(draft: Draft, command: CommandOf<"acknowledge">): vo
       seen.acknowledged?.actor === command.actor &&
       seen.acknowledged.reason === command.reason;
     // An acknowledged critical alert that has paged again is answered again, but not by a retry of that answer.
-    const hasPagedSince = (seen.notifiedAt ?? -Infinity) > (seen.acknowledged?.at ?? Infinity);
-    if (!isRetry || hasPagedSince)
+    if (!isRetry || hasPagedSinceAcknowledged(seen))
       answer(draft, seen, draft.signedBy(command), "acknowledgement", suppressForMs);
   }
 }
@@ -75,6 +74,8 @@ export function answer(
   const waitsForRecheck = condition === "critical" && !seen.review;
   const alert = updateAlert(draft, seen, "acknowledged", {
     acknowledged: by,
+    accepted: seen.accepted && { ...seen.accepted, holdsUntil: undefined },
+    noResponder: undefined,
     ...(!seen.heldBack && answeredFields(draft, seen, current, severity)),
     ...(!isCritical &&
       !seen.review &&
@@ -112,13 +113,14 @@ export function liftSuppression(draft: Draft, { alertId }: CommandOf<"lift-suppr
 }
 
 /** A second concern about the same patient notifies again, and never lowers the first. */
-export function raiseConcern(draft: Draft, { actor, reason, level, critical }: CommandOf<"concern">): void {
+export function raiseConcern(draft: Draft, command: CommandOf<"concern">): void {
+  const { actor, actorName = actor, reason, level, critical } = command;
   if (draft.record.dischargedAt !== undefined)
     throw new Refusal("precondition", "the patient has been discharged");
   const open = draft.findOpenAlert("concern");
   const severity = critical || open?.severity === "critical" ? "critical" : "warning";
   const finding = {
-    ...plainWarning(`Concern raised by ${actor}: ${reason.replace(/\s+/g, " ")}`),
+    ...plainWarning(`Concern raised by ${actorName}: ${reason.replace(/\s+/g, " ")}`),
     severity,
   } as const;
   const chosenLevel = level && ESCALATION_LEVELS.indexOf(level);

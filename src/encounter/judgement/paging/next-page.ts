@@ -35,10 +35,17 @@ function isMereRepeat({ reason, alert }: AlertEvent): boolean {
   return reason === "unanswered" || (reason === "still-present" && alert.acknowledged !== undefined);
 }
 
-/** Staff who are interrupted anyway would rather hear everything now than be paged again in a few minutes. */
+/**
+ * Staff who are interrupted anyway would rather hear everything now than be paged again in a few minutes. A
+ * reassignment interrupts only some of them.
+ */
 export function addRemindersToPage(draft: Draft): void {
   const pages = draft.pendingAlertEvents.filter(
-    (event) => event.notify && !isMereRepeat(event) && draft.findOpenAlert(event.alert.rule),
+    (event) =>
+      event.notify &&
+      event.kind !== "reassigned" &&
+      !isMereRepeat(event) &&
+      draft.findOpenAlert(event.alert.rule),
   );
   if (pages.length === 0) return;
   const level = Math.max(...pages.map(({ alert }) => alert.escalation));
@@ -174,7 +181,10 @@ function rapidResponseAt(draft: Draft, alert: Alert): number {
 function escalation(draft: Draft, alert: Alert): Timer {
   const { waitMs, top } = ladderOf(draft, alert);
   const toRapidResponseAt = rapidResponseAt(draft, alert);
-  const at = Math.min(alert.escalatedAt + waitMs, toRapidResponseAt);
+  const at = Math.max(
+    Math.min(alert.escalatedAt + waitMs, toRapidResponseAt),
+    alert.accepted?.holdsUntil ?? -Infinity,
+  );
   return page(draft, alert, at, "escalated", "unanswered", () => {
     const wanted = draft.now >= toRapidResponseAt ? RAPID_RESPONSE : Math.min(alert.escalation + 1, top);
     const level = levelOf(draft, { ...alert, escalation: wanted });

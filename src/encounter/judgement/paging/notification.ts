@@ -8,6 +8,8 @@ import type { AlertEvent } from "../../changes.js";
 import type { Draft } from "../../draft.js";
 import type { Alert, AlertEventKind, AlertRef, HoldReason } from "../alerts/alert.js";
 import { addRemindersToPage } from "./next-page.js";
+import { reassignAlerts } from "./reassignment.js";
+import { addressOf, involvesRota, mergeRecipients } from "./recipients.js";
 import { noteSharedPage, wardWasJustNotified } from "./shared-page.js";
 
 /**
@@ -55,12 +57,17 @@ function chooseNotifyingEvent(events: readonly AlertEvent[]): {
   };
 }
 
+function recipientsOf({ recipients, alert }: AlertEvent): AlertEvent["recipients"] {
+  return recipients ?? alert.recipients;
+}
+
 /** Makes one page of a patient's events, outside a decision. They keep their order. */
 export function asOnePage(events: readonly AlertEvent[]): AlertEvent[] {
   const { notifyingEvent, companions, escalation } = chooseNotifyingEvent(events);
+  const recipients = mergeRecipients(...events.map(recipientsOf));
   return events.map((event) =>
     event === notifyingEvent
-      ? { ...event, notify: true, companions, alert: { ...event.alert, escalation } }
+      ? { ...event, notify: true, companions, recipients, alert: { ...event.alert, escalation } }
       : { ...event, notify: false, reason: undefined, heldBack: "with-another-page" },
   );
 }
@@ -76,20 +83,25 @@ function whyNotPaged(draft: Draft, event: AlertEvent): HoldReason | undefined {
 }
 
 export function emitAlertEvents(draft: Draft): void {
+  reassignAlerts(draft);
   if (draft.pendingAlertEvents.length === 0) return;
   addRemindersToPage(draft);
-  const { notifyingEvent, companions, escalation } = chooseNotifyingEvent(stillNotifying(draft));
-  let notified: Pick<Alert, "id" | "notifiedAt" | "escalation"> | undefined;
+  const pages = stillNotifying(draft);
+  const { notifyingEvent, companions, escalation } = chooseNotifyingEvent(pages);
+  let notified: Partial<Alert> | undefined;
   for (const event of draft.pendingAlertEvents) {
     if (event === notifyingEvent) {
-      notified = { id: event.alert.id, notifiedAt: event.at, escalation };
-      draft.changes.events.push({ ...event, alert: markNotified(draft, event.alert, notified), companions });
+      notified = { id: event.alert.id, notifiedAt: event.at, ...raisedTo(draft, event.alert, escalation) };
+      const alert = markNotified(draft, event.alert, notified);
+      const recipients = mergeRecipients(...pages.map(recipientsOf), notified.recipients);
+      draft.changes.events.push({ ...event, alert, companions, recipients });
     } else {
       const alert =
         event.alert.id === notified?.id ? markNotified(draft, event.alert, notified) : event.alert;
       draft.changes.events.push({
         ...event,
         alert,
+        recipients: alert.recipients,
         notify: false,
         reason: undefined,
         heldBack: whyNotPaged(draft, event),
@@ -97,6 +109,12 @@ export function emitAlertEvents(draft: Draft): void {
     }
   }
   draft.pendingAlertEvents = [];
+}
+
+/** The alert that leads a page takes the level of its highest companion, and so has that level's people too. */
+function raisedTo(draft: Draft, alert: Alert, escalation: number): Partial<Alert> {
+  const isWidened = escalation > alert.escalation && involvesRota(draft, alert);
+  return isWidened ? addressOf(draft, { ...alert, escalation }) : { escalation };
 }
 
 function markNotified(draft: Draft, alert: Alert, notified: Partial<Alert>): Alert {

@@ -1,0 +1,115 @@
+/** Keeps each open alert with the people who are on duty, as shifts and beds change. */
+
+import { SECOND_MS } from "../../../clinical/time.js";
+import type { Draft } from "../../draft.js";
+import { type Alert, isHeld, isWaiting, type Recipient } from "../alerts/alert.js";
+import { markLastEvent, updateAlert } from "../alerts/episode.js";
+import { INCOMPLETE } from "../schedule.js";
+import { withHoldEnded } from "./fresh-page.js";
+import { DOCTOR } from "./levels.js";
+import {
+  type Addressing,
+  addressOf,
+  includesPerson,
+  involvesRota,
+  levelOnDuty,
+  mergeRecipients,
+  quietAddressOf,
+} from "./recipients.js";
+
+const OLD_ROTA_RECHECK_MS = SECOND_MS;
+
+/** A replica that has yet to read a change of the rota must not undo what another has done about it. */
+function hasOldRota({ env }: Draft, { rotaRevision = 0 }: Alert): boolean {
+  return env.rota.revision < rotaRevision;
+}
+
+export function reassignmentDueAt(draft: Draft, alert: Alert): number {
+  const { closed, silent, wardId, otherWardId, bed } = alert;
+  if (closed || silent) return Infinity;
+  const { env, now } = draft;
+  if (hasOldRota(draft, alert)) return env.now + OLD_ROTA_RECHECK_MS;
+  const onOtherWard = otherWardId === undefined ? Infinity : env.rota.nextChangeAfter(otherWardId, "", now);
+  return Math.min(env.rota.nextChangeAfter(wardId, bed, now), onOtherWard);
+}
+
+export function reassignAlerts(draft: Draft): void {
+  for (const alert of draft.alerts) {
+    if (alert.closed || alert.silent || !involvesRota(draft, alert) || hasOldRota(draft, alert)) continue;
+    reassign(draft, alert);
+  }
+}
+
+/** An acknowledged critical alert still needs its recheck, and a review has a page of its own when it ends. */
+function needsAttention(alert: Alert): boolean {
+  if (isWaiting(alert)) return alert.rule !== INCOMPLETE && !isHeld(alert);
+  return alert.severity === "critical" && !alert.review && !alert.heldBack;
+}
+
+/** Gives the alert's recipients who have gone off duty, or whose beds the patient has left. */
+function leaversOf(draft: Draft, alert: Alert, { recipients }: Addressing): Recipient[] {
+  const hasMoved = draft.recordBefore.bed !== alert.bed;
+  return (alert.recipients ?? []).filter(
+    ({ personId }) =>
+      !includesPerson(recipients, personId) &&
+      (hasMoved || levelOnDuty(draft, alert, personId) === undefined),
+  );
+}
+
+function currentAddressOf(draft: Draft, alert: Alert): Addressing {
+  if (isHeld(alert) || !(isWaiting(alert) || needsAttention(alert))) return quietAddressOf(draft, alert);
+  const full = addressOf(draft, alert);
+  if (isWaiting(alert) || alert.noResponder || !full.noResponder) return full;
+  // An acknowledged alert calls on the whole ward only when the last person who could deal with it goes.
+  const quiet = quietAddressOf(draft, alert);
+  const isAble = ({ level }: Recipient): boolean => level >= Math.min(alert.escalation, DOCTOR);
+  return leaversOf(draft, alert, quiet).some(isAble) && !quiet.recipients?.some(isAble) ? full : quiet;
+}
+
+/** Those who stay on are not paged again, unless nobody else is left or they had been told to leave it to another. */
+function whomToTell(before: Alert, after: Addressing, accepterHasLeft: boolean): readonly Recipient[] {
+  const { recipients = [] } = after;
+  if (after.noResponder && !before.noResponder) return recipients;
+  const newcomers = recipients.filter(
+    ({ personId }) => !includesPerson(before.recipients, personId) && personId !== before.accepted?.actor,
+  );
+  if (!accepterHasLeft) return newcomers;
+  const canTakeOver = ({ level }: Recipient): boolean => level >= (before.accepted?.level ?? 0);
+  if (newcomers.some(canTakeOver)) return newcomers;
+  return recipients.some(canTakeOver)
+    ? (mergeRecipients(newcomers, recipients.filter(canTakeOver)) ?? [])
+    : recipients;
+}
+
+/** A list that has merely become shorter, as when a critical alert eases, is worth no event of its own. */
+function hasChanged(draft: Draft, alert: Alert, address: Addressing): boolean {
+  const { escalation, recipients, noResponder } = address;
+  if (escalation !== alert.escalation || Boolean(noResponder) !== Boolean(alert.noResponder)) return true;
+  if (recipients === undefined || alert.recipients === undefined) return recipients !== alert.recipients;
+  return (
+    recipients.some(({ personId }) => !includesPerson(alert.recipients, personId)) ||
+    leaversOf(draft, alert, address).length > 0
+  );
+}
+
+function reassign(draft: Draft, before: Alert): void {
+  const { accepted } = before;
+  const accepterHasLeft =
+    accepted?.level !== undefined && levelOnDuty(draft, before, accepted.actor) === undefined;
+  const alert = accepterHasLeft ? withHoldEnded(draft, before) : before;
+  const address = currentAddressOf(draft, alert);
+  if (!accepterHasLeft && !hasChanged(draft, before, address)) return;
+
+  const fields = { ...address, ...(address.escalation > alert.escalation && { escalatedAt: draft.now }) };
+  // After downtime, a page that has yet to be sent may be for people who have gone home since it fell due.
+  const unsent = draft.pendingAlertEvents.findLast((event) => event.notify && event.alert.id === alert.id);
+  if (unsent) {
+    updateAlert(draft, alert, "reassigned", fields, unsent.reason);
+    return;
+  }
+  const told = whomToTell(before, address, accepterHasLeft);
+  const pages = needsAttention(alert) && (told.length > 0 || (address.noResponder && !before.noResponder));
+  const reason = draft.recordBefore.bed === alert.bed ? "shift-change" : "moved";
+  updateAlert(draft, alert, "reassigned", fields, pages ? reason : undefined);
+  if (pages) markLastEvent(draft, { recipients: told });
+}

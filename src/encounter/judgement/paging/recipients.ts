@@ -1,0 +1,127 @@
+/** Turns the level that an alert is for into the people on duty. A ward with no rota names nobody. */
+
+import type { Rota, Shift } from "../../../rota/rota.js";
+import type { Draft } from "../../draft.js";
+import type { Alert, Recipient } from "../alerts/alert.js";
+import { levelOf, RAPID_RESPONSE, startingLevel } from "./levels.js";
+
+/** These are the fields of an alert that say whom it is for. */
+export type Addressing = Pick<Alert, "escalation" | "recipients" | "noResponder">;
+
+export interface LevelRange {
+  /** The alert's condition calls for this level. */
+  readonly starting: number;
+  /** For want of anyone at its level, it goes no higher than this. */
+  readonly highest: number;
+}
+
+const NOBODY: readonly Recipient[] = [];
+
+/** Lists each person once, with their highest level, and the highest first. */
+export function mergeRecipients(...lists: (readonly Recipient[] | undefined)[]): Recipient[] | undefined {
+  if (lists.every((list) => list === undefined)) return undefined;
+  const all = lists.flatMap((list) => list ?? NOBODY).sort((a, b) => b.level - a.level);
+  return all.filter(({ personId }, index) => all.findIndex((each) => each.personId === personId) === index);
+}
+
+export function includesPerson(recipients: readonly Recipient[] | undefined, personId: string): boolean {
+  return recipients?.some((each) => each.personId === personId) ?? false;
+}
+
+function recipientsUpTo(level: number, shifts: readonly Shift[]): Recipient[] | undefined {
+  return mergeRecipients(
+    shifts
+      .filter((shift) => shift.level <= level)
+      .map(({ personId, name, level, contact }) => ({ personId, name, level, contact })),
+  );
+}
+
+/** One patient's page stands for all those whose monitors fell silent together, so it is for every bed's staff. */
+function shiftsFor(rota: Rota, { wardId, bed, silence }: Alert, at: number): readonly Shift[] {
+  return rota.onDuty(wardId, silence ? "" : bed, at);
+}
+
+function hasDeclined({ declined }: Alert, { personId }: Shift): boolean {
+  return declined?.some(({ actor }) => actor === personId) ?? false;
+}
+
+/** Gives the alert's level, or the first above it at which someone is on duty and has not declined. */
+export function addressOnWard(rota: Rota, alert: Alert, at: number, range: LevelRange): Addressing {
+  const { wardId, escalation } = alert;
+  if (!rota.hasRota(wardId, at)) return { escalation, recipients: undefined, noResponder: undefined };
+  const onDuty = shiftsFor(rota, alert, at).filter(({ level }) => level <= range.highest);
+  const available = onDuty.filter((shift) => !hasDeclined(alert, shift));
+  const reached = Math.min(...available.map(({ level }) => level).filter((level) => level >= escalation));
+  if (reached !== Infinity)
+    return { escalation: reached, recipients: recipientsUpTo(reached, available), noResponder: undefined };
+
+  const able = onDuty.filter(({ level }) => level >= range.starting);
+  const allDeclined = able.length > 0 && able.every((shift) => hasDeclined(alert, shift));
+  return {
+    // A warning keeps its level, or a gap in the rota would send every one of them to the doctor's pager.
+    escalation: alert.condition === "critical" ? range.highest : escalation,
+    recipients: recipientsUpTo(range.highest, rota.onDuty(wardId, "", at)),
+    noResponder: allDeclined ? "all-declined" : "nobody-on-duty",
+  };
+}
+
+/** Only a critical condition that still holds calls rapid response for want of a doctor. */
+function rangeOf(draft: Draft, alert: Alert): LevelRange {
+  const { settings } = draft;
+  const wanted = alert.condition === "critical" ? RAPID_RESPONSE : settings.levels.highest_for_warning;
+  const highest = levelOf(draft, { ...alert, escalation: Math.max(wanted, alert.escalation) });
+  return { starting: Math.min(startingLevel(alert, settings), highest), highest };
+}
+
+/** The patient may really be on the other ward, in a bed that is not known. */
+function otherWardRecipients({ env, now }: Draft, alert: Alert, level: number): Recipient[] | undefined {
+  const { otherWardId } = alert;
+  if (otherWardId === undefined || !env.rota.hasRota(otherWardId, now)) return undefined;
+  return recipientsUpTo(level, env.rota.onDuty(otherWardId, "", now));
+}
+
+/** This is false for nearly every alert of a hospital that keeps no rota, and is all that such an alert costs. */
+export function involvesRota({ env: { rota }, now }: Draft, alert: Alert): boolean {
+  return (
+    alert.recipients !== undefined ||
+    rota.hasRota(alert.wardId, now) ||
+    (alert.otherWardId !== undefined && rota.hasRota(alert.otherWardId, now))
+  );
+}
+
+/** Says whom a page for the alert would reach now. */
+export function addressOf(draft: Draft, alert: Alert): Addressing {
+  const own = addressOnWard(draft.env.rota, alert, draft.now, rangeOf(draft, alert));
+  const recipients = mergeRecipients(own.recipients, otherWardRecipients(draft, alert, own.escalation));
+  return { ...own, recipients };
+}
+
+/** An alert that calls for nobody stays at its level, and is not the whole ward's if that level is empty. */
+export function quietAddressOf(draft: Draft, alert: Alert): Addressing {
+  const { escalation } = alert;
+  const { recipients, noResponder } = addressOf(draft, alert);
+  if (!noResponder) return { escalation, recipients, noResponder };
+  const available = shiftsFor(draft.env.rota, alert, draft.now).filter((shift) => !hasDeclined(alert, shift));
+  return {
+    escalation,
+    recipients: mergeRecipients(
+      recipientsUpTo(escalation, available),
+      otherWardRecipients(draft, alert, escalation),
+    ),
+    noResponder: undefined,
+  };
+}
+
+/** Gives the highest level at which a person is on duty anywhere on the alert's wards. */
+export function levelOnDuty(
+  { env: { rota }, now }: Draft,
+  alert: Alert,
+  personId: string,
+): number | undefined {
+  const levels = [alert.wardId, alert.otherWardId ?? []]
+    .flat()
+    .flatMap((wardId) => rota.onDuty(wardId, "", now))
+    .filter((shift) => shift.personId === personId)
+    .map(({ level }) => level);
+  return levels.length > 0 ? Math.max(...levels) : undefined;
+}
