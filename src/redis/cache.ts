@@ -39,17 +39,27 @@ export class RedisCache implements SharedCache {
   constructor(
     url: string,
     readonly prefix: string,
+    databaseId: string,
     private readonly log: Logger,
   ) {
-    this.#channel = `${prefix}wake`;
     this.redis = connectRedis(url, log);
     this.#subscriber = connectRedis(url, log.child({}, { level: "silent" }));
-    const noticesName = `${prefix}provisional:notices`;
-    this.provisionalAlerts = new RedisProvisionalAlertChannel(this.redis, this.#subscriber, noticesName);
-    this.replicas = new RedisReplicaChannel(this.redis, this.#subscriber, prefix, this.#replica);
+    // Redis keeps the keys of its numbered databases apart, but not their channels.
+    const { db } = this.redis.options;
+    const channelPrefix = db ? `${prefix}db${db}:` : prefix;
+    this.#channel = `${channelPrefix}wake`;
+    const notices = { key: `${prefix}provisional:notices`, channel: `${channelPrefix}provisional:notices` };
+    this.provisionalAlerts = new RedisProvisionalAlertChannel(this.redis, this.#subscriber, notices);
+    this.replicas = new RedisReplicaChannel(
+      this.redis,
+      this.#subscriber,
+      channelPrefix,
+      databaseId,
+      this.#replica,
+    );
     // Subscribing again does no harm, and makes up for an attempt that failed.
     const listen = (): unknown =>
-      this.#subscriber.subscribe(this.#channel, noticesName, ...this.replicas.names).catch(ignore);
+      this.#subscriber.subscribe(this.#channel, notices.channel, ...this.replicas.names).catch(ignore);
     this.#subscriber.on("ready", listen);
     this.#checking = setInterval(() => Promise.all([listen(), this.works()]), CHECK_MS).unref();
   }

@@ -14,11 +14,11 @@ const ignore = (): undefined => undefined;
 export class RedisProvisionalAlertChannel implements ProvisionalAlertChannel {
   #lastKey = "0";
 
-  /** `name` is both the Stream's key and the channel, to which `subscriber` listens. */
+  /** `subscriber` must listen to the channel. */
   constructor(
     private readonly redis: Redis,
     private readonly subscriber: Redis,
-    private readonly name: string,
+    private readonly names: { readonly key: string; readonly channel: string },
   ) {
     // After a failover the Stream's ids come from another clock, so it is read again from its start.
     redis.on("ready", () => {
@@ -29,28 +29,31 @@ export class RedisProvisionalAlertChannel implements ProvisionalAlertChannel {
   async post(text: string): Promise<boolean> {
     const replies = await this.redis
       .pipeline()
-      .xadd(this.name, "MAXLEN", "~", MAX_NOTICES, "*", "notice", text)
-      .expire(this.name, TTL_SECONDS)
-      .publish(this.name, text)
+      .xadd(this.names.key, "MAXLEN", "~", MAX_NOTICES, "*", "notice", text)
+      .expire(this.names.key, TTL_SECONDS)
+      .publish(this.names.channel, text)
       .exec()
       .catch(ignore);
     return replies?.every(([error]) => error === null) ?? false;
   }
 
   onMessage(listener: (text: string) => void): void {
-    this.subscriber.on("message", (channel: string, text: string) => channel === this.name && listener(text));
+    this.subscriber.on(
+      "message",
+      (channel: string, text: string) => channel === this.names.channel && listener(text),
+    );
   }
 
   async readNew(): Promise<{ key: string; text: string }[]> {
     const entries =
       (await this.redis
-        .xrange(this.name, `(${this.#lastKey}`, "+", "COUNT", NOTICES_PER_READ)
+        .xrange(this.names.key, `(${this.#lastKey}`, "+", "COUNT", NOTICES_PER_READ)
         .catch(ignore)) ?? [];
     this.#lastKey = entries.at(-1)?.[0] ?? this.#lastKey;
     return entries.map(([key, [, text = ""]]) => ({ key, text }));
   }
 
   async remove(keys: readonly string[]): Promise<void> {
-    if (keys.length > 0) await this.redis.xdel(this.name, ...keys).catch(ignore);
+    if (keys.length > 0) await this.redis.xdel(this.names.key, ...keys).catch(ignore);
   }
 }

@@ -2,7 +2,10 @@ import type { Redis } from "ioredis";
 import type { ReplicaChannel } from "../engine/forwarding/replica-channel.js";
 import { RELEASE } from "../engine/release.js";
 
-/** The channels are named for the release, so that no replica misreads what another release has sent. */
+/**
+ * The channels are named for the release, so that no replica misreads what another release has sent. They are also
+ * named for the PostgreSQL database, or a reading could be forwarded to another deployment and stored there.
+ */
 export class RedisReplicaChannel implements ReplicaChannel {
   /** `subscriber` must listen to these. */
   readonly names: readonly [all: string, own: string];
@@ -11,9 +14,10 @@ export class RedisReplicaChannel implements ReplicaChannel {
     private readonly redis: Redis,
     private readonly subscriber: Redis,
     prefix: string,
+    databaseId: string,
     readonly replicaId: string,
   ) {
-    const all = `${prefix}replicas:${RELEASE}`;
+    const all = `${prefix}replicas:${RELEASE}:${databaseId}`;
     this.names = [all, `${all}:${replicaId}`];
   }
 

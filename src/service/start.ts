@@ -18,6 +18,7 @@ import { NO_SHARED_CACHE } from "../engine/shared-cache.js";
 import { History } from "../history/history.js";
 import { PostgresClock } from "../postgres/clock.js";
 import { PostgresHosts } from "../postgres/connect.js";
+import { readDatabaseId } from "../postgres/database-id.js";
 import { PostgresKeys } from "../postgres/keys.js";
 import { ReportBackfill } from "../postgres/report/backfill.js";
 import { openPostgres } from "../postgres/stores.js";
@@ -73,7 +74,8 @@ export async function startService(options: ServiceOptions): Promise<Service> {
     const realClock = (): number => databaseClock.now();
     const { clock = realClock } = options;
     availability = new Availability(clock, log);
-    const redis = redisUrl ? new RedisCache(redisUrl, redisPrefix, log) : undefined;
+    const databaseId = await readDatabaseId(postgres.leases);
+    const redis = redisUrl ? new RedisCache(redisUrl, redisPrefix, databaseId, log) : undefined;
     toStop.push(() => redis?.close());
 
     const metrics = new Metrics(() => engine);

@@ -32,6 +32,7 @@ function openCache(url: string) {
   const cache = new RedisCache(
     url,
     "test:",
+    "database",
     pino({ level: "warn" }, { write: (line) => warnings.push(line) }),
   );
   onTestFinished(() => cache.close());
