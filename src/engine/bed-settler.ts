@@ -10,7 +10,7 @@ import type { OverlappingStayStore } from "./store.js";
 const SEARCH_MS = 15 * SECOND_MS;
 const STAYS_AT_ONCE = 100;
 
-/** A movement turns the previous patient out of its bed. This does so where a crash came between the two. */
+/** A movement turns the previous patient out of its bed. This does so where a crash or a lock came between the two. */
 export class BedSettler extends PeriodicTask {
   constructor(store: OverlappingStayStore, hospital: Hospital, log: Logger) {
     super("settling beds", log, async () => {

@@ -105,7 +105,10 @@ export class Engine {
     const logReader = new LogReader(stores.log, stores.backlog, cache, context);
     const rejections = new Rejections(stores.rejections, context);
     const loader = new Loader(store, stores.observations, states, policies);
-    const locks = new LockedEncounters(context, () => this.#fileHeld.runSoon());
+    const locks = new LockedEncounters(context, () => {
+      this.#fileHeld.runSoon();
+      this.bedSettler.runSoon();
+    });
     const committer = new Committer(
       {
         store,
@@ -167,7 +170,7 @@ export class Engine {
     this.forwarder = new Forwarder(intake, replicas, context);
     this.#dryRunParts = { loader, states, addresses: stores.addresses, policies };
     this.#directoryLoader = directoryLoader;
-    const filer = new HeldItemFiler(stores.addresses, intake, directoryLoader, policies);
+    const filer = new HeldItemFiler(stores.addresses, intake, directoryLoader, policies, locks);
     this.#hospital = new StoredHospital({
       committer,
       states,

@@ -3,6 +3,7 @@ import { hasStay, numbersOfHeld } from "../hospital/held.js";
 import type { HeldFilter } from "../hospital/hospital.js";
 import { SERVICE_SENDER } from "../hospital/simulation.js";
 import { withdrawCopies } from "../hospital/unidentified.js";
+import type { LockedEncounters } from "./commit/locked-encounters.js";
 import type { DirectoryLoader } from "./directory-loader.js";
 import { type Intake, isLocked } from "./intake.js";
 import type { Policies } from "./policies.js";
@@ -17,12 +18,14 @@ export class HeldItemFiler {
     private readonly intake: Pick<Intake, "refile" | "submitCopies">,
     private readonly directoryLoader: DirectoryLoader,
     private readonly policies: Policies,
+    private readonly locks: Pick<LockedEncounters, "ids">,
   ) {}
 
   async file(filter?: HeldFilter): Promise<void> {
     let afterId = 0;
     for (;;) {
-      const rows = await this.held.readClaimable(filter, afterId, HELD_ITEMS_PER_READ);
+      // A locked patient's items grow for as long as the lock lasts, and every movement would try them all again.
+      const rows = await this.held.readClaimable(filter, afterId, HELD_ITEMS_PER_READ, this.locks.ids);
       if (rows.length === 0) return;
       const ready = await this.#withRecipient(rows);
       if (ready.length > 0) await this.#fileAndRelease(ready);

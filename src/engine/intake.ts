@@ -16,6 +16,7 @@ import {
   type Entry,
   ItemOutcomes,
 } from "../hospital/batch.js";
+import { EncounterLocked } from "../hospital/encounter-locked.js";
 import { forEachOutcome, isByEncounterId, route } from "../hospital/routing.js";
 import { type Part, splitEntries } from "../hospital/split-entries.js";
 import { type Copies, holdAndAlert } from "../hospital/unidentified.js";
@@ -23,7 +24,6 @@ import { heldForEncounter, ofOtherPatient, type Unmatched, unmatched } from "../
 import type { Scores } from "../scores/score.js";
 import type { Committer } from "./commit/committer.js";
 import { withDeadline } from "./commit/deadline.js";
-import { EncounterLocked } from "./commit/locked-encounters.js";
 import { minutesOf } from "./commit/weight.js";
 import type { Context } from "./context.js";
 import type { DirectoryLoader } from "./directory-loader.js";
@@ -248,8 +248,9 @@ export class Intake {
               const decision = error instanceof EncounterLocked && !mayRefuse ? error.decision : undefined;
               if (decision === undefined) throw error;
               const waiting: Entry[] = [];
+              // A repeat is held too, because it may undo a correction that is held, or repeat what was never stored.
               forEachOutcome(command, decision.outcomes, (entry, outcome) =>
-                outcome === "accepted" ? waiting.push(entry) : note(entry, outcome, decision),
+                outcome instanceof Problem ? note(entry, outcome, decision) : waiting.push(entry),
               );
               return this.#holdForLock(encounterId, waiting, progress);
             },

@@ -181,9 +181,14 @@ export interface AddressStore {
   hold(items: readonly HeldItem[], now: number): Promise<void>;
   /**
    * Returns the held items that an encounter may now take, oldest first. Items on their way to a named
-   * encounter pass any filter.
+   * encounter pass any filter. Those that only a locked encounter could take are left out.
    */
-  readClaimable(filter: HeldFilter | undefined, afterId: number, limit: number): Promise<ClaimableItem[]>;
+  readClaimable(
+    filter: HeldFilter | undefined,
+    afterId: number,
+    limit: number,
+    lockedIds: readonly string[],
+  ): Promise<ClaimableItem[]>;
   release(ids: readonly number[]): Promise<void>;
 }
 

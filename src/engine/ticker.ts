@@ -1,5 +1,6 @@
 import { isRefusal } from "../encounter/refusal.js";
-import { EncounterLocked, type LockedEncounters } from "./commit/locked-encounters.js";
+import { EncounterLocked } from "../hospital/encounter-locked.js";
+import type { LockedEncounters } from "./commit/locked-encounters.js";
 import { type Context, logBug } from "./context.js";
 import { PeriodicTask } from "./periodic-task.js";
 import type { Policies } from "./policies.js";
@@ -53,6 +54,7 @@ export class Ticker {
   async #tickDue(): Promise<void> {
     const { store, policies, locks } = this.parts;
     const { clock, telemetry, availability } = this.context;
+    locks.forgetUnseen();
     while (!availability.degraded && !this.#stopped) {
       for (const id of locks.idsToCheck.slice(0, TICKS_AT_ONCE)) void this.#tick(id);
       const now = clock();

@@ -7,6 +7,7 @@ import type { Command, Placement, Sender } from "../encounter/commands.js";
 import type { Decision } from "../encounter/decide.js";
 import { isRefusal } from "../encounter/refusal.js";
 import { inOrderOfArrival, type Occupancy } from "./directory.js";
+import { EncounterLocked } from "./encounter-locked.js";
 import type { Hospital } from "./hospital.js";
 import { type Procedure, wait } from "./procedure.js";
 
@@ -32,7 +33,10 @@ export function* settleBed(
   return yield* vacate(hospital, stay, next.from, sender);
 }
 
-/** A patient who has left the sender's wards is left alone, and the command that has been committed stands. */
+/**
+ * The command that has been committed stands, even if this patient has left the sender's wards or their record is
+ * locked. The bed's readings go to the later arrival meanwhile, and the service settles the bed again by itself.
+ */
 function* vacate(
   hospital: Hospital,
   { encounterId, wardId, bed, turn = 0 }: Occupancy,
@@ -45,7 +49,7 @@ function* vacate(
       hospital.decide(encounterId, { kind: "vacate", wardId, bed, at, turn, actor, wards, reason }),
     );
   } catch (error) {
-    if (!isRefusal(error, "forbidden")) throw error;
+    if (!isRefusal(error, "forbidden") && !(error instanceof EncounterLocked)) throw error;
     return undefined;
   }
 }

@@ -29,12 +29,12 @@ const READ_OCCUPANCIES = `
   FROM unnest($1::text[], $2::text[]) w (ward_id, bed),
   LATERAL (SELECT * FROM bed_stays WHERE ward_id = w.ward_id AND bed = w.bed AND until_at >= ${fromMs("$3")} OFFSET 0) s`;
 
-/** An item that names a patient is not for another patient who has its bed, and goes on waiting. */
+/** An item that names a patient is not for another patient who has its bed, and goes on waiting. $3 lists the locked encounters. */
 const HAS_ENCOUNTER_OR_BED = `
-  h.encounter_id IS NOT NULL
+  (h.encounter_id IS NOT NULL AND h.encounter_id <> ALL ($3))
   OR (SELECT true FROM bed_stays s
       WHERE s.ward_id = h.ward_id AND s.bed = h.bed AND s.until_at > h.first_at AND s.from_at <= h.last_at AND s.until_at > s.from_at
-        AND (SELECT patient_id <> h.patient_id FROM encounters WHERE id = s.encounter_id) IS NOT TRUE LIMIT 1)`;
+        AND s.encounter_id <> ALL ($3) AND (SELECT patient_id <> h.patient_id FROM encounters WHERE id = s.encounter_id) IS NOT TRUE LIMIT 1)`;
 
 /** Gives the ids of the encounters whose patient has, or once had, a number of the array. */
 export function encountersOfPatient(numbers: string): string {
@@ -78,10 +78,10 @@ const READ_CLAIMABLE = `SELECT ${HELD_FIELDS} FROM held_items h WHERE id > $1 AN
 
 const READ_CLAIMABLE_AT = `
   WITH candidates AS MATERIALIZED (
-    SELECT id FROM held_items WHERE encounter_id IS NOT NULL
-    UNION SELECT id FROM held_items WHERE patient_id = ANY ($3)
-    UNION SELECT id FROM held_items WHERE patient_numbers ?| $3
-    UNION SELECT h.id FROM unnest($4::text[], $5::text[]) w (ward_id, bed) JOIN held_items h USING (ward_id, bed))
+    SELECT id FROM held_items WHERE encounter_id IS NOT NULL AND encounter_id <> ALL ($3)
+    UNION SELECT id FROM held_items WHERE patient_id = ANY ($4)
+    UNION SELECT id FROM held_items WHERE patient_numbers ?| $4
+    UNION SELECT h.id FROM unnest($5::text[], $6::text[]) w (ward_id, bed) JOIN held_items h USING (ward_id, bed))
   SELECT ${HELD_FIELDS} FROM candidates JOIN held_items h USING (id) WHERE id > $1 AND (${CLAIMABLE}) ORDER BY id LIMIT $2`;
 
 function wardsAndBeds(beds: readonly Bed[]): string[][] {
@@ -162,15 +162,17 @@ export class PostgresAddresses implements AddressStore, OverlappingStayStore {
     filter: HeldFilter | undefined,
     afterId: number,
     limit: number,
+    lockedIds: readonly string[],
   ): Promise<ClaimableItem[]> {
     const rows = await (filter
       ? this.database.query<ClaimableRow>(READ_CLAIMABLE_AT, [
           afterId,
           limit,
+          lockedIds,
           filter.patientNumbers,
           ...wardsAndBeds(filter.beds),
         ])
-      : this.database.query<ClaimableRow>(READ_CLAIMABLE, [afterId, limit]));
+      : this.database.query<ClaimableRow>(READ_CLAIMABLE, [afterId, limit, lockedIds]));
     const items: ClaimableItem[] = [];
     const unreadable: number[] = [];
     for (const { id, byPatientOnly, encounterId, content } of rows) {
@@ -185,7 +187,7 @@ export class PostgresAddresses implements AddressStore, OverlappingStayStore {
     // They can never be filed, and would take the places of items that can.
     await this.decoder.save();
     await this.release(unreadable);
-    return this.readClaimable(filter, afterId, limit);
+    return this.readClaimable(filter, afterId, limit, lockedIds);
   }
 
   async release(ids: readonly number[]): Promise<void> {

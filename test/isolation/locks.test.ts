@@ -1,6 +1,7 @@
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import pg from "pg";
-import { expect, onTestFinished, test } from "vitest";
-import { RejectionReason } from "../../src/client/index.js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Correction, RejectionReason } from "../../src/client/index.js";
 import {
   expectUnavailable,
   sql,
@@ -89,6 +90,51 @@ test("Isolated: a batch or a stream goes on past a locked patient, whose items a
   expect(await sql(stores.databaseUrl, "SELECT encounter_id, via_bed FROM samples")).toEqual([
     { encounter_id: "locked", via_bed: true },
   ]);
+});
+
+test("a correction that puts a locked patient's result back is held with the correction that it undoes", async () => {
+  const { a, stores, lock, clock } = await startWard();
+  const version = (value: number, minute: number) =>
+    readings(
+      "locked",
+      clock() - 10 * MINUTE,
+      { POTASSIUM: value },
+      {
+        id: "k",
+        correction: Correction.AMENDED,
+        provenance: { issuedAt: timestampFromMs(clock() - (10 - minute) * MINUTE) },
+      },
+    );
+  await a.client.scoring.ingest({ observations: version(4, 1) });
+  const release = await lock();
+  for (const correction of [version(5, 2), version(4, 3)])
+    await a.client.scoring.ingest({
+      observations: [...correction, ...readings("other", clock(), { SODIUM: 140 })],
+    });
+
+  await release();
+  await eventually(() => sql(stores.databaseUrl, "SELECT id FROM held_items")).toEqual([]);
+  const standing = await a.client.encounters.listObservations({ encounterId: "locked", omitRetracted: true });
+  expect(standing.observations.map(({ observation }) => observation.result.value)).toEqual([4]);
+});
+
+test("Isolated: others are admitted without a locked patient's held items being tried, even into that patient's bed", async () => {
+  const { a, pager, lock, potassium, clock } = await startWard();
+  const { encounters, scoring } = a.client;
+  const release = await lock();
+  const byBed = readings({ wardId: "north", bed: "1" }, clock(), { SODIUM: 140 });
+  await scoring.ingest({ observations: [...potassium("locked", 4), ...byBed, ...potassium("other", 4)] });
+
+  const refile = vi.spyOn(a.engine.intake, "refile");
+  await encounters.admitEncounter({ encounterId: "elsewhere", wardId: "north", bed: "3" });
+  expect(refile).not.toHaveBeenCalled();
+
+  await encounters.admitEncounter({ encounterId: "next", wardId: "north", bed: "1" });
+  await scoring.ingest({ observations: potassium({ wardId: "north", bed: "1" }) });
+  await eventually(() => told(pager)).toEqual([`recorded raised next ${POTASSIUM}`]);
+  await release();
+  await eventually(async () => (await a.engine.readState("locked")).record.bed).toBe("");
+  await eventually(() => storedValues(a, "locked")).toEqual([4]);
 });
 
 test("Isolated: a lock on an alert's row holds up one patient's escalation, and nobody else's", async () => {

@@ -3,10 +3,10 @@ import type { Decision } from "../../encounter/decide.js";
 import type { EncounterRecord } from "../../encounter/encounter-record.js";
 import { Refusal } from "../../encounter/refusal.js";
 import type { EncounterState } from "../../encounter/state.js";
+import { EncounterLocked } from "../../hospital/encounter-locked.js";
 import type { StampedState } from "../state/snapshots.js";
 import type { Committed, EncounterStore, EncounterWrite, Stamp, StampedRecord } from "../store.js";
 import type { Job } from "./job.js";
-import { EncounterLocked } from "./locked-encounters.js";
 
 /** These are one encounter's decisions in a group. Even a refusal is committed, to prove that it rested on current state. */
 export class PendingWrite implements EncounterWrite {

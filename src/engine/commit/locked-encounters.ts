@@ -1,6 +1,4 @@
 import { LRUCache } from "lru-cache";
-import type { Decision } from "../../encounter/decide.js";
-import { Refusal } from "../../encounter/refusal.js";
 import type { Context } from "../context.js";
 import { MAX_ENCOUNTERS_IN_MEMORY } from "../state/state-cache.js";
 import type { LockHolder, Stamp } from "../store.js";
@@ -10,18 +8,7 @@ const PATIENCE_MS = 500;
 const MIN_RETRY_MS = 2;
 const MAX_RETRY_MS = 100;
 const CHECK_AGAIN_MS = 1000;
-/** Nothing has met the lock for this long, so its encounter has been deleted or PostgreSQL is away. */
 const FORGET_AFTER_MS = 10_000;
-
-export class EncounterLocked extends Refusal {
-  /** `decision` is what the command would have done. None of it was stored. */
-  constructor(readonly decision?: Decision) {
-    super(
-      "unavailable",
-      "another PostgreSQL session has locked this patient's record; keep your data and try again",
-    );
-  }
-}
 
 interface Lock {
   /** A different stamp means that the row has been written since, and so that this is a new lock. */
@@ -86,9 +73,13 @@ export class LockedEncounters {
     if (lock?.isLasting) this.onReleased();
   }
 
-  #lastingLocks(): [string, Lock][] {
+  /** A lock that nothing has met for a long time is on a deleted encounter, or PostgreSQL is away. */
+  forgetUnseen(): void {
     const before = performance.now() - FORGET_AFTER_MS;
     for (const [id, { lastSeenAt }] of this.#locks) if (lastSeenAt < before) this.#locks.delete(id);
+  }
+
+  #lastingLocks(): [string, Lock][] {
     return [...this.#locks].filter(([, { isLasting }]) => isLasting);
   }
 }

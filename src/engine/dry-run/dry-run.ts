@@ -78,7 +78,7 @@ export class DryRun {
     );
     this.#hospital = new StoredHospital({
       ...{ committer: encounters, states: encounters, addresses, directoryLoader, clock },
-      filer: new HeldItemFiler(addresses, intake, directoryLoader, policies),
+      filer: new HeldItemFiler(addresses, intake, directoryLoader, policies, { ids: [] }),
       accessLog: { write: async () => {} },
       fileHeldSoon: ignore,
     });
