@@ -35,6 +35,7 @@ const UNRELATED = new Set<Command["kind"]>([
   "finish-corrections",
 ]);
 
+/** This leaves out what the service adds to a command, because the first try has changed some of that. */
 function requestOf(command: StaffCommand | LinkCommand): string {
   return fingerprintOf({
     ...command,
@@ -42,6 +43,7 @@ function requestOf(command: StaffCommand | LinkCommand): string {
     credential: undefined,
     plannedFor: undefined,
     bedFreeFrom: undefined,
+    turn: undefined,
   });
 }
 

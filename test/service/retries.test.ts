@@ -97,6 +97,13 @@ it("changes no plan on a retry, and takes the same command as new once it has be
   await twice(() => policies.setPatientPolicy({ ...request, settings: "alerts: { qsofa: false }", endsAt }));
 });
 
+it("answers a retried transfer to a bed, which the first try has filled", async () => {
+  await admit("bedded");
+  await twice(() =>
+    hospital.client.encounters.transferEncounter({ encounterId: "bedded", wardId: "b", bed: "7" }),
+  );
+});
+
 it("answers a retried transfer that took the patient out of the caller's wards", async () => {
   await admit("sent away");
   const command = { kind: "transfer", wardId: "b", bed: "", actor: "nurse", wards: ["a"], reason };
