@@ -20,6 +20,15 @@ export class Semaphore {
     private readonly maxWaiting = Infinity,
   ) {}
 
+  async run<Result>(size: number, work: () => Promise<Result>): Promise<Result> {
+    const release = await this.acquire(size);
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  }
+
   /** It rejects if the queue is full, the wait is too long, or the signal is aborted meanwhile. */
   async acquire(size: number, signal?: AbortSignal): Promise<Release> {
     signal?.throwIfAborted();

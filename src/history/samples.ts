@@ -56,23 +56,20 @@ export class SampleReader {
     return buckets;
   }
 
-  async #read<Result>(
+  #read<Result>(
     query: SampleQuery,
     maxSamples: number,
     use: (stored: Series[]) => Steps<Result>,
   ): Promise<Result> {
-    const release = await this.#turns.acquire(1);
-    try {
+    return this.#turns.run(1, async () => {
       const stored = await this.store.readSamples(query, maxSamples);
       if (stored === undefined)
         throw new Refusal(
           "invalid",
           `since: there are more than ${maxSamples} samples to read at once; ask for a shorter time`,
         );
-      return await runInSlices(use(stored));
-    } finally {
-      release();
-    }
+      return runInSlices(use(stored));
+    });
   }
 }
 
