@@ -46,7 +46,7 @@ export function listFeedsRpcs(engine: Engine, store: FeedStore): Rpc[] {
         await engine.feeds.flush();
         const found = await readPage(source, after, size + 1);
         const kinds = await store.readPassedOver(found.map((feed) => feed.source));
-        const { items, nextPageToken } = toMessagePage(
+        const { items, nextPageToken } = await toMessagePage(
           found,
           size,
           (feed) => [feed.source],

@@ -104,7 +104,7 @@ export function alertRpcs(engine: Engine, history: History): Rpc[] {
           before: { raisedAt, id },
           limit: size + 1,
         });
-        const { items, nextPageToken } = toMessagePage(
+        const { items, nextPageToken } = await toMessagePage(
           found,
           size,
           (alert) => [alert.raisedAt, alert.id],

@@ -1,6 +1,8 @@
 import type { DescMessage, MessageInitShape } from "@bufbuild/protobuf";
+import type { Steps } from "../../clinical/steps.js";
 import { Refusal } from "../../encounter/refusal.js";
-import { countFitting, toBytes } from "../messages/size.js";
+import { runInSlices } from "../../engine/slices.js";
+import { MAX_LIST_BYTES, toBytes } from "../messages/size.js";
 
 const DEFAULT_PAGE_SIZE = 100;
 const MAX_PAGE_SIZE = 1000;
@@ -54,14 +56,31 @@ export function toPage<Item>(
 }
 
 /** Makes a page of messages whose size depends on the policy. It ends early if they would not fit in one reply. */
-export function toMessagePage<Item, Schema extends DescMessage>(
+export async function toMessagePage<Item, Schema extends DescMessage>(
   found: readonly Item[],
   size: number,
   keyOf: (item: Item) => Key,
   schema: Schema,
   toMessage: (item: Item) => MessageInitShape<Schema>,
-): { items: MessageInitShape<Schema>[]; nextPageToken: string } {
-  const count = countFitting(found.slice(0, size), (item) => toBytes(schema, toMessage(item)).length);
-  const { items, nextPageToken } = toPage(found, count, keyOf);
-  return { items: items.map(toMessage), nextPageToken };
+): Promise<{ items: MessageInitShape<Schema>[]; nextPageToken: string }> {
+  const items = await runInSlices(messagesThatFit(found.slice(0, size), schema, toMessage));
+  return { items, nextPageToken: toPage(found, items.length, keyOf).nextPageToken };
+}
+
+/** The first always goes, so that a reader can get past it. */
+function* messagesThatFit<Item, Schema extends DescMessage>(
+  items: readonly Item[],
+  schema: Schema,
+  toMessage: (item: Item) => MessageInitShape<Schema>,
+): Steps<MessageInitShape<Schema>[]> {
+  const messages: MessageInitShape<Schema>[] = [];
+  let bytes = 0;
+  for (const item of items) {
+    const message = toMessage(item);
+    bytes += toBytes(schema, message).length;
+    if (bytes > MAX_LIST_BYTES && messages.length > 0) break;
+    messages.push(message);
+    yield;
+  }
+  return messages;
 }

@@ -55,7 +55,7 @@ export function scoreRpcs(engine: Engine, history: History): Rpc[] {
         for await (const row of scoresOverTime(await history.readStay(record), { from: since, to: until })) {
           if (found.push(row) > size) break;
         }
-        const { items, nextPageToken } = toMessagePage(
+        const { items, nextPageToken } = await toMessagePage(
           found,
           size,
           ({ scores }) => [scores.at],

@@ -21,7 +21,7 @@ export function timelineRpcs(history: History): Rpc[] {
         const until = timeField("until", request.until) ?? Infinity;
         await recordToRead(history, call, encounterId);
         const found = await history.readTimeline({ encounterId, after, until, limit: size + 1 });
-        const { items, nextPageToken } = toMessagePage(
+        const { items, nextPageToken } = await toMessagePage(
           found,
           size,
           ({ key }) => key,
