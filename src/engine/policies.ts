@@ -6,7 +6,7 @@ import { readPolicyInSteps } from "../policy/check-policy.js";
 import { DEFAULT_POLICY_YAML } from "../policy/default-policy.js";
 import { takeUpDefaults } from "../policy/new-defaults.js";
 import { DEFAULT_POLICY, type Policy } from "../policy/policy.js";
-import { type OpenedPolicy, openStoredPolicy, type StoredPolicy } from "../policy/stored-policy.js";
+import { type OpenedPolicy, openStoredPolicyInSteps, type StoredPolicy } from "../policy/stored-policy.js";
 import type { Context } from "./context.js";
 import { PeriodicTask } from "./periodic-task.js";
 import { canServe, RELEASE, ReleaseTooOld } from "./release.js";
@@ -37,16 +37,16 @@ function digestOf(text: string): string {
   return createHash("sha256").update(text).digest("hex");
 }
 
-function open(stored: StoredPolicy): OpenedPolicy {
+async function open(stored: StoredPolicy): Promise<OpenedPolicy> {
   const key = `${stored.revision} ${digestOf(toText(stored))}`;
-  const opened = COMPILED.get(key) ?? openStoredPolicy(stored);
+  const opened = COMPILED.get(key) ?? (await runInSlices(openStoredPolicyInSteps(stored)));
   COMPILED.set(key, opened);
   return opened;
 }
 
 /** Compiles a stored revision over the defaults that it was written under. */
-export function policyOf(stored: StoredPolicy): Policy {
-  return open(stored).policy;
+export async function policyOf(stored: StoredPolicy): Promise<Policy> {
+  return (await open(stored)).policy;
 }
 
 /** This class keeps the policy in force in memory, and in step with PostgreSQL. */
@@ -137,7 +137,7 @@ export class Policies {
     }
     const stored = await this.#readTexts(head);
     if (stored === undefined) return;
-    const { policy, ignored } = open(stored);
+    const { policy, ignored } = await open(stored);
     this.#current = policy;
     this.#digest = head.digest;
     log.info({ revision }, "policy in force");

@@ -14,7 +14,7 @@ export class PastPolicies {
     const stored = await this.store.readAsOf(at);
     if (stored === undefined) return DEFAULT_POLICY;
     const next = await this.store.read(stored.revision + 1);
-    const policy = policyOf(stored);
+    const policy = await policyOf(stored);
     this.#periods.push({
       from: Math.min(at, stored.created.at),
       until: next?.created.at ?? Infinity,

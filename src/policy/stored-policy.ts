@@ -1,12 +1,13 @@
 /** Opens a policy that was checked when it was written, perhaps by another release. */
 
-import { parse } from "yaml";
+import { runAtOnce, type Steps } from "../clinical/steps.js";
 import { withEmptySections } from "./check-policy.js";
 import { compileDefinitions } from "./definitions.js";
 import { asDefaults, isSection } from "./layers.js";
 import { type Mistake, shapeMistakes, showMistake } from "./mistake.js";
 import { Policy } from "./policy.js";
 import { type PolicyDocument, policySchema } from "./schema.js";
+import { readStoredYaml } from "./yaml.js";
 
 export interface StoredPolicy {
   readonly revision: number;
@@ -21,26 +22,35 @@ export interface OpenedPolicy {
   readonly ignored: readonly string[];
 }
 
+export function openStoredPolicy(stored: StoredPolicy): OpenedPolicy {
+  return runAtOnce(openStoredPolicyInSteps(stored));
+}
+
 /** It never refuses, because a replica without a policy could take no readings. */
-export function openStoredPolicy({ revision, yaml, defaults }: StoredPolicy): OpenedPolicy {
+export function* openStoredPolicyInSteps({ revision, yaml, defaults }: StoredPolicy): Steps<OpenedPolicy> {
   const mistakes: Mistake[] = [];
-  const document = readUsableParts(yaml, mistakes);
-  const policy = new Policy(revision, document, asDefaults(readUsableParts(defaults, mistakes).hospital));
+  const document = yield* usablePartsOf(yaml, mistakes);
+  const { hospital } = yield* usablePartsOf(defaults, mistakes);
+  const policy = new Policy(revision, document, asDefaults(hospital));
   compileDefinitions(document, mistakes);
   return { policy, ignored: [...new Set(mistakes.map(showMistake))] };
 }
 
+export function readUsableParts(text: string): PolicyDocument {
+  return runAtOnce(usablePartsOf(text, []));
+}
+
 /** Leaves out each setting that does not fit this release's schema, and adds it to `mistakes`. */
-export function readUsableParts(text: string, mistakes: Mistake[] = []): PolicyDocument {
+function* usablePartsOf(text: string, mistakes: Mistake[]): Steps<PolicyDocument> {
   let value: unknown;
   try {
-    // Its keys were checked when it was written, and the library takes seconds to check thousands.
-    value = withEmptySections(parse(text, { logLevel: "error", uniqueKeys: false }), 3);
+    value = withEmptySections(yield* readStoredYaml(text), 3);
   } catch {
     mistakes.push({ path: [], message: "is not valid YAML" });
     return {};
   }
   for (;;) {
+    yield;
     const { data, error } = policySchema.safeParse(value);
     if (data) return data;
     const found = shapeMistakes(error.issues);

@@ -49,6 +49,7 @@ export function* readYamlInSteps(text: string, maxValues = MAX_POLICY_VALUES): S
     const document = compose(yield* parse(text, lines, maxValues), text.length);
     yield;
     checkKeys(document);
+    yield;
     const value: unknown = document.toJS();
     if (value === null) return { mistakes: ["the text is empty"] };
     checkSize(value, maxValues);
@@ -63,6 +64,19 @@ export function* readYamlInSteps(text: string, maxValues = MAX_POLICY_VALUES): S
     const hint = /[{,\n] *>=? *\d/.test(text) ? '; a band that starts with > needs quotes, as in ">40"' : "";
     return { mistakes: [`not valid YAML: ${message.split("\n")[0]}${where}${hint}`] };
   }
+}
+
+/** This applies no limit, because the text may have been accepted by a release that had other ones. It throws at a mistake. */
+export function* readStoredYaml(text: string): Steps<unknown> {
+  const parser = new Parser();
+  const parsed: CST.Token[] = [];
+  for (const source of new Lexer().lex(text)) {
+    parsed.push(...parser.next(source));
+    yield;
+  }
+  const document = compose([...parsed, ...parser.end()], text.length);
+  yield;
+  return document.toJS();
 }
 
 function tooLarge(maxValues: number): YamlMistake {

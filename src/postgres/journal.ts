@@ -93,9 +93,10 @@ export class JournalReader {
   }
 
   readPolicyAsOf(at: number): Promise<Policy | undefined> {
-    return this.#inSnapshot(
-      async () => (await this.#rows<StoredPolicy>(READ_POLICY_AS_OF, at)).map(policyOf)[0],
-    );
+    return this.#inSnapshot(async () => {
+      const [stored] = await this.#rows<StoredPolicy>(READ_POLICY_AS_OF, at);
+      return stored && policyOf(stored);
+    });
   }
 
   /** Throws UnreadableDocument if any row of this encounter cannot be read. The reader can still be used. */
@@ -130,7 +131,7 @@ export class JournalReader {
     const unread = [...revisions].filter((revision) => !this.#policies.has(revision));
     if (unread.length > 0) {
       for (const row of await this.#rows<StoredPolicy>(READ_POLICIES, unread))
-        this.#policies.set(row.revision, policyOf(row));
+        this.#policies.set(row.revision, await policyOf(row));
     }
     return this.#policies;
   }

@@ -72,7 +72,7 @@ export function scoreRpcs(engine: Engine, history: History): Rpc[] {
         const past = policyRevision === 0 ? undefined : await history.readPolicy(policyRevision);
         if (policyRevision !== 0 && past === undefined)
           throw new Refusal("not-found", `policy_revision: there is no revision ${policyRevision}`);
-        const { revision, definitions } = past ? policyOf(past) : engine.policy;
+        const { revision, definitions } = past ? await policyOf(past) : engine.policy;
         return {
           definitions: definitions.scores.map((score) =>
             toScoreDefinition(score, !definitions.customNames.has(score.name)),
