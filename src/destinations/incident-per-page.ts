@@ -60,8 +60,6 @@ export class IncidentPerPage implements AlertSender {
       return notify && outcome.result === "skipped" ? DELIVERED : outcome;
     }
     if (notify) this.#ended.delete(newest.key);
-    // An alert that reopens with no page has no incident until its next one.
-    else if (this.#ended.has(newest.key)) return SKIPPED;
     const outcome = await this.receiver[notify ? "open" : "update"](newest.key, message, signal);
     // The page has arrived whatever becomes of this, and `refresh` ends what it leaves.
     if (outcome.result === "delivered")
@@ -89,7 +87,8 @@ export class IncidentPerPage implements AlertSender {
     const open = incidents.filter(({ key }) => !this.#ended.has(key)).slice(0, count);
     const outcomes = await Promise.all(
       open.map(async ({ key, about }) => {
-        const outcome = await this.receiver.end(key, about, signal);
+        // Node.js warns of a leak if more than ten calls listen to one signal.
+        const outcome = await this.receiver.end(key, about, AbortSignal.any([signal]));
         if (outcome.result !== "retry") this.#ended.set(key, true);
         return outcome;
       }),

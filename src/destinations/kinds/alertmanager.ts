@@ -2,7 +2,6 @@
  * Sends to the API v2 of Prometheus Alertmanager. It knows an alert by its labels and notifies only of a new
  * one, so each page is an alert of its own there, and ends that of the page before.
  */
-import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../clinical/time.js";
 import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../http.js";
@@ -28,7 +27,6 @@ const TEST_LASTS_MS = 2 * MINUTE_MS;
 /** A page waits no longer than this to learn which earlier pages it should end. */
 const PAGE_LOOKUP_MS = SECOND_MS;
 const MAX_LIST_BYTES = 32 * 1024 * 1024;
-const MAX_REMEMBERED_PAGES = 100_000;
 
 const TEXTS = z.record(z.string(), z.string());
 const FIRING = z.array(
@@ -37,10 +35,6 @@ const FIRING = z.array(
 type Firing = z.output<typeof FIRING>[number];
 
 const NOT_A_LIST: Outcome = { result: "retry", cause: "the reply is not Alertmanager's list of alerts" };
-
-function lastPageOf({ alert, pagedVersions }: Described): string {
-  return `${alert.id}-${pagedVersions.at(-1)}`;
-}
 
 /** Labels reach Alertmanager's logs and silences, so nothing that names a patient is one. */
 function labelsOf({
@@ -92,8 +86,6 @@ function ended(about: Described, { labels, annotations, startsAt, updatedAt }: F
 
 class Alertmanager implements AlertSender {
   readonly #endpoint: HttpEndpoint;
-  /** An alert that reopens with no page must not notify, so its last page is not fired again. */
-  readonly #closedPages = new LRUCache<string, true>({ max: MAX_REMEMBERED_PAGES });
 
   constructor(
     url: URL,
@@ -111,7 +103,6 @@ class Alertmanager implements AlertSender {
     if (notify && !alert.closed) return this.#page(about, signal);
     const known = await this.#list(signal, alert.id);
     if (!Array.isArray(known)) return known;
-    if (alert.closed) this.#closedPages.set(lastPageOf(about), true);
     const outcome = await this.#post([about], known, signal);
     return notify && outcome.result === "skipped" ? DELIVERED : outcome;
   }
@@ -135,7 +126,6 @@ class Alertmanager implements AlertSender {
 
   /** If the earlier pages cannot be looked up, the next refresh ends them. */
   async #page(about: Described, signal: AbortSignal): Promise<Outcome> {
-    this.#closedPages.delete(lastPageOf(about));
     const known =
       about.pagedVersions.length > 1
         ? await this.#list(AbortSignal.any([signal, AbortSignal.timeout(PAGE_LOOKUP_MS)]), about.alert.id)
@@ -163,8 +153,7 @@ class Alertmanager implements AlertSender {
       const pages = known.filter(
         ({ labels }) => labels.alert_id === alert.id && pagedVersions.includes(Number(labels.page)),
       );
-      if (alert.closed || this.#closedPages.has(lastPageOf(about)))
-        return pages.map((page) => ended(about, page));
+      if (alert.closed) return pages.map((page) => ended(about, page));
       const last = pages.find(({ labels }) => Number(labels.page) === pagedVersions.at(-1));
       return [
         firing(about, last),
