@@ -2,7 +2,6 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { onTestFinished } from "vitest";
 import type { AlertMessage } from "../../../src/destinations/kind.js";
-import { raised } from "../../../src/engine/feeds/feed-alert.js";
 
 export const signal = new AbortController().signal;
 setMaxListeners(0, signal);
@@ -21,26 +20,34 @@ export const newId = () => randomBytes(10).toString("hex");
 
 /** Makes the messages of one alert. Each change lasts, as in the service. */
 export function newAlert(start: object = {}) {
-  const feed = { source: "lab", since: NOW, expectWithinMs: 60_000, policyRevision: 1 };
-  const first = raised(randomUUID(), feed, "7b", NOW);
-  const ofPatient = {
+  let alert: any = {
+    id: randomUUID(),
+    version: 0,
     encounterId: "e1",
     patientId: "P1",
+    wardId: "7b",
     bed: "4",
     rule: "news2",
+    severity: "critical",
+    condition: "critical",
     message: "NEWS2 9",
+    evidence: { readings: [] },
     escalation: 2,
+    raisedAt: NOW,
+    updatedAt: NOW,
+    notifiedAt: NOW,
+    ...start,
   };
-  let alert = { ...first.alert, ...ofPatient, version: 0, ...start };
   let pagedVersions: number[] = [];
 
-  function next(notify: boolean, changes: object, event: object): AlertMessage {
+  function next(notify: boolean, changes: object): AlertMessage {
     alert = { ...alert, ...changes, version: alert.version + 1 };
     if (notify) pagedVersions = [...pagedVersions, alert.version];
     const reason = notify ? (pagedVersions.length > 1 ? "worse" : "new") : undefined;
+    const { encounterId, wardId } = alert;
     return {
       id: newId(),
-      event: { ...first, notify, reason, alert, ...event },
+      event: { type: "alert", kind: "updated", notify, reason, alert, encounterId, wardId, at: NOW },
       pagedVersions,
       patient: undefined,
       provisional: false,
@@ -49,8 +56,8 @@ export function newAlert(start: object = {}) {
   }
   return {
     id: alert.id,
-    page: (changes = {}, event = {}) => next(true, changes, event),
-    news: (changes = {}, event = {}) => next(false, changes, event),
+    page: (changes = {}) => next(true, changes),
+    news: (changes = {}) => next(false, changes),
     asOpen: () => ({ alert, pagedVersions, patient: undefined, provisional: false, recipients: undefined }),
   };
 }
