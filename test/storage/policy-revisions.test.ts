@@ -18,7 +18,7 @@ function edit(text: string, from: string | RegExp, to: string) {
 }
 
 const mergedOf = (yaml: string, defaults = TODAY) =>
-  policyOf({ revision: 1, yaml, defaults }).merged({ wardId: "north" });
+  openStoredPolicy({ revision: 1, yaml, defaults }).policy.merged({ wardId: "north" });
 
 /** These are a made-up earlier release's defaults, with one other limit, one fewer, one more and one other duration. */
 const EARLIER = [
@@ -64,10 +64,10 @@ describe("Upgradable: a stored policy", () => {
     expect(mergedOf(yaml)).toEqual(mergedOf(TODAY));
   });
 
-  test("is compiled once", () => {
+  test("is compiled once", async () => {
     const stored = { revision: 7, yaml: "wards: {}", defaults: TODAY };
-    expect(policyOf({ ...stored })).toBe(policyOf({ ...stored }));
-    expect(policyOf({ ...stored, defaults: EARLIER })).not.toBe(policyOf(stored));
+    expect(await policyOf({ ...stored })).toBe(await policyOf({ ...stored }));
+    expect(await policyOf({ ...stored, defaults: EARLIER })).not.toBe(await policyOf(stored));
   });
 });
 
