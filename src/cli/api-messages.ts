@@ -1,4 +1,5 @@
 /** Converts the API's enums, times and messages to and from the forms that the command shows. */
+import { actorOf } from "../client/display/actor.js";
 import { type DescMessage, type JsonValue, type MessageShape, toJson } from "@bufbuild/protobuf";
 import { type Timestamp, timestampDate, timestampFromMs } from "@bufbuild/protobuf/wkt";
 import type { Attribution } from "../client/index.js";
@@ -44,8 +45,8 @@ export function placeOf({ wardId, bed }: { wardId: string; bed: string }): strin
   return bed ? `${wardId}/${bed}` : wardId;
 }
 
-export function showAttribution({ actor, reason }: Attribution): string {
-  return reason ? `by ${actor}: ${reason}` : `by ${actor}`;
+export function showAttribution(by: Attribution): string {
+  return by.reason ? `by ${actorOf(by)}: ${by.reason}` : `by ${actorOf(by)}`;
 }
 
 /** Joins the parts that are not empty, false or undefined. */

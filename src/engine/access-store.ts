@@ -7,6 +7,7 @@ export interface StoredKey {
   /** If this is undefined, there is no restriction. */
   readonly wards: readonly string[] | undefined;
   readonly createdBy: string;
+  readonly createdByName?: string | undefined;
   readonly createdAtMs: number;
   readonly expiresAtMs: number | undefined;
   readonly revokedAtMs: number | undefined;
@@ -16,6 +17,7 @@ export type NewKey = Pick<StoredKey, "name" | "hash" | "roles" | "wards" | "expi
 
 export interface Actor {
   readonly name: string;
+  readonly personName?: string | undefined;
   readonly credential: string;
 }
 
@@ -41,12 +43,15 @@ export type AccessKind =
   | "key-revoked"
   | "reads-lost"
   | "handed-over"
-  | "taken-over";
+  | "taken-over"
+  | "signed-in"
+  | "signed-out";
 
 export interface AccessEntry {
   readonly id: string;
   readonly kind: AccessKind;
   readonly actor: string;
+  readonly actorName?: string | undefined;
   readonly credential: string;
   readonly subject: string;
   readonly method: string;
@@ -56,13 +61,13 @@ export interface AccessEntry {
 }
 
 export interface AccessQuery {
-  readonly actor: string | undefined;
-  readonly encounterId: string | undefined;
-  readonly wardId: string | undefined;
-  readonly sinceMs: number | undefined;
-  readonly untilMs: number | undefined;
+  readonly actor?: string | undefined;
+  readonly encounterId?: string | undefined;
+  readonly wardId?: string | undefined;
+  readonly sinceMs?: number | undefined;
+  readonly untilMs?: number | undefined;
   /** This is the id of the previous page's last entry. */
-  readonly afterId: string | undefined;
+  readonly afterId?: string | undefined;
   readonly limit: number;
 }
 

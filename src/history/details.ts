@@ -85,13 +85,13 @@ export function detailsAsKnown(
         if (!isRepeat(command)) place(command, at);
         break;
       case "override": {
-        const { settings, endsAt = at, actor, reason } = command;
-        details.override = settings && { settings, endsAt, set: { actor, at, reason } };
+        const { settings, endsAt = at, actor, actorName, reason } = command;
+        details.override = settings && { settings, endsAt, set: { actor, actorName, at, reason } };
         break;
       }
       case "comfort-care": {
-        const { muted, reviewAt = at, actor, reason } = command;
-        details.comfortCare = muted.length > 0 ? { muted, reviewAt, set: { actor, at, reason } } : undefined;
+        const { muted, reviewAt = at, actor, actorName, reason } = command;
+        details.comfortCare = muted.length > 0 ? { muted, reviewAt, set: { actor, actorName, at, reason } } : undefined;
         break;
       }
     }

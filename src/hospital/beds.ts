@@ -41,12 +41,12 @@ function* vacate(
   hospital: Hospital,
   { encounterId, wardId, bed, turn = 0 }: Occupancy,
   at: number,
-  { actor, wards }: Sender,
+  { actor, actorName, wards }: Sender,
 ): Procedure<Decision | undefined> {
   const reason = "another patient was put in this bed";
   try {
     return yield* wait(
-      hospital.decide(encounterId, { kind: "vacate", wardId, bed, at, turn, actor, wards, reason }),
+      hospital.decide(encounterId, { kind: "vacate", wardId, bed, at, turn, actor, actorName, wards, reason }),
     );
   } catch (error) {
     if (!isRefusal(error, "forbidden") && !(error instanceof EncounterLocked)) throw error;

@@ -46,9 +46,9 @@ export function* applyMovement(
   sent: Movement,
   sender: Sender,
 ): Procedure<MovementOutcome> {
-  const { actor, credential, wards } = sender;
+  const { actor, actorName, credential, wards } = sender;
   const movement = yield* located(hospital, sent, sender);
-  const signed = { actor, credential, wards, reason: movement.reason || `ADT ${movement.kind}` };
+  const signed = { actor, actorName, credential, wards, reason: movement.reason || `ADT ${movement.kind}` };
   for (let plans = 1; ; plans++) {
     const commands = yield* plan(hospital, movement, signed);
     try {

@@ -96,8 +96,8 @@ export function route(entries: readonly Entry[], sender: BatchSender, directory:
     }
     let command = routes.commands.get(encounterId);
     if (command === undefined) {
-      const { actor, credential, wards } = sender;
-      command = { kind: "observe", actor, credential, wards, observations: [], series: [] };
+      const { actor, actorName, credential, wards } = sender;
+      command = { kind: "observe", actor, actorName, credential, wards, observations: [], series: [] };
       routes.commands.set(encounterId, command);
     }
     if ("series" in entry) command.series.push(entry);

@@ -14,6 +14,7 @@ const ENTRY: Columns<AccessEntry> = {
   id: ["text", (entry) => entry.id],
   kind: ["text", (entry) => entry.kind],
   actor: ["text", (entry) => entry.actor],
+  actor_name: ["text", (entry) => entry.actorName],
   credential: ["text", (entry) => entry.credential],
   subject: ["text", (entry) => entry.subject],
   method: ["text", (entry) => entry.method],
@@ -25,7 +26,7 @@ const ENTRY: Columns<AccessEntry> = {
 // An entry carries its running total, so a write that is repeated or arrives late changes nothing.
 const WRITE = `
   INSERT INTO access_log (${namesOf(ENTRY)})
-  SELECT id::uuid, kind, actor, credential, subject, method, first_at, last_at, count FROM (${selectRows(ENTRY)}) entries
+  SELECT id::uuid, kind, actor, actor_name, credential, subject, method, first_at, last_at, count FROM (${selectRows(ENTRY)}) entries
   ON CONFLICT (id) DO UPDATE SET last_at = excluded.last_at, count = excluded.count
   WHERE excluded.count > access_log.count`;
 
@@ -45,7 +46,7 @@ const LIST = `
   ORDER BY first_at DESC, id DESC
   LIMIT $7`;
 
-type EntryRow = Omit<AccessEntry, "firstAtMs" | "lastAtMs"> & { first_at: Date; last_at: Date };
+type EntryRow = Omit<AccessEntry, "firstAtMs" | "lastAtMs"> & { actor_name: string | null; first_at: Date; last_at: Date };
 
 export class PostgresAccessLog implements AccessLogStore {
   constructor(
@@ -72,8 +73,9 @@ export class PostgresAccessLog implements AccessLogStore {
     const { actor, encounterId, wardId, sinceMs, untilMs, afterId, limit } = query;
     const values = [actor, encounterId, wardId, toDate(sinceMs), toDate(untilMs), afterId, limit];
     const rows = await this.reads.query<EntryRow>(LIST, values);
-    return rows.map(({ first_at, last_at, ...entry }) => ({
+    return rows.map(({ actor_name, first_at, last_at, ...entry }) => ({
       ...entry,
+      actorName: actor_name ?? undefined,
       firstAtMs: first_at.getTime(),
       lastAtMs: last_at.getTime(),
     }));

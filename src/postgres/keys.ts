@@ -10,21 +10,21 @@ const LIST = "SELECT * FROM api_keys ORDER BY created_at DESC, id";
 
 const CREATE = `
   WITH created AS (
-    INSERT INTO api_keys (created_by, name, hash, roles, wards, expires_at) VALUES ($1, $3, $4, $5, $6, $7)
+    INSERT INTO api_keys (created_by, created_by_name, name, hash, roles, wards, expires_at) VALUES ($1, $2, $4, $5, $6, $7, $8)
     ON CONFLICT (name) WHERE revoked_at IS NULL DO NOTHING
     RETURNING *
   ), logged AS (
-    INSERT INTO access_log (kind, actor, credential, subject, method)
-    SELECT 'key-created', $1, $2, name, 'AccessService/CreateKey' FROM created
+    INSERT INTO access_log (kind, actor, actor_name, credential, subject, method)
+    SELECT 'key-created', $1, $2, $3, name, 'AccessService/CreateKey' FROM created
   )
   SELECT * FROM created`;
 
 const REVOKE = `
   WITH revoked AS (
-    UPDATE api_keys SET revoked_at = now() WHERE id = $3 AND revoked_at IS NULL RETURNING *
+    UPDATE api_keys SET revoked_at = now() WHERE id = $4 AND revoked_at IS NULL RETURNING *
   ), logged AS (
-    INSERT INTO access_log (kind, actor, credential, subject, method)
-    SELECT 'key-revoked', $1, $2, name, 'AccessService/RevokeKey' FROM revoked
+    INSERT INTO access_log (kind, actor, actor_name, credential, subject, method)
+    SELECT 'key-revoked', $1, $2, $3, name, 'AccessService/RevokeKey' FROM revoked
   )
   SELECT * FROM revoked`;
 
@@ -35,6 +35,7 @@ interface KeyRow {
   roles: string[];
   wards: string[] | null;
   created_by: string;
+  created_by_name: string | null;
   created_at: Date;
   expires_at: Date | null;
   revoked_at: Date | null;
@@ -54,13 +55,13 @@ export class PostgresKeys implements KeyStore {
 
   async create(key: NewKey, actor: Actor): Promise<StoredKey | undefined> {
     const expiresAt = key.expiresAtMs === undefined ? null : new Date(key.expiresAtMs);
-    const values = [actor.name, actor.credential, key.name, key.hash, key.roles, key.wards, expiresAt];
+    const values = [actor.name, actor.personName, actor.credential, key.name, key.hash, key.roles, key.wards, expiresAt];
     const [row] = await this.database.query<KeyRow>(CREATE, values);
     return row && toKey(row);
   }
 
   async revoke(id: string, actor: Actor): Promise<StoredKey | undefined> {
-    const [row] = await this.database.query<KeyRow>(REVOKE, [actor.name, actor.credential, id]);
+    const [row] = await this.database.query<KeyRow>(REVOKE, [actor.name, actor.personName, actor.credential, id]);
     return row && toKey(row);
   }
 }
@@ -73,6 +74,7 @@ function toKey(row: KeyRow): StoredKey {
     roles: row.roles,
     wards: row.wards ?? undefined,
     createdBy: row.created_by,
+    createdByName: row.created_by_name ?? undefined,
     createdAtMs: row.created_at.getTime(),
     expiresAtMs: row.expires_at?.getTime(),
     revokedAtMs: row.revoked_at?.getTime(),

@@ -2,12 +2,12 @@ import type { PolicyHead, PolicyRevision, PolicyStore } from "../engine/store.js
 import { asMs, fromMs } from "./columns.js";
 import type { Database } from "./database.js";
 
-const FIELDS = `revision, defaults_release AS "defaultsRelease", json_build_object('actor', created_by, 'at', ${asMs("created_at")}, 'reason', reason) AS created`;
+const FIELDS = `revision, defaults_release AS "defaultsRelease", json_strip_nulls(json_build_object('actor', created_by, 'actorName', created_by_name, 'at', ${asMs("created_at")}, 'reason', reason)) AS created`;
 
 /** If two editors change the same revision, the primary key lets only one through. */
 const ADD = `
-  INSERT INTO policies (revision, digest, yaml, created_at, created_by, reason, oldest_release, defaults, defaults_release)
-  SELECT $1::integer, $2, $3, ${fromMs("$4")}, $5, $6, $7, $8, $9 WHERE $1 = 1 + (SELECT coalesce(max(revision), 0) FROM policies)
+  INSERT INTO policies (revision, digest, yaml, created_at, created_by, reason, oldest_release, defaults, defaults_release, created_by_name)
+  SELECT $1::integer, $2, $3, ${fromMs("$4")}, $5, $6, $7, $8, $9, $10 WHERE $1 = 1 + (SELECT coalesce(max(revision), 0) FROM policies)
   ON CONFLICT DO NOTHING RETURNING revision`;
 
 const READ_AS_OF = `SELECT yaml, defaults, ${FIELDS} FROM policies WHERE created_at <= ${fromMs("$1")} OR revision = 1 ORDER BY revision DESC LIMIT 1`;
@@ -57,6 +57,7 @@ export class PostgresPolicies implements PolicyStore {
       oldestRelease,
       defaults,
       defaultsRelease,
+      created.actorName,
     ];
     return (await this.database.query(ADD, values)).length > 0;
   }

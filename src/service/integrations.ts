@@ -3,6 +3,7 @@
 import { isLoopback } from "../api/access/loopback.js";
 import type { ReaderSettings } from "../api/feeds/reader-settings.js";
 import { fhirRoutes } from "../api/fhir/routes.js";
+import { MllpCounts } from "../api/mllp/counts.js";
 import { listenMllp } from "../api/mllp/listen.js";
 import { receiver } from "../api/mllp/receive.js";
 import type { Route } from "../api/rpc.js";
@@ -21,6 +22,7 @@ const HAS_CREDENTIALS = `MLLP has no login, and this service has credentials: ${
 export interface Integrations {
   readonly routes: readonly Route[];
   readonly mllpPort: number | undefined;
+  readonly mllp?: MllpCounts;
   stop(): Promise<void>;
 }
 
@@ -57,9 +59,10 @@ export async function startIntegrations(
   const watch =
     tls?.pems.ca || mllp.allowedSenders?.length ? undefined : await allowLocalSenders(keys, options);
   try {
-    const receive = receiver(engine, { settings, log, whyClosed: () => watch?.whyClosed() });
-    const listener = await listenMllp({ ...mllp, host, tls, receive, log, stallMs, graceMs });
-    return { routes, mllpPort: listener.port, stop: () => listener.close().finally(watch?.stop) };
+    const counts = new MllpCounts();
+    const receive = receiver(engine, { settings, log, counts, whyClosed: () => watch?.whyClosed() });
+    const listener = await listenMllp({ ...mllp, host, tls, receive, counts, log, stallMs, graceMs });
+    return { routes, mllpPort: listener.port, mllp: counts, stop: () => listener.close().finally(watch?.stop) };
   } catch (error) {
     await watch?.stop();
     throw error;
@@ -71,9 +74,9 @@ export async function startIntegrations(
  * only until a credential exists.
  */
 async function allowLocalSenders(keys: KeyStore, options: ServiceOptions): Promise<KeyWatch> {
-  const { host, adminKey, jwt, log } = options;
+  const { host, adminKey, jwt, signIn, log } = options;
   if (!isLoopback(host)) throw new Error(`refusing to take MLLP from anyone on ${host}: ${NAME_THE_SENDERS}`);
-  if (adminKey || jwt?.jwksUrl) throw new Error(HAS_CREDENTIALS);
+  if (adminKey || jwt?.jwksUrl || signIn) throw new Error(HAS_CREDENTIALS);
 
   let hasKeys = false;
   const look = new PeriodicTask("looking for API keys", log, async () => {

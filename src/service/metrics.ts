@@ -22,6 +22,7 @@ import type { RedisCache } from "../redis/cache.js";
 import type { Severity } from "../scores/rule.js";
 import type { DeliveryFigures } from "./board-and-delivery.js";
 import { feedMetrics } from "./feed-metrics.js";
+import { type Ports, portMetrics } from "./port-metrics.js";
 
 const SEVERITIES: readonly Severity[] = ["warning", "critical"];
 const MACHINE_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
@@ -158,7 +159,7 @@ export class Metrics implements Telemetry {
   }
 
   /** Returns the route `GET /metrics`. The gauges are added here, because what they read does not exist any earlier. */
-  route(delivery: DeliveryFigures, redis: RedisCache | undefined, clock: DatabaseClock): Route {
+  route(delivery: DeliveryFigures, redis: RedisCache | undefined, clock: DatabaseClock, ports: Ports): Route {
     this.#watchAlerts(delivery);
     this.#watchReplica(delivery, redis);
     this.#gauge(
@@ -171,7 +172,7 @@ export class Metrics implements Telemetry {
       "What is added to PostgreSQL's clock, to cancel a jump.",
       () => clock.correctionMs / SECOND_MS,
     );
-    const registry = Registry.merge([this.#registry, feedMetrics(this.engine()), processMetrics()]);
+    const registry = Registry.merge([this.#registry, feedMetrics(this.engine()), portMetrics(ports), processMetrics()]);
     return {
       method: "GET",
       path: "/metrics",

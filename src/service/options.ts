@@ -1,11 +1,12 @@
 import type { Logger } from "pino";
 import type { ApiOptions } from "../api/access/serve-api.js";
+import type { IdentitySettings } from "../api/access/sign-in/settings.js";
 import type { MllpSettings } from "../api/mllp/listen.js";
 import type { TlsFiles } from "../api/transport/tls.js";
 import type { Clock } from "../engine/context.js";
 
 export interface ServiceOptions
-  extends Omit<ApiOptions, "rpcs" | "routes" | "keys" | "accessLog" | "onCall" | "tls" | "clock"> {
+  extends IdentitySettings, Omit<ApiOptions, "signIn" | "rpcs" | "routes" | "keys" | "accessLog" | "onCall" | "tls" | "clock"> {
   readonly databaseUrl: string;
   /** If this is undefined, the replica runs without Redis. */
   readonly redisUrl: string | undefined;

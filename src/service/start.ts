@@ -1,6 +1,7 @@
 /** This file starts one replica: it connects the engine to PostgreSQL, to Redis and to the ports. */
 
 import { serveApi } from "../api/access/serve-api.js";
+import { signInRoutes } from "../api/access/sign-in/routes.js";
 import { allRpcs } from "../api/handlers/all.js";
 import { reportRpcs } from "../api/handlers/reports.js";
 import { healthRoutes } from "../api/health-routes.js";
@@ -30,6 +31,7 @@ import { readerSettingsOf, startIntegrations } from "./integrations.js";
 import { Metrics } from "./metrics.js";
 import type { ServiceOptions } from "./options.js";
 import { requireUsableServers } from "./requirements.js";
+import { startSignIn } from "./sign-in.js";
 
 export type { ServiceOptions };
 
@@ -115,9 +117,12 @@ export async function startService(options: ServiceOptions): Promise<Service> {
     // It is tried again after an outage, and after a backup of an earlier release has been restored.
     backfill.start(MINUTE_MS);
     backfill.runSoon();
+    const signIn = await startSignIn(options.signIn, database, context);
+    toStop.push(() => signIn?.stop());
 
     const api = await serveApi({
       ...options,
+      signIn,
       tls,
       clock: realClock,
       rpcs: [
@@ -135,8 +140,9 @@ export async function startService(options: ServiceOptions): Promise<Service> {
             lockedEncounters: engine.locks.ids.length || undefined,
           }),
         ),
-        metrics.route(boardAndDelivery, redis, databaseClock),
+        metrics.route(boardAndDelivery, redis, databaseClock, { tls, mllp: integrations.mllp, signIn }),
         ...integrations.routes,
+        ...signInRoutes(signIn),
         ...webRoutes(),
       ],
       onCall: metrics.onCall,

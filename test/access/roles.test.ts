@@ -445,6 +445,9 @@ const ROUTES: Record<string, Row> = {
   "POST /fhir/": transactionAt("/fhir/"),
   ...publicRoutes(["GET /health/live", "GET /health/ready", "GET /fhir/metadata"], [200]),
   ...publicRoutes(["GET /fhir/*", "POST /fhir/*", "PUT /fhir/*", "DELETE /fhir/*"], [404]),
+  // Hospital sign-in is not set up here. Its own tests cover these routes with it.
+  ...publicRoutes(["GET /sign-in/start", "GET /sign-in/callback"], [404]),
+  ...publicRoutes(["POST /sign-in/status", "POST /sign-in/use", "POST /sign-in/end"], [200]),
   // 503 until the board has been built.
   ...publicRoutes(
     ["GET /", "GET /board.js", "GET /board.css", "GET /icon.svg", "GET /licences.txt"],

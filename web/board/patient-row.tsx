@@ -117,7 +117,7 @@ function Alerts({ entry }: { entry: BoardEntry }): JSX.Element {
           <AlertStanding alert={first} reviewed={reviewed} />
         </span>
       </span>
-      {mayAct.value && <Answer entry={entry} />}
+      {mayAct(entry) && <Answer entry={entry} />}
     </>
   );
 }

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { BoardPage } from "../board/board-page.js";
 import { Dialogs } from "../dialogs/dialogs.js";
+import { identity } from "../live/hospital-sign-in.js";
 import { patientId, wardId } from "../live/route.js";
 import { caller, needsSignIn } from "../live/session.js";
 import { criticalWaiting } from "../live/ward.js";
@@ -27,7 +28,7 @@ export function App(): JSX.Element {
         <Summary />
       </header>
       <Page />
-      <Dialogs />
+      <Dialogs key={identity.value} />
     </div>
   );
 }

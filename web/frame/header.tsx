@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import { credential, setCredential } from "../live/api.js";
 import { now } from "../live/clock.js";
+import { identity, signOut } from "../live/hospital-sign-in.js";
 import { linkTo, wardId } from "../live/route.js";
 import { caller } from "../live/session.js";
 import { playSample, soundBlocked } from "../live/sound.js";
@@ -23,9 +23,9 @@ export function Header(): JSX.Element {
         {isLive ? "Live" : "Not live"}
       </span>
       <SoundSwitch />
-      {credential.value && (
-        <button type="button" onClick={() => setCredential("")}>
-          Sign out <span class="caller">{caller.value?.name}</span>
+      {identity.value && (
+        <button type="button" onClick={signOut}>
+          Sign out <span class="caller">{caller.value?.personName || caller.value?.name}</span>
         </button>
       )}
       <time class="clock">

@@ -4,6 +4,7 @@ import { silentFeeds } from "../live/ward.js";
 import { lastLiveAt, refusal, type Status, status, warns } from "../live/watch.js";
 import { Icon } from "../show/icon.js";
 import { moment } from "../show/words.js";
+import { SignInWarning } from "./sign-in-warning.js";
 
 const CHECK = "Check patients at the bedside.";
 
@@ -34,6 +35,7 @@ export function StatusBanner(): JSX.Element {
           </p>
         </div>
       )}
+      <SignInWarning />
     </div>
   );
 }

@@ -21,6 +21,13 @@ export function setCredential(secret: string, keep = false): void {
   credential.value = secret;
 }
 
+/** Forgets one key, and leaves any other. */
+export function forgetCredential(secret: string): void {
+  for (const storage of [sessionStorage, localStorage])
+    if (storage.getItem(CREDENTIAL_KEY) === secret) storage.removeItem(CREDENTIAL_KEY);
+  if (credential.peek() === secret) credential.value = "";
+}
+
 const authorize: Interceptor = (next) => (request) => {
   const secret = credential.peek();
   if (secret && !request.header.has("authorization")) request.header.set("authorization", `Bearer ${secret}`);

@@ -1,5 +1,19 @@
 import { computed, signal } from "@preact/signals";
 
+const VIEW_KEY = "wardwatch.view";
+
+/** The service names here why a sign-in failed, when it sends the browser back. */
+export const signInProblem = signal(new URLSearchParams(location.search).get("problem") ?? "");
+
+/** The view waits in the tab during a sign-in, so that no server is told which patient was on show. */
+export function keepView(): void {
+  sessionStorage.setItem(VIEW_KEY, location.hash);
+}
+
+const keptView = sessionStorage.getItem(VIEW_KEY) ?? "";
+sessionStorage.removeItem(VIEW_KEY);
+if (keptView || signInProblem.peek()) history.replaceState(null, "", `./${location.hash || keptView}`);
+
 const hash = signal(location.hash);
 addEventListener("hashchange", () => {
   hash.value = location.hash;

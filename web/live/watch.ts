@@ -4,9 +4,10 @@ import type { Heartbeat } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { BoardChange, WatchBoardResponse } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
 import type { SubscribeAlertsResponse } from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
 import { MINUTE_MS, SECOND_MS } from "../../src/clinical/time.js";
-import { access, credential, hasCode, subscribeAlerts, watchBoard } from "./api.js";
+import { access, hasCode, subscribeAlerts, watchBoard } from "./api.js";
 import { serviceNow, setServiceClock } from "./clock.js";
 import { type Follower, follow } from "./follow.js";
+import { checkSignIn, identity, isPerson } from "./hospital-sign-in.js";
 import { wardId } from "./route.js";
 import { caller, needsSignIn } from "./session.js";
 import { soundWanted } from "./sound-setting.js";
@@ -63,12 +64,12 @@ export function startWatching(): void {
   document.addEventListener("visibilitychange", () => {
     hidden.value = document.hidden;
   });
-  credential.subscribe(forgetCaller);
+  identity.subscribe(forgetCaller);
   wardId.subscribe(forgetBoard);
   effect(() => {
     const wardIds = wardId.value ? [wardId.value] : [];
     const stop = new AbortController();
-    void credential.value;
+    void identity.value;
     stream.value = wanted.value ? "connecting" : "paused";
     if (wanted.value && !needsSignIn.value) untracked(() => follow(boardFollower(wardIds), stop.signal));
     return () => stop.abort();
@@ -142,7 +143,10 @@ function onHeartbeat(heartbeat: Heartbeat): void {
 function onLost(error: unknown): void {
   if (hasCode(error, Code.Unauthenticated)) {
     forgetCaller();
-    needsSignIn.value = true;
+    // A person's streams also end when their roles change, and then open again.
+    if (isPerson.peek()) checkSignIn();
+    else needsSignIn.value = true;
+    stream.value = "connecting";
   } else if (hasCode(error, Code.PermissionDenied, Code.InvalidArgument)) {
     forgetBoard();
     refusal.value = ConnectError.from(error).rawMessage;

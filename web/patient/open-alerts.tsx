@@ -12,7 +12,7 @@ export function OpenAlerts({ entry }: { entry: BoardEntry }): JSX.Element {
     <section class="card">
       <div class="card-top">
         <h3>Open alerts</h3>
-        {mayAct.value && alerts.some(canAcknowledge) && (
+        {mayAct(entry) && alerts.some(canAcknowledge) && (
           <button
             type="button"
             class="primary"
@@ -35,7 +35,7 @@ export function OpenAlerts({ entry }: { entry: BoardEntry }): JSX.Element {
                 </p>
               )}
             </div>
-            {mayAct.value && !alert.provisional && (
+            {mayAct(entry) && !alert.provisional && (
               <button
                 type="button"
                 aria-label={`Close alert: ${alert.message}`}

@@ -37,22 +37,22 @@ export function PatientHeading({ entry }: { entry: BoardEntry }): JSX.Element {
         <NextSet entry={entry} />
       </div>
       <div class="actions">
-        {mayAct.value && (
+        {mayAct(entry) && (
           <button type="button" onClick={() => openDialog({ kind: "concern", entry })}>
             Raise a concern
           </button>
         )}
-        {mayAct.value && !encounter?.dischargedAt && (
+        {mayAct(entry) && !encounter?.dischargedAt && (
           <button type="button" onClick={() => openDialog({ kind: "review", entry })}>
             Review
           </button>
         )}
-        {mayAct.value && encounter?.review && (
+        {mayAct(entry) && encounter?.review && (
           <button type="button" onClick={() => openDialog({ kind: "end-review", entry })}>
             End review
           </button>
         )}
-        {mayChart.value && (
+        {mayChart(entry) && (
           <button type="button" class="primary" onClick={() => openDialog({ kind: "observations", entry })}>
             Enter observations
           </button>

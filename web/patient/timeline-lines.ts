@@ -1,3 +1,4 @@
+import { actorOf } from "../../src/client/display/actor.js";
 import { type AlertEvent, AlertEventKind, type HoldReason } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import { type EncounterMove, EncounterMoveKind } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { TimelineEntry } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
@@ -87,7 +88,7 @@ function describe(entry: TimelineEntry["entry"]): Omit<Line, "at"> | undefined {
       const end = until === undefined ? "" : `, until ${timeOfDay(until)}`;
       return {
         heading: "Action",
-        text: `${capitalise(enumWords(kind))}, by ${by?.actor}${end}`,
+        text: `${capitalise(enumWords(kind))}, by ${actorOf(by)}${end}`,
         note: by?.reason,
       };
     }
@@ -139,7 +140,7 @@ function describeAlertEvent(event: AlertEvent): Omit<Line, "at"> | undefined {
   );
   const severity = SEVERITY_WORDS[alert.severity];
   const line = {
-    text: `${capitalise(what)}${by ? ` by ${by.actor}` : ""}: ${alert.message}`,
+    text: `${capitalise(what)}${by ? ` by ${actorOf(by)}` : ""}: ${alert.message}`,
     remark: remarks.map(capitalise).join(" · "),
     note: by?.reason,
   };

@@ -1,3 +1,4 @@
+import { actorOf } from "../../src/client/display/actor.js";
 import type { JSX } from "preact";
 import { type Alert, Severity } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
@@ -53,7 +54,7 @@ function standing(alert: Alert, nowMs: number, reviewed: string | undefined): st
     (alert.reviewedUntil && reviewed) || describeFollowUp(alert, nowMs, timeOfDay),
     alert.heldBack ? describeHold(alert.heldBack) : level,
     alert.acknowledged
-      ? `acknowledged by ${alert.acknowledged.actor}`
+      ? `acknowledged by ${actorOf(alert.acknowledged)}`
       : `${span(nowMs - toMs(alert.raisedAt))} ago`,
     alert.recovered && "has recovered",
     alert.late && "late reading",

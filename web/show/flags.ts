@@ -1,3 +1,4 @@
+import { actorOf } from "../../src/client/display/actor.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { PatientClass } from "../../gen/ts/wardwatch/v1/observation_pb.js";
 import { UNASSIGNED } from "../live/ward.js";
@@ -72,7 +73,7 @@ export function flagsOf(entry: BoardEntry, nowMs: number): Flag[] {
 
 export function describeReview({ encounter }: BoardEntry, nowMs: number): string | undefined {
   const { set, until } = encounter?.review ?? {};
-  return toMs(until) > nowMs ? `Reviewed by ${set?.actor} until ${timeOfDay(toMs(until))}` : undefined;
+  return toMs(until) > nowMs ? `Reviewed by ${actorOf(set)} until ${timeOfDay(toMs(until))}` : undefined;
 }
 
 export function isOverdue(entry: BoardEntry, nowMs: number): boolean {

@@ -12,8 +12,16 @@ const INCLUDES: Record<Role, readonly Role[]> = {
   metrics: ["metrics"],
 };
 
+/** A grant is one role on some wards. */
+export interface Grant {
+  readonly role: Role;
+  /** Undefined means every ward. */
+  readonly wards: readonly string[] | undefined;
+}
+
+/** A caller holds each of its roles on each of its wards. */
 export interface Caller {
-  /** This is the actor in the audit trail: a key's name, a JWT's subject, or "local". */
+  /** This is the actor in the audit trail: a key's name, a person's id, a JWT's subject, or "local". */
   readonly name: string;
   /** This is set if the credential is a person's, and says what they are called. */
   readonly personName?: string | undefined;
@@ -21,6 +29,8 @@ export interface Caller {
   readonly roles: ReadonlySet<Role>;
   /** Undefined means every ward. */
   readonly wards: readonly string[] | undefined;
+  /** A person's roles may differ by ward, so `actingFor` works out `roles` and `wards` from these for each call. */
+  readonly grants?: readonly Grant[] | undefined;
 }
 
 export interface Requirement {
@@ -34,6 +44,39 @@ export interface Requirement {
 export function callerWith(name: string, granted: readonly string[], wards?: readonly string[]): Caller {
   const roles = ROLES.filter((role) => granted.includes(role)).flatMap((role) => INCLUDES[role]);
   return { name, roles: new Set(roles), wards };
+}
+
+export function callerOfPerson({ id, name }: { id: string; name: string }, granted: readonly Grant[]): Caller {
+  const grants = ROLES.flatMap((role) => {
+    const giving = granted.filter((grant) => INCLUDES[grant.role].includes(role));
+    return giving.length > 0 ? { role, wards: wardsOf(giving) } : [];
+  });
+  return onWards({ name: id, personName: name, grants }, wardsOf(grants));
+}
+
+/**
+ * Returns the caller on just the wards where they have the role that a call needs. So a clinician on one ward
+ * who reads another is a reader of both, or a clinician of one, and never a clinician of both.
+ */
+export function actingFor(caller: Caller, { role, allWards }: Requirement): Caller {
+  const held = [role].flat().flatMap((needed) => caller.grants?.find((grant) => grant.role === needed) ?? []);
+  const grant = (allWards && held.find(({ wards }) => wards === undefined)) || held[0];
+  return grant ? onWards(caller, grant.wards) : caller;
+}
+
+function onWards(person: Omit<Caller, "roles" | "wards">, wards: Caller["wards"]): Caller {
+  const held = person.grants?.filter((grant) => coversAll(grant, wards));
+  return { ...person, roles: new Set(held?.map(({ role }) => role)), wards };
+}
+
+function wardsOf(grants: readonly Grant[]): string[] | undefined {
+  if (grants.some(({ wards }) => wards === undefined)) return undefined;
+  return [...new Set(grants.flatMap(({ wards = [] }) => wards))];
+}
+
+/** Undefined stands for every ward, on either side. */
+export function coversAll({ wards: own }: Pick<Caller, "wards">, wards: Caller["wards"]): boolean {
+  return own === undefined || (wards?.every((wardId) => own.includes(wardId)) ?? false);
 }
 
 export function authorize(caller: Caller, { role, allWards }: Requirement): void {

@@ -20,10 +20,11 @@ import type {
   StoredKey,
 } from "../../engine/access-store.js";
 import type { Clock } from "../../engine/context.js";
+import { SIGN_IN_CREDENTIAL } from "../../engine/sign-in-store.js";
 import { type Call, implement, type Rpc } from "../rpc.js";
-import { LOCAL } from "./authenticator.js";
-import { type Caller, maySeeWard, ROLES, type Role } from "./caller.js";
-import { ADMIN_KEY_NAME, type KeyRing } from "./key-ring.js";
+import { ADMIN_KEY_NAME, isReserved, JWT_PREFIX, LOCAL } from "./actor-names.js";
+import { type Caller, coversAll, ROLES, type Role } from "./caller.js";
+import type { KeyRing } from "./key-ring.js";
 import type { ReadAudit } from "./read-audit.js";
 
 const DEFAULT_PAGE_SIZE = 100;
@@ -52,16 +53,21 @@ const WIRE_KINDS: Record<AccessKind, WireKind> = {
   "reads-lost": WireKind.READS_LOST,
   "handed-over": WireKind.HANDED_OVER,
   "taken-over": WireKind.TAKEN_OVER,
+  "signed-in": WireKind.SIGNED_IN,
+  "signed-out": WireKind.SIGNED_OUT,
 };
 
 export function accessRpcs(keys: KeyRing, audit: ReadAudit, clock: Clock): Rpc[] {
   const keysWithin = async (caller: Caller): Promise<StoredKey[]> =>
-    (await keys.list()).filter((key) => covers(caller, key.wards));
+    (await keys.list()).filter((key) => coversAll(caller, key.wards));
   return implement(AccessService, {
     createKey: {
       role: "admin",
       async handle(request, call) {
-        const created = await keys.create(wantedKey(request, call.caller, clock()), actorOf(call));
+        const wanted = wantedKey(request, call.caller, clock());
+        if (await isPersonsId(wanted.name, audit))
+          throw new ConnectError("name: that is someone's id at the identity provider", Code.AlreadyExists);
+        const created = await keys.create(wanted, actorOf(call));
         if (!created) throw new ConnectError("name: a key has that name already", Code.AlreadyExists);
         return { key: toKey(created.key), secret: created.secret };
       },
@@ -92,6 +98,10 @@ export function accessRpcs(keys: KeyRing, audit: ReadAudit, clock: Clock): Rpc[]
       role: "any",
       handle: async (_request, { caller, credential }) => ({
         name: caller.name,
+        personName: caller.personName,
+        grants: (caller.grants ?? [...caller.roles].map((role) => ({ role, wards: caller.wards }))).map(
+          ({ role, wards = [] }) => ({ role: WIRE_ROLES[role], wardIds: [...wards] }),
+        ),
         roles: toRoles([...caller.roles]),
         wardIds: [...(caller.wards ?? [])],
         expiresAt: toTimestamp(credential.expiresAtMs),
@@ -109,25 +119,27 @@ export function accessRpcs(keys: KeyRing, audit: ReadAudit, clock: Clock): Rpc[]
   });
 }
 
-function covers(caller: Caller, wards: readonly string[] | undefined): boolean {
-  return wards ? wards.every((wardId) => maySeeWard(caller, wardId)) : caller.wards === undefined;
+/** Tells whether the last actor of this name in the access log came from the identity provider. */
+async function isPersonsId(name: string, audit: ReadAudit): Promise<boolean> {
+  const [last] = await audit.list({ actor: name, limit: 1 });
+  return [SIGN_IN_CREDENTIAL, JWT_PREFIX].some((prefix) => last?.credential.startsWith(prefix));
 }
 
 function actorOf({ caller, credential }: Call): Actor {
-  return { name: caller.name, credential: credential.id };
+  return { name: caller.name, personName: caller.personName, credential: credential.id };
 }
 
 function wantedKey(request: CreateKeyRequest, caller: Caller, now: number): Omit<NewKey, "hash"> {
   const { name, wardIds } = request;
   if (!NAME.test(name)) throw new Refusal("invalid", `name ${NAME_RULE}`);
-  if (name === LOCAL || name === ADMIN_KEY_NAME) throw new Refusal("invalid", `name: "${name}" is reserved`);
+  if (isReserved(name)) throw new Refusal("invalid", `name: "${name}" is reserved`);
   const roles = ROLES.filter((role) => request.roles.includes(WIRE_ROLES[role]));
   if (roles.length === 0 || roles.length !== new Set(request.roles).size)
     throw new Refusal("invalid", `roles: give one or more of ${ROLES.join(", ")}`);
   if (!wardIds.every((wardId) => NAME.test(wardId)))
     throw new Refusal("invalid", `ward_ids: each ${NAME_RULE}`);
   const wards = wardIds.length > 0 ? [...new Set(wardIds)] : undefined;
-  if (!covers(caller, wards))
+  if (!coversAll(caller, wards))
     throw new Refusal("forbidden", "ward_ids: name one or more of your own wards, and no other");
   const expiresAtMs = fromTimestamp(request.expiresAt, "expires_at");
   if (expiresAtMs !== undefined && expiresAtMs <= now)
@@ -189,6 +201,7 @@ function toKey(key: StoredKey): MessageInitShape<typeof KeySchema> {
     roles: toRoles(key.roles),
     wardIds: [...(key.wards ?? [])],
     createdBy: key.createdBy,
+    createdByName: key.createdByName,
     createdAt: toTimestamp(key.createdAtMs),
     expiresAt: toTimestamp(key.expiresAtMs),
     revokedAt: toTimestamp(key.revokedAtMs),
@@ -196,7 +209,7 @@ function toKey(key: StoredKey): MessageInitShape<typeof KeySchema> {
 }
 
 function toEntry(entry: AccessEntry): MessageInitShape<typeof AccessEntrySchema> {
-  const { actor, credential, subject, method, count } = entry;
+  const { actor, actorName, credential, subject, method, count } = entry;
   const times = { firstAt: toTimestamp(entry.firstAtMs), lastAt: toTimestamp(entry.lastAtMs) };
-  return { kind: WIRE_KINDS[entry.kind], actor, credential, subject, method, count, ...times };
+  return { kind: WIRE_KINDS[entry.kind], actor, actorName, credential, subject, method, count, ...times };
 }

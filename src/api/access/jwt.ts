@@ -1,19 +1,25 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { createRemoteJWKSet, errors, type JWTPayload, jwtVerify } from "jose";
 import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import { Refusal } from "../../encounter/refusal.js";
 import type { Clock } from "../../engine/context.js";
-import { callerWith } from "./caller.js";
+import { PeriodicTask } from "../../engine/periodic-task.js";
+import { JWT_PREFIX } from "./actor-names.js";
+import { type Caller, callerOfPerson, callerWith } from "./caller.js";
+import { ALL_WARDS, claim, namesIn, PRINTABLE_NAME } from "./claims.js";
 import { type Credential, unauthenticated } from "./credential.js";
+import type { KeyRing } from "./key-ring.js";
 import { isLoopback } from "./loopback.js";
+import type { RoleMap } from "./role-map.js";
 
 const MAX_REMEMBERED_TOKENS = 10_000;
 const REMEMBER_MS = 60_000;
 const RELOAD_KEYS_EVERY_MS = 300_000;
+/** However many tokens with unknown keys arrive, the provider is asked at most this often. */
+const MIN_RELOAD_GAP_MS = 500;
 /** This applies to `nbf`, since the provider's clock may run ahead. Expiry is exact. */
 const CLOCK_TOLERANCE_SECONDS = 30;
-const PRINTABLE_NAME = /^\P{Cc}{1,255}$/u;
-const ALL_WARDS = "*";
 
 export interface JwtSettings {
   readonly jwksUrl?: string | undefined;
@@ -27,13 +33,22 @@ export interface JwtSettings {
   readonly allWards?: boolean | undefined;
 }
 
+interface JwtParts {
+  readonly roleMap: RoleMap | undefined;
+  readonly keys: KeyRing;
+  readonly clock: Clock;
+  readonly log: Logger;
+}
+
 export class JwtVerifier {
   readonly #keys: ReturnType<typeof createRemoteJWKSet>;
   readonly #verified = new LRUCache<string, Credential>({ max: MAX_REMEMBERED_TOKENS, ttl: REMEMBER_MS });
+  readonly #reloading: PeriodicTask;
+  #reloadedAtMs = Number.NEGATIVE_INFINITY;
   #timer: NodeJS.Timeout | undefined;
 
   /** Returns undefined if JWTs are not set up. */
-  static from(settings: JwtSettings | undefined, clock: Clock, log: Logger): JwtVerifier | undefined {
+  static from(settings: JwtSettings | undefined, parts: JwtParts): JwtVerifier | undefined {
     if (!settings || !(settings.jwksUrl || settings.issuer || settings.audience)) return undefined;
     if (!(settings.jwksUrl && settings.issuer && settings.audience))
       throw new Error("set WARDWATCH_JWKS_URL, WARDWATCH_JWT_ISSUER and WARDWATCH_JWT_AUDIENCE together");
@@ -44,30 +59,35 @@ export class JwtVerifier {
       throw new Error(
         "WARDWATCH_JWT_ALL_WARDS says that tokens are not limited by ward, and WARDWATCH_JWT_WARDS_CLAIM says that they are; unset one",
       );
-    return new JwtVerifier(url, settings, clock, log);
+    return new JwtVerifier(url, settings, parts);
   }
 
   private constructor(
     url: URL,
     private readonly settings: JwtSettings,
-    private readonly clock: Clock,
-    private readonly log: Logger,
+    private readonly parts: JwtParts,
   ) {
     // The keys are reloaded on a timer and never expire, so that the wards do not go down with the provider.
-    this.#keys = createRemoteJWKSet(url, { cacheMaxAge: Number.POSITIVE_INFINITY });
+    this.#keys = createRemoteJWKSet(url, { cacheMaxAge: Infinity, cooldownDuration: Infinity });
+    this.#reloading = new PeriodicTask("loading WARDWATCH_JWKS_URL", parts.log, async () => {
+      await sleep(Math.max(0, this.#reloadedAtMs + MIN_RELOAD_GAP_MS - performance.now()));
+      this.#reloadedAtMs = performance.now();
+      await this.#keys.reload();
+    });
   }
 
   start(): void {
     const reload = (): Promise<void> =>
       this.#keys
         .reload()
-        .catch((error) => this.log.warn({ cause: String(error) }, "cannot load WARDWATCH_JWKS_URL"));
+        .catch((error) => this.parts.log.warn({ cause: String(error) }, "cannot load WARDWATCH_JWKS_URL"));
     this.#timer = setInterval(reload, RELOAD_KEYS_EVERY_MS).unref();
     void reload();
   }
 
-  stop(): void {
+  async stop(): Promise<void> {
     clearInterval(this.#timer);
+    await this.#reloading.stop();
   }
 
   find(token: string): Credential | undefined {
@@ -75,23 +95,52 @@ export class JwtVerifier {
   }
 
   async verify(token: string): Promise<Credential> {
+    const payload = await this.#payloadOf(token)
+      .catch(async (error) => {
+        if (!(error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWSSignatureVerificationFailed)) throw error;
+        // The provider may have changed its key. Left to itself, jose would refuse the new one for up to 30 s.
+        await this.#reloading.run();
+        return this.#payloadOf(token);
+      })
+      .catch((error) => {
+        throw refusalFor(error);
+      });
+    const { sub, exp = 0 } = payload;
+    if (typeof sub !== "string" || !PRINTABLE_NAME.test(sub))
+      throw unauthenticated('the JWT is refused: "sub" must be 1 to 255 printable characters');
+    const found = this.#mappedCaller(payload, sub) ?? this.#plainCaller(payload, sub);
+    // The token is not refused for its name, because a feed's readings may depend on it.
+    const caller = this.parts.keys.isTaken(found.name) ? { ...found, name: JWT_PREFIX + found.name } : found;
+    const credential = { id: JWT_PREFIX + sub, caller, expiresAtMs: exp * 1000 };
+    this.#verified.set(token, credential);
+    return credential;
+  }
+
+  async #payloadOf(token: string): Promise<JWTPayload> {
     const { payload } = await jwtVerify(token, this.#keys, {
       issuer: this.settings.issuer,
       audience: this.settings.audience,
       requiredClaims: ["exp", "sub"],
-      currentDate: new Date(this.clock()),
+      currentDate: new Date(this.parts.clock()),
       clockTolerance: CLOCK_TOLERANCE_SECONDS,
-    }).catch((error) => {
-      throw refusalFor(error);
     });
-    const { sub, exp = 0 } = payload;
-    if (typeof sub !== "string" || !PRINTABLE_NAME.test(sub))
-      throw unauthenticated('the JWT is refused: "sub" must be 1 to 255 printable characters');
-    const roles = texts(claim(payload, this.settings.rolesClaim || "roles"));
-    const caller = callerWith(sub, roles, this.#wards(payload));
-    const credential = { id: `jwt:${sub}`, caller, expiresAtMs: exp * 1000 };
-    this.#verified.set(token, credential);
-    return credential;
+    return payload;
+  }
+
+  /** Returns undefined if the role map gives the token nothing. */
+  #mappedCaller(payload: JWTPayload, sub: string): Caller | undefined {
+    const { roleMap } = this.parts;
+    if (roleMap === undefined) return undefined;
+    // A system's token may lack the claim that holds a person's id.
+    const person = roleMap.personIn(payload, roleMap.idIn(payload) ?? sub);
+    const grants = roleMap.grantsOf(person);
+    return grants.length > 0 ? callerOfPerson(person, grants) : undefined;
+  }
+
+  #plainCaller(payload: JWTPayload, sub: string): Caller {
+    const roles = namesIn(claim(payload, this.settings.rolesClaim || "roles"));
+    const [personName] = namesIn(claim(payload, this.parts.roleMap?.claims.name ?? "name"));
+    return { ...callerWith(sub, roles, this.#wards(payload)), personName };
   }
 
   /**
@@ -102,7 +151,7 @@ export class JwtVerifier {
     const name = this.settings.wardsClaim || "wards";
     const value = claim(payload, name);
     if (value === undefined && this.settings.allWards) return undefined;
-    const wards = texts(value).filter((ward) => PRINTABLE_NAME.test(ward));
+    const wards = namesIn(value);
     if (wards.length === 0)
       throw new Refusal(
         "forbidden",
@@ -121,15 +170,4 @@ function refusalFor(error: unknown): Error {
   return providerFailed
     ? new Refusal("unavailable", "the identity provider's keys cannot be loaded; try again", { cause: error })
     : unauthenticated(`the JWT is refused: ${error.message}`);
-}
-
-/** The whole name is tried first, because claims are often named by a URL, dots and all. */
-function claim(payload: JWTPayload, name: string): unknown {
-  if (Object.hasOwn(payload, name)) return payload[name];
-  return name.split(".").reduce<unknown>((value, part) => (value as JWTPayload | undefined)?.[part], payload);
-}
-
-/** A claim is a list of names or one name. A name is never split, because "parking admin" is not "admin". */
-function texts(value: unknown): string[] {
-  return [value].flat().filter((item) => typeof item === "string");
 }

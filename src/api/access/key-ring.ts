@@ -2,10 +2,10 @@ import { hash, randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Actor, KeyStore, NewKey, StoredKey } from "../../engine/access-store.js";
+import { ADMIN_KEY_NAME, isTaken } from "./actor-names.js";
 import { callerWith } from "./caller.js";
 import { type Credential, unauthenticated } from "./credential.js";
 
-export const ADMIN_KEY_NAME = "admin-key";
 const MIN_ADMIN_KEY_CHARS = 32;
 const SECRET_BYTES = 32;
 const SECRET_SHAPE = /^ww_[\w-]{43}$/;
@@ -55,6 +55,11 @@ export class KeyRing {
   async stop(): Promise<void> {
     clearInterval(this.#timer);
     await this.#lastRefresh;
+  }
+
+  /** Tells whether a person with this id could be taken for a key, or for the service. */
+  isTaken(id: string): boolean {
+    return isTaken(id, [...this.#keys.values()]);
   }
 
   find(token: string): Credential | undefined {

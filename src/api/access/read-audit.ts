@@ -98,7 +98,7 @@ export class ReadAudit {
     const nowMs = this.clock();
     let entry = this.#recent.get(key);
     if (!entry || Math.abs(nowMs - entry.firstAtMs) >= FOLD_MS)
-      entry = newEntry({ kind, actor: reader.caller.name, credential: reader.id, subject, method }, nowMs);
+      entry = newEntry({ kind, actor: reader.caller.name, actorName: reader.caller.personName, credential: reader.id, subject, method }, nowMs);
     if (this.#unwritten.size >= this.maxBuffered && !this.#unwritten.has(entry)) entry = this.#loss(nowMs);
     else this.#recent.set(key, entry);
     entry.count++;
@@ -165,7 +165,7 @@ export class ReadAudit {
 }
 
 function newEntry(
-  about: Pick<AccessEntry, "kind" | "actor" | "credential" | "subject" | "method">,
+  about: Pick<AccessEntry, "kind" | "actor" | "actorName" | "credential" | "subject" | "method">,
   nowMs: number,
 ): Entry {
   return { id: randomUUID(), ...about, firstAtMs: nowMs, lastAtMs: nowMs, count: 0, writtenCount: 0 };

@@ -53,6 +53,7 @@ export function refusedMessageRpcs({ engine, messages, accessLog, settings }: Re
         id: randomUUID(),
         kind,
         actor,
+        actorName: call.caller.personName,
         credential,
         subject,
         method,
@@ -69,7 +70,7 @@ export function refusedMessageRpcs({ engine, messages, accessLog, settings }: Re
     { format, content, sender: first, receivedAt }: KeptMessage,
     { caller }: Call,
   ): Promise<Receipt> {
-    const sender = { ...first, actor: caller.name, receivedAt };
+    const sender = { ...first, actor: caller.name, actorName: caller.personName, receivedAt };
     if (format === "fhir")
       return (await takeFhir(engine, content, { ...settings, source: first.actor }, sender)).receipt;
     const options = { ...settings, vocabulary: engine.policy.vocabulary, receivedAt };

@@ -7,6 +7,7 @@ import { DEFAULT_GRACE_MS, DEFAULT_STALL_MS } from "../transport/limits.js";
 import { bind } from "../transport/port.js";
 import type { Tls } from "../transport/tls.js";
 import { MllpConnection } from "./connection.js";
+import type { DropReason, MllpCounts } from "./counts.js";
 import type { Receive } from "./receive.js";
 import { senderCheck } from "./senders.js";
 
@@ -28,6 +29,7 @@ export interface MllpOptions extends MllpSettings {
   readonly host: string;
   readonly tls: Tls | undefined;
   readonly receive: Receive;
+  readonly counts: MllpCounts;
   readonly log: Logger;
   readonly stallMs?: number | undefined;
   readonly graceMs?: number | undefined;
@@ -40,14 +42,14 @@ export interface MllpListener {
 }
 
 export async function listenMllp(options: MllpOptions): Promise<MllpListener> {
-  const { tls, receive, log, stallMs = DEFAULT_STALL_MS, graceMs = DEFAULT_GRACE_MS } = options;
+  const { tls, receive, counts, log, stallMs = DEFAULT_STALL_MS, graceMs = DEFAULT_GRACE_MS } = options;
   const isAllowed = senderCheck(options.allowedSenders ?? []);
-  const noteDrop = dropLog(log);
+  const noteDrop = dropLog(log, counts);
   const capacity = new Capacity();
   const open = new Map<MllpConnection, Promise<unknown>>();
 
-  function drop(socket: Socket, cause: string): void {
-    noteDrop(socket.remoteAddress, cause);
+  function drop(socket: Socket, reason: DropReason, cause: string): void {
+    noteDrop(socket.remoteAddress, reason, cause);
     socket.destroy();
   }
   function serve(socket: Socket): void {
@@ -57,12 +59,16 @@ export async function listenMllp(options: MllpOptions): Promise<MllpListener> {
       receive: (frame) => receive(frame, actor),
       stallMs,
       reservation: new Reservation(capacity, actor),
-      onDropped: (cause) => noteDrop(socket.remoteAddress, cause),
+      onDropped: (cause) => noteDrop(socket.remoteAddress, "faulty", cause),
     });
     const served = connection.serve().catch((error) => logBug(log, error, "an MLLP connection failed"));
+    counts.connections++;
     open.set(
       connection,
-      served.finally(() => open.delete(connection)),
+      served.finally(() => {
+        open.delete(connection);
+        counts.connections--;
+      }),
     );
   }
 
@@ -70,17 +76,17 @@ export async function listenMllp(options: MllpOptions): Promise<MllpListener> {
     tls &&
     createTlsServer({ ...tls.pems, requestCert: !!tls.pems.ca, handshakeTimeout: stallMs }, serve).on(
       "tlsClientError",
-      (_, socket) => drop(socket, "its TLS handshake failed"),
+      (_, socket) => drop(socket, "tls", "its TLS handshake failed"),
     );
   tls?.onRenewal((pems) => handshakes?.setSecureContext(pems));
   const server = createServer(SOCKET_OPTIONS, (socket) => {
     socket.on("error", ignore);
-    if (!isAllowed(socket.remoteAddress ?? "")) drop(socket, "it is not in WARDWATCH_MLLP_ALLOWED_SENDERS");
+    if (!isAllowed(socket.remoteAddress ?? "")) drop(socket, "not-allowed", "it is not in WARDWATCH_MLLP_ALLOWED_SENDERS");
     else if (handshakes) handshakes.emit("connection", socket);
     else serve(socket);
   });
   server.maxConnections = options.maxConnections ?? DEFAULT_MAX_CONNECTIONS;
-  server.on("drop", (peer) => noteDrop(peer?.remoteAddress, `${server.maxConnections} are open already`));
+  server.on("drop", (peer) => noteDrop(peer?.remoteAddress, "too-many", `${server.maxConnections} are open already`));
   const port = await bind(server, options.host, options.port, "WARDWATCH_MLLP_PORT");
 
   return {
@@ -106,10 +112,11 @@ function actorOf(socket: Socket): string {
 }
 
 /** A sender that keeps reconnecting must not flood the log. */
-function dropLog(log: Logger): (address: string | undefined, cause: string) => void {
+function dropLog(log: Logger, counts: MllpCounts): (address: string | undefined, reason: DropReason, cause: string) => void {
   let connections = 0;
   let loggedAtMs = Number.NEGATIVE_INFINITY;
-  return (address, cause) => {
+  return (address, reason, cause) => {
+    counts.drops[reason]++;
     connections++;
     if (performance.now() - loggedAtMs < LOG_DROPS_EVERY_MS) return;
     log.warn({ connections, address, cause }, "dropped an MLLP connection");

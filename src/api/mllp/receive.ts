@@ -15,6 +15,7 @@ import type { MllpFrame } from "../../formats/hl7/mllp.js";
 import { sourceOf } from "../../formats/hl7/oru.js";
 import { type Hl7Reading, readHl7InSteps } from "../../formats/hl7/read-message.js";
 import type { ReaderSettings } from "../feeds/reader-settings.js";
+import type { MllpCounts } from "./counts.js";
 import { takeHl7 } from "./take.js";
 
 const CONTROL_ID_BYTES = 10;
@@ -28,11 +29,12 @@ export type Receive = (frame: MllpFrame, actor: string) => Promise<Buffer | unde
 export interface ReceiverOptions {
   readonly settings: ReaderSettings;
   readonly log: Logger;
+  readonly counts: MllpCounts;
   /** Returns the reason if no message can be accepted until a setting is changed. */
   readonly whyClosed: () => string | undefined;
 }
 
-export function receiver(engine: Engine, { settings, log, whyClosed }: ReceiverOptions): Receive {
+export function receiver(engine: Engine, { settings, log, counts, whyClosed }: ReceiverOptions): Receive {
   async function outcomeOf(
     frame: MllpFrame,
     reading: Hl7Reading,
@@ -71,6 +73,7 @@ export function receiver(engine: Engine, { settings, log, whyClosed }: ReceiverO
     const outcome = closed
       ? tryAgain(closed)
       : await outcomeOf(frame, reading, actor, revision).catch(tryAgainAfter);
+    counts.messages[outcome.verdict]++;
     const controlId = randomBytes(CONTROL_ID_BYTES).toString("hex");
     return buildAcknowledgement(reading.message, { ...outcome, controlId, now: engine.now() });
   };

@@ -3,7 +3,7 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import { codeToString } from "@connectrpc/connect/protocol-connect";
 import type { Logger } from "pino";
 import type { Clock } from "../../engine/context.js";
-import { authorize, callerWith, type Requirement } from "../access/caller.js";
+import { actingFor, authorize, callerWith, type Requirement } from "../access/caller.js";
 import { type Authenticate, type Credential, lapse, type Peer } from "../access/credential.js";
 import { toStatus } from "../errors.js";
 import type { Call, ReadSubject, WriteOutcome } from "../rpc.js";
@@ -160,8 +160,11 @@ export class Gate {
   #permit(credential: Credential, requirement: Requirement): Credential {
     this.#requireInForce(credential);
     this.#quotas.takeCall(credential.id);
-    authorize(credential.caller, requirement);
-    return credential;
+    const acting = credential.caller.grants
+      ? { ...credential, caller: actingFor(credential.caller, requirement) }
+      : credential;
+    authorize(acting.caller, requirement);
+    return acting;
   }
 
   #requireInForce(credential: Credential): void {

@@ -15,6 +15,7 @@ export class HostCheck {
     private readonly boundHost: string,
     allowedHosts: readonly string[],
     private readonly tls: Tls | undefined,
+    private readonly publicUrl: URL | undefined,
   ) {
     this.#allowed = new Set(allowedHosts.filter((entry) => entry.trim() !== "").map(allowedName));
   }
@@ -23,6 +24,7 @@ export class HostCheck {
     const name = hostName(headers.host);
     if (name === undefined) throw new Refusal("invalid", "the Host header is missing or malformed");
     if (isLoopback(name) || this.#allowed.has(name) || this.tls?.certificate.checkHost(name)) return;
+    if (name === this.publicUrl?.hostname) return;
     const addresses = [this.boundHost, socket.localAddress?.replace("::ffff:", "") ?? ""];
     if (addresses.some((address) => hostName(hostAndPort(address, 0)) === name)) return;
     throw new Refusal("forbidden", `the host ${name} is not in WARDWATCH_ALLOWED_HOSTS`);
@@ -30,7 +32,7 @@ export class HostCheck {
 
   /** A page from another port of this machine counts as another site. */
   requireOwnOrigin({ headers }: IncomingMessage): void {
-    if (headers.origin === undefined) return;
+    if (headers.origin === undefined || headers.origin === this.publicUrl?.origin) return;
     const origin = URL.parse(headers.origin);
     if (origin && origin.host === URL.parse(`${origin.protocol}//${headers.host}`)?.host) return;
     if (origin && this.#allowed.has(origin.hostname) && !isLoopback(origin.hostname)) return;

@@ -25,6 +25,7 @@ interface HttpSettings {
   readonly port: number;
   readonly tls: Tls | undefined;
   readonly allowedHosts: readonly string[];
+  readonly publicUrl: URL | undefined;
   readonly routes: readonly Route[];
 }
 
@@ -51,7 +52,7 @@ export async function listenHttp(
 }
 
 function dispatcher(settings: HttpSettings, gate: Gate, endpoints: readonly Endpoint[]): ServeHttp {
-  const hosts = new HostCheck(settings.host, settings.allowedHosts, settings.tls);
+  const hosts = new HostCheck(settings.host, settings.allowedHosts, settings.tls, settings.publicUrl);
   const rpcs = new Map(endpoints.map((endpoint) => [endpoint.path, httpRpc(gate, endpoint)]));
   return async (request: IncomingMessage, response: ServerResponse) => {
     const [path = ""] = (request.url ?? "").split("?", 1);

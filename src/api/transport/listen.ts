@@ -18,6 +18,8 @@ export interface ListenOptions extends GateOptions {
   readonly tls?: Tls | undefined;
   /** The HTTP port answers to these names, besides loopback, its own address and its certificate's names. */
   readonly allowedHosts?: readonly string[] | undefined;
+  /** Staff open the board at this address, which the HTTP port also answers to. */
+  readonly publicUrl?: URL | undefined;
   /** `close` waits this long for calls under way. The default is 10 s. */
   readonly graceMs?: number | undefined;
 }
@@ -34,13 +36,13 @@ export interface Listener {
 
 /** Serves the same RPCs on the gRPC port and the HTTP port, and the routes on the latter. */
 export async function listen(options: ListenOptions): Promise<Listener> {
-  const { host, tls, routes = [], allowedHosts = [], graceMs = DEFAULT_GRACE_MS } = options;
+  const { host, tls, publicUrl, routes = [], allowedHosts = [], graceMs = DEFAULT_GRACE_MS } = options;
   const endpoints = endpointsOf(options.rpcs);
   const gate = new Gate(options);
   let http: Port | undefined;
   let grpc: GrpcPort;
   try {
-    http = await listenHttp({ host, port: options.httpPort, tls, allowedHosts, routes }, gate, endpoints);
+    http = await listenHttp({ host, port: options.httpPort, tls, allowedHosts, publicUrl, routes }, gate, endpoints);
     grpc = await listenGrpc({ host, port: options.grpcPort, tls }, gate, endpoints);
   } catch (error) {
     gate.close();

@@ -1,3 +1,4 @@
+import { actorOf } from "../../client/display/actor.js";
 import { awaitsAcknowledgement, describeFollowUp, describeHold } from "../../client/display/alerts.js";
 import { type Alert, AlertSchema, Escalation, HoldReason, Severity } from "../../client/index.js";
 import { dateOf, enumName, joinPresent, jsonOf, placeOf } from "../api-messages.js";
@@ -23,7 +24,7 @@ function showState(alert: Alert): string {
   if (!alert.open) return "closed";
   const quietUntil = dateOf(alert.suppressedUntil)?.getTime() ?? 0;
   return joinPresent([
-    alert.acknowledged && `acknowledged by ${alert.acknowledged.actor}`,
+    alert.acknowledged && `acknowledged by ${actorOf(alert.acknowledged)}`,
     awaitsAcknowledgement(alert) && "waiting",
     Boolean(alert.heldBack) && describeHold(alert.heldBack),
     describeFollowUp(alert, Date.now(), timeOfDay) ??

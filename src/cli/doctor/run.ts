@@ -8,6 +8,7 @@ import { type Listing, printRows } from "../output.js";
 import { counted, printLine, type Style } from "../terminal.js";
 import { examinePostgres } from "./postgres.js";
 import { examineRedis } from "./redis.js";
+import { examineSignIn } from "./sign-in.js";
 
 interface DoctorFlags extends DeploymentFlags, FormatFlags {
   readonly redisPrefix?: string;
@@ -43,7 +44,7 @@ async function examine(flags: DoctorFlags): Promise<Finding[]> {
 }
 
 export async function doctor(flags: DoctorFlags): Promise<void> {
-  const findings = await examine(flags);
+  const findings = (await Promise.all([examine(flags), examineSignIn(process.env)])).flat();
   await printRows(flags.format, FINDINGS, findings);
   const toChange = findings.filter(({ status }) => status !== "ok");
   if (flags.format === "table" && toChange.length > 0) {

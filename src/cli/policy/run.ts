@@ -1,3 +1,4 @@
+import { actorOf } from "../../client/display/actor.js";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { Code, ConnectError, type Policy, PolicySchema, type WardwatchClient } from "../../client/index.js";
 import { dateOf, jsonOf, requiredField, timestampOf } from "../api-messages.js";
@@ -19,7 +20,7 @@ const REVISIONS: Listing<Policy> = {
   columns: [
     { name: "revision", value: ({ revision }) => revision },
     { name: "at", value: ({ created }) => dateOf(created?.at) },
-    { name: "by", value: ({ created }) => created?.actor },
+    { name: "by", value: ({ created }) => created?.actor, show: ({ created }) => actorOf(created) },
     { name: "reason", value: ({ created }) => created?.reason },
   ],
   json: jsonOf(PolicySchema),
@@ -134,7 +135,7 @@ async function store(
     if (!(error instanceof ConnectError && error.code === Code.Aborted)) throw error;
     const { revision, created } = await fetchPolicy(client);
     throw new CommandError(
-      `the policy has changed since revision ${baseRevision}: ${created?.actor} made revision ${revision}. ` +
+      `the policy has changed since revision ${baseRevision}: ${actorOf(created)} made revision ${revision}. ` +
         `See "wardwatch policy diff --from ${baseRevision}", merge that, then give --base ${revision}`,
     );
   }

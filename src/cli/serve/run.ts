@@ -1,6 +1,7 @@
 import { isatty } from "node:tty";
 import { setFlagsFromString } from "node:v8";
 import { type Logger, pino } from "pino";
+import { readIdentitySettings } from "../../api/access/sign-in/settings.js";
 import { defaultDataDir, type ServerUrls, startPrivateServers } from "../../local/private-servers.js";
 import { type Service, type ServiceOptions, startService } from "../../service/start.js";
 import type { ServeFlags } from "./flags.js";
@@ -66,14 +67,16 @@ export async function serve(flags: ServeFlags): Promise<void> {
   });
 
   const { databaseUrl, redisUrl, host } = flags;
+  const identity = await readIdentitySettings(process.env);
   const servers = databaseUrl
     ? undefined
     : await startPrivateServers({ dataDir: flags.dataDir ?? defaultDataDir(), log });
   if (databaseUrl && !redisUrl) log.info("REDIS_URL is not set; running without Redis");
   try {
-    service = await startService(
-      optionsOf(flags, servers ?? { databaseUrl: databaseUrl ?? "", redisUrl }, log),
-    );
+    service = await startService({
+      ...optionsOf(flags, servers ?? { databaseUrl: databaseUrl ?? "", redisUrl }, log),
+      ...identity,
+    });
     const { grpcPort, httpPort, mllpPort, secure } = service;
     const address = host.includes(":") ? `[${host}]` : host;
     const mllp = mllpPort === undefined ? "" : `MLLP on ${address}:${mllpPort}, `;

@@ -1,3 +1,4 @@
+import { actorOf } from "../../client/display/actor.js";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { type Encounter, EncounterSchema, PatientClass, timestampDate } from "../../client/index.js";
 import { dateOf, joinPresent, jsonOf } from "../api-messages.js";
@@ -37,7 +38,7 @@ export function remarksOnEncounter({
       otherWardId && `messages say ward ${otherWardId}`,
       !birthDate && "age unknown",
       gaveBirthOn ? `gave birth on ${gaveBirthOn}` : pregnant && "pregnant",
-      until(`reviewed by ${review?.set?.actor}`, review?.until),
+      until(`reviewed by ${actorOf(review?.set)}`, review?.until),
       until(onLeave ? "on leave" : "paused", pausedUntil),
       until(`${comfortCare?.mutedRules.join(", ")} muted`, comfortCare?.reviewAt),
       until("own settings", patientPolicy?.endsAt),

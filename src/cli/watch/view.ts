@@ -1,4 +1,5 @@
 /** Prints a subscription's updates as they arrive. */
+import { actorOf } from "../../client/display/actor.js";
 import {
   awaitsAcknowledgement,
   describeFollowUp,
@@ -87,7 +88,7 @@ function describe(line: Line): string {
   const detail = joinPresent([
     alert.open && !notify && `for ${LEVEL_WORDS[alert.escalation]}`,
     describePaging(line),
-    ["open", "acknowledged"].includes(kind) && by && `acknowledged by ${by.actor}`,
+    ["open", "acknowledged"].includes(kind) && by && `acknowledged by ${actorOf(by)}`,
     ["acknowledged", "closed", "withdrawn"].includes(kind) && by?.reason,
     describeFollowUp(alert, Date.now(), timeOfDay),
     alert.provisional && "provisional",

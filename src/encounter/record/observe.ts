@@ -39,6 +39,7 @@ export function observe(draft: Draft, command: Observe): ItemOutcome[] {
     draft.audit({
       kind: "observe",
       actor: command.actor,
+      actorName: command.actorName,
       observations: corrections,
       series: [],
       place,

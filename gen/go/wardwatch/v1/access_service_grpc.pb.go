@@ -19,7 +19,8 @@ const _ = grpc.SupportPackageIsVersion7
 type AccessServiceClient interface {
 	// Makes a key, and gives its secret this once. From the first key on, every caller needs a
 	// credential, on loopback too. An admin who is limited to wards can make keys only for those
-	// wards. ALREADY_EXISTS if a key that has not been revoked has that name.
+	// wards. ALREADY_EXISTS if a key that has not been revoked has that name, or if it is a
+	// person's id.
 	CreateKey(ctx context.Context, in *CreateKeyRequest, opts ...grpc.CallOption) (*CreateKeyResponse, error)
 	// Keys, newest first. An admin who is limited to wards sees those that lie within them.
 	ListKeys(ctx context.Context, in *ListKeysRequest, opts ...grpc.CallOption) (*ListKeysResponse, error)
@@ -91,7 +92,8 @@ func (c *accessServiceClient) ListAccessLog(ctx context.Context, in *ListAccessL
 type AccessServiceServer interface {
 	// Makes a key, and gives its secret this once. From the first key on, every caller needs a
 	// credential, on loopback too. An admin who is limited to wards can make keys only for those
-	// wards. ALREADY_EXISTS if a key that has not been revoked has that name.
+	// wards. ALREADY_EXISTS if a key that has not been revoked has that name, or if it is a
+	// person's id.
 	CreateKey(context.Context, *CreateKeyRequest) (*CreateKeyResponse, error)
 	// Keys, newest first. An admin who is limited to wards sees those that lie within them.
 	ListKeys(context.Context, *ListKeysRequest) (*ListKeysResponse, error)

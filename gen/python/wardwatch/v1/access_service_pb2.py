@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!wardwatch/v1/access_service.proto\x12\x0cwardwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbe\x02\n\x03Key\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\x12(\n\x05roles\x18\x03 \x03(\x0e\x32\x12.wardwatch.v1.RoleR\x05roles\x12\x19\n\x08ward_ids\x18\x04 \x03(\tR\x07wardIds\x12\x1d\n\ncreated_by\x18\x05 \x01(\tR\tcreatedBy\x12\x39\n\ncreated_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x39\n\nexpires_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\texpiresAt\x12\x39\n\nrevoked_at\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\trevokedAt\"\xa6\x01\n\x10\x43reateKeyRequest\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12(\n\x05roles\x18\x02 \x03(\x0e\x32\x12.wardwatch.v1.RoleR\x05roles\x12\x19\n\x08ward_ids\x18\x03 \x03(\tR\x07wardIds\x12\x39\n\nexpires_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\texpiresAt\"P\n\x11\x43reateKeyResponse\x12#\n\x03key\x18\x01 \x01(\x0b\x32\x11.wardwatch.v1.KeyR\x03key\x12\x16\n\x06secret\x18\x02 \x01(\tR\x06secret\"v\n\x0fListKeysRequest\x12\'\n\x0finclude_revoked\x18\x01 \x01(\x08R\x0eincludeRevoked\x12\x1b\n\tpage_size\x18\x02 \x01(\rR\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken\"a\n\x10ListKeysResponse\x12%\n\x04keys\x18\x01 \x03(\x0b\x32\x11.wardwatch.v1.KeyR\x04keys\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"$\n\x10RevokeKeyRequest\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\"8\n\x11RevokeKeyResponse\x12#\n\x03key\x18\x01 \x01(\x0b\x32\x11.wardwatch.v1.KeyR\x03key\"\x12\n\x10GetCallerRequest\"\xbd\x01\n\x11GetCallerResponse\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12(\n\x05roles\x18\x02 \x03(\x0e\x32\x12.wardwatch.v1.RoleR\x05roles\x12\x19\n\x08ward_ids\x18\x03 \x03(\tR\x07wardIds\x12\x39\n\nexpires_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\texpiresAt\x12\x14\n\x05local\x18\x05 \x01(\x08R\x05local\"\x88\x02\n\x14ListAccessLogRequest\x12\x14\n\x05\x61\x63tor\x18\x01 \x01(\tR\x05\x61\x63tor\x12!\n\x0c\x65ncounter_id\x18\x02 \x01(\tR\x0b\x65ncounterId\x12\x17\n\x07ward_id\x18\x03 \x01(\tR\x06wardId\x12\x30\n\x05since\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x05since\x12\x30\n\x05until\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x05until\x12\x1b\n\tpage_size\x18\x06 \x01(\rR\x08pageSize\x12\x1d\n\npage_token\x18\x07 \x01(\tR\tpageToken\"t\n\x15ListAccessLogResponse\x12\x33\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x19.wardwatch.v1.AccessEntryR\x07\x65ntries\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xa5\x02\n\x0b\x41\x63\x63\x65ssEntry\x12,\n\x04kind\x18\x01 \x01(\x0e\x32\x18.wardwatch.v1.AccessKindR\x04kind\x12\x14\n\x05\x61\x63tor\x18\x02 \x01(\tR\x05\x61\x63tor\x12\x1e\n\ncredential\x18\x03 \x01(\tR\ncredential\x12\x18\n\x07subject\x18\x04 \x01(\tR\x07subject\x12\x16\n\x06method\x18\x05 \x01(\tR\x06method\x12\x35\n\x08\x66irst_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x66irstAt\x12\x33\n\x07last_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x06lastAt\x12\x14\n\x05\x63ount\x18\x08 \x01(\rR\x05\x63ount*\x82\x01\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_INGEST\x10\x01\x12\r\n\tROLE_READ\x10\x02\x12\x12\n\x0eROLE_CLINICIAN\x10\x03\x12\x0e\n\nROLE_ADMIN\x10\x04\x12\x0e\n\nROLE_PAGER\x10\x05\x12\x10\n\x0cROLE_METRICS\x10\x06*\xd6\x02\n\nAccessKind\x12\x1b\n\x17\x41\x43\x43\x45SS_KIND_UNSPECIFIED\x10\x00\x12\x1e\n\x1a\x41\x43\x43\x45SS_KIND_READ_ENCOUNTER\x10\x01\x12\x19\n\x15\x41\x43\x43\x45SS_KIND_READ_WARD\x10\x02\x12\x1e\n\x1a\x41\x43\x43\x45SS_KIND_READ_ALL_WARDS\x10\x03\x12\x1b\n\x17\x41\x43\x43\x45SS_KIND_KEY_CREATED\x10\x04\x12\x1b\n\x17\x41\x43\x43\x45SS_KIND_KEY_REVOKED\x10\x05\x12\x1a\n\x16\x41\x43\x43\x45SS_KIND_READS_LOST\x10\x06\x12\x1b\n\x17\x41\x43\x43\x45SS_KIND_HANDED_OVER\x10\x07\x12\x1a\n\x16\x41\x43\x43\x45SS_KIND_TAKEN_OVER\x10\x08\x12\x1c\n\x18\x41\x43\x43\x45SS_KIND_READ_MESSAGE\x10\t\x12#\n\x1f\x41\x43\x43\x45SS_KIND_RESUBMITTED_MESSAGE\x10\n2\xa8\x03\n\rAccessService\x12N\n\tCreateKey\x12\x1e.wardwatch.v1.CreateKeyRequest\x1a\x1f.wardwatch.v1.CreateKeyResponse\"\x00\x12K\n\x08ListKeys\x12\x1d.wardwatch.v1.ListKeysRequest\x1a\x1e.wardwatch.v1.ListKeysResponse\"\x00\x12N\n\tRevokeKey\x12\x1e.wardwatch.v1.RevokeKeyRequest\x1a\x1f.wardwatch.v1.RevokeKeyResponse\"\x00\x12N\n\tGetCaller\x12\x1e.wardwatch.v1.GetCallerRequest\x1a\x1f.wardwatch.v1.GetCallerResponse\"\x00\x12Z\n\rListAccessLog\x12\".wardwatch.v1.ListAccessLogRequest\x1a#.wardwatch.v1.ListAccessLogResponse\"\x00\x42\x95\x01\x42\x12\x41\x63\x63\x65ssServiceProtoP\x01Z.wardwatch.invalid/api/wardwatch/v1;wardwatchv1\xa2\x02\x03WXX\xaa\x02\x0cWardwatch.V1\xca\x02\x0cWardwatch\\V1\xe2\x02\x18Wardwatch\\V1\\GPBMetadata\xea\x02\rWardwatch::V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!wardwatch/v1/access_service.proto\x12\x0cwardwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe6\x02\n\x03Key\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\x12(\n\x05roles\x18\x03 \x03(\x0e\x32\x12.wardwatch.v1.RoleR\x05roles\x12\x19\n\x08ward_ids\x18\x04 \x03(\tR\x07wardIds\x12\x1d\n\ncreated_by\x18\x05 \x01(\tR\tcreatedBy\x12\x39\n\ncreated_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x39\n\nexpires_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\texpiresAt\x12\x39\n\nrevoked_at\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\trevokedAt\x12&\n\x0f\x63reated_by_name\x18\t \x01(\tR\rcreatedByName\"\xa6\x01\n\x10\x43reateKeyRequest\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12(\n\x05roles\x18\x02 \x03(\x0e\x32\x12.wardwatch.v1.RoleR\x05roles\x12\x19\n\x08ward_ids\x18\x03 \x03(\tR\x07wardIds\x12\x39\n\nexpires_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\texpiresAt\"P\n\x11\x43reateKeyResponse\x12#\n\x03key\x18\x01 \x01(\x0b\x32\x11.wardwatch.v1.KeyR\x03key\x12\x16\n\x06secret\x18\x02 \x01(\tR\x06secret\"v\n\x0fListKeysRequest\x12\'\n\x0finclude_revoked\x18\x01 \x01(\x08R\x0eincludeRevoked\x12\x1b\n\tpage_size\x18\x02 \x01(\rR\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken\"a\n\x10ListKeysResponse\x12%\n\x04keys\x18\x01 \x03(\x0b\x32\x11.wardwatch.v1.KeyR\x04keys\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"$\n\x10RevokeKeyRequest\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\"8\n\x11RevokeKeyResponse\x12#\n\x03key\x18\x01 \x01(\x0b\x32\x11.wardwatch.v1.KeyR\x03key\"\x12\n\x10GetCallerRequest\"\x8b\x02\n\x11GetCallerResponse\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12(\n\x05roles\x18\x02 \x03(\x0e\x32\x12.wardwatch.v1.RoleR\x05roles\x12\x19\n\x08ward_ids\x18\x03 \x03(\tR\x07wardIds\x12\x39\n\nexpires_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\texpiresAt\x12\x14\n\x05local\x18\x05 \x01(\x08R\x05local\x12\x1f\n\x0bperson_name\x18\x06 \x01(\tR\npersonName\x12+\n\x06grants\x18\x07 \x03(\x0b\x32\x13.wardwatch.v1.GrantR\x06grants\"J\n\x05Grant\x12&\n\x04role\x18\x01 \x01(\x0e\x32\x12.wardwatch.v1.RoleR\x04role\x12\x19\n\x08ward_ids\x18\x02 \x03(\tR\x07wardIds\"\x88\x02\n\x14ListAccessLogRequest\x12\x14\n\x05\x61\x63tor\x18\x01 \x01(\tR\x05\x61\x63tor\x12!\n\x0c\x65ncounter_id\x18\x02 \x01(\tR\x0b\x65ncounterId\x12\x17\n\x07ward_id\x18\x03 \x01(\tR\x06wardId\x12\x30\n\x05since\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x05since\x12\x30\n\x05until\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x05until\x12\x1b\n\tpage_size\x18\x06 \x01(\rR\x08pageSize\x12\x1d\n\npage_token\x18\x07 \x01(\tR\tpageToken\"t\n\x15ListAccessLogResponse\x12\x33\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x19.wardwatch.v1.AccessEntryR\x07\x65ntries\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xc4\x02\n\x0b\x41\x63\x63\x65ssEntry\x12,\n\x04kind\x18\x01 \x01(\x0e\x32\x18.wardwatch.v1.AccessKindR\x04kind\x12\x14\n\x05\x61\x63tor\x18\x02 \x01(\tR\x05\x61\x63tor\x12\x1e\n\ncredential\x18\x03 \x01(\tR\ncredential\x12\x18\n\x07subject\x18\x04 \x01(\tR\x07subject\x12\x16\n\x06method\x18\x05 \x01(\tR\x06method\x12\x35\n\x08\x66irst_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x66irstAt\x12\x33\n\x07last_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x06lastAt\x12\x14\n\x05\x63ount\x18\x08 \x01(\rR\x05\x63ount\x12\x1d\n\nactor_name\x18\t \x01(\tR\tactorName*\x82\x01\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_INGEST\x10\x01\x12\r\n\tROLE_READ\x10\x02\x12\x12\n\x0eROLE_CLINICIAN\x10\x03\x12\x0e\n\nROLE_ADMIN\x10\x04\x12\x0e\n\nROLE_PAGER\x10\x05\x12\x10\n\x0cROLE_METRICS\x10\x06*\x8d\x03\n\nAccessKind\x12\x1b\n\x17\x41\x43\x43\x45SS_KIND_UNSPECIFIED\x10\x00\x12\x1e\n\x1a\x41\x43\x43\x45SS_KIND_READ_ENCOUNTER\x10\x01\x12\x19\n\x15\x41\x43\x43\x45SS_KIND_READ_WARD\x10\x02\x12\x1e\n\x1a\x41\x43\x43\x45SS_KIND_READ_ALL_WARDS\x10\x03\x12\x1b\n\x17\x41\x43\x43\x45SS_KIND_KEY_CREATED\x10\x04\x12\x1b\n\x17\x41\x43\x43\x45SS_KIND_KEY_REVOKED\x10\x05\x12\x1a\n\x16\x41\x43\x43\x45SS_KIND_READS_LOST\x10\x06\x12\x1b\n\x17\x41\x43\x43\x45SS_KIND_HANDED_OVER\x10\x07\x12\x1a\n\x16\x41\x43\x43\x45SS_KIND_TAKEN_OVER\x10\x08\x12\x1c\n\x18\x41\x43\x43\x45SS_KIND_READ_MESSAGE\x10\t\x12#\n\x1f\x41\x43\x43\x45SS_KIND_RESUBMITTED_MESSAGE\x10\n\x12\x19\n\x15\x41\x43\x43\x45SS_KIND_SIGNED_IN\x10\x0b\x12\x1a\n\x16\x41\x43\x43\x45SS_KIND_SIGNED_OUT\x10\x0c\x32\xa8\x03\n\rAccessService\x12N\n\tCreateKey\x12\x1e.wardwatch.v1.CreateKeyRequest\x1a\x1f.wardwatch.v1.CreateKeyResponse\"\x00\x12K\n\x08ListKeys\x12\x1d.wardwatch.v1.ListKeysRequest\x1a\x1e.wardwatch.v1.ListKeysResponse\"\x00\x12N\n\tRevokeKey\x12\x1e.wardwatch.v1.RevokeKeyRequest\x1a\x1f.wardwatch.v1.RevokeKeyResponse\"\x00\x12N\n\tGetCaller\x12\x1e.wardwatch.v1.GetCallerRequest\x1a\x1f.wardwatch.v1.GetCallerResponse\"\x00\x12Z\n\rListAccessLog\x12\".wardwatch.v1.ListAccessLogRequest\x1a#.wardwatch.v1.ListAccessLogResponse\"\x00\x42\x95\x01\x42\x12\x41\x63\x63\x65ssServiceProtoP\x01Z.wardwatch.invalid/api/wardwatch/v1;wardwatchv1\xa2\x02\x03WXX\xaa\x02\x0cWardwatch.V1\xca\x02\x0cWardwatch\\V1\xe2\x02\x18Wardwatch\\V1\\GPBMetadata\xea\x02\rWardwatch::V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'wardwatch.v1.access_service_pb2', globals())
@@ -22,34 +22,36 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'B\022AccessServiceProtoP\001Z.wardwatch.invalid/api/wardwatch/v1;wardwatchv1\242\002\003WXX\252\002\014Wardwatch.V1\312\002\014Wardwatch\\V1\342\002\030Wardwatch\\V1\\GPBMetadata\352\002\rWardwatch::V1'
-  _ROLE._serialized_start=1865
-  _ROLE._serialized_end=1995
-  _ACCESSKIND._serialized_start=1998
-  _ACCESSKIND._serialized_end=2340
+  _ROLE._serialized_start=2090
+  _ROLE._serialized_end=2220
+  _ACCESSKIND._serialized_start=2223
+  _ACCESSKIND._serialized_end=2620
   _KEY._serialized_start=85
-  _KEY._serialized_end=403
-  _CREATEKEYREQUEST._serialized_start=406
-  _CREATEKEYREQUEST._serialized_end=572
-  _CREATEKEYRESPONSE._serialized_start=574
-  _CREATEKEYRESPONSE._serialized_end=654
-  _LISTKEYSREQUEST._serialized_start=656
-  _LISTKEYSREQUEST._serialized_end=774
-  _LISTKEYSRESPONSE._serialized_start=776
-  _LISTKEYSRESPONSE._serialized_end=873
-  _REVOKEKEYREQUEST._serialized_start=875
-  _REVOKEKEYREQUEST._serialized_end=911
-  _REVOKEKEYRESPONSE._serialized_start=913
-  _REVOKEKEYRESPONSE._serialized_end=969
-  _GETCALLERREQUEST._serialized_start=971
-  _GETCALLERREQUEST._serialized_end=989
-  _GETCALLERRESPONSE._serialized_start=992
-  _GETCALLERRESPONSE._serialized_end=1181
-  _LISTACCESSLOGREQUEST._serialized_start=1184
-  _LISTACCESSLOGREQUEST._serialized_end=1448
-  _LISTACCESSLOGRESPONSE._serialized_start=1450
-  _LISTACCESSLOGRESPONSE._serialized_end=1566
-  _ACCESSENTRY._serialized_start=1569
-  _ACCESSENTRY._serialized_end=1862
-  _ACCESSSERVICE._serialized_start=2343
-  _ACCESSSERVICE._serialized_end=2767
+  _KEY._serialized_end=443
+  _CREATEKEYREQUEST._serialized_start=446
+  _CREATEKEYREQUEST._serialized_end=612
+  _CREATEKEYRESPONSE._serialized_start=614
+  _CREATEKEYRESPONSE._serialized_end=694
+  _LISTKEYSREQUEST._serialized_start=696
+  _LISTKEYSREQUEST._serialized_end=814
+  _LISTKEYSRESPONSE._serialized_start=816
+  _LISTKEYSRESPONSE._serialized_end=913
+  _REVOKEKEYREQUEST._serialized_start=915
+  _REVOKEKEYREQUEST._serialized_end=951
+  _REVOKEKEYRESPONSE._serialized_start=953
+  _REVOKEKEYRESPONSE._serialized_end=1009
+  _GETCALLERREQUEST._serialized_start=1011
+  _GETCALLERREQUEST._serialized_end=1029
+  _GETCALLERRESPONSE._serialized_start=1032
+  _GETCALLERRESPONSE._serialized_end=1299
+  _GRANT._serialized_start=1301
+  _GRANT._serialized_end=1375
+  _LISTACCESSLOGREQUEST._serialized_start=1378
+  _LISTACCESSLOGREQUEST._serialized_end=1642
+  _LISTACCESSLOGRESPONSE._serialized_start=1644
+  _LISTACCESSLOGRESPONSE._serialized_end=1760
+  _ACCESSENTRY._serialized_start=1763
+  _ACCESSENTRY._serialized_end=2087
+  _ACCESSSERVICE._serialized_start=2623
+  _ACCESSSERVICE._serialized_end=3047
 # @@protoc_insertion_point(module_scope)

@@ -14,6 +14,8 @@ ACCESS_KIND_READ_ENCOUNTER: AccessKind
 ACCESS_KIND_READ_MESSAGE: AccessKind
 ACCESS_KIND_READ_WARD: AccessKind
 ACCESS_KIND_RESUBMITTED_MESSAGE: AccessKind
+ACCESS_KIND_SIGNED_IN: AccessKind
+ACCESS_KIND_SIGNED_OUT: AccessKind
 ACCESS_KIND_TAKEN_OVER: AccessKind
 ACCESS_KIND_UNSPECIFIED: AccessKind
 DESCRIPTOR: _descriptor.FileDescriptor
@@ -26,8 +28,9 @@ ROLE_READ: Role
 ROLE_UNSPECIFIED: Role
 
 class AccessEntry(_message.Message):
-    __slots__ = ["actor", "count", "credential", "first_at", "kind", "last_at", "method", "subject"]
+    __slots__ = ["actor", "actor_name", "count", "credential", "first_at", "kind", "last_at", "method", "subject"]
     ACTOR_FIELD_NUMBER: _ClassVar[int]
+    ACTOR_NAME_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
     CREDENTIAL_FIELD_NUMBER: _ClassVar[int]
     FIRST_AT_FIELD_NUMBER: _ClassVar[int]
@@ -36,6 +39,7 @@ class AccessEntry(_message.Message):
     METHOD_FIELD_NUMBER: _ClassVar[int]
     SUBJECT_FIELD_NUMBER: _ClassVar[int]
     actor: str
+    actor_name: str
     count: int
     credential: str
     first_at: _timestamp_pb2.Timestamp
@@ -43,7 +47,7 @@ class AccessEntry(_message.Message):
     last_at: _timestamp_pb2.Timestamp
     method: str
     subject: str
-    def __init__(self, kind: _Optional[_Union[AccessKind, str]] = ..., actor: _Optional[str] = ..., credential: _Optional[str] = ..., subject: _Optional[str] = ..., method: _Optional[str] = ..., first_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., last_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., count: _Optional[int] = ...) -> None: ...
+    def __init__(self, kind: _Optional[_Union[AccessKind, str]] = ..., actor: _Optional[str] = ..., credential: _Optional[str] = ..., subject: _Optional[str] = ..., method: _Optional[str] = ..., first_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., last_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., count: _Optional[int] = ..., actor_name: _Optional[str] = ...) -> None: ...
 
 class CreateKeyRequest(_message.Message):
     __slots__ = ["expires_at", "name", "roles", "ward_ids"]
@@ -70,23 +74,36 @@ class GetCallerRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class GetCallerResponse(_message.Message):
-    __slots__ = ["expires_at", "local", "name", "roles", "ward_ids"]
+    __slots__ = ["expires_at", "grants", "local", "name", "person_name", "roles", "ward_ids"]
     EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
+    GRANTS_FIELD_NUMBER: _ClassVar[int]
     LOCAL_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
+    PERSON_NAME_FIELD_NUMBER: _ClassVar[int]
     ROLES_FIELD_NUMBER: _ClassVar[int]
     WARD_IDS_FIELD_NUMBER: _ClassVar[int]
     expires_at: _timestamp_pb2.Timestamp
+    grants: _containers.RepeatedCompositeFieldContainer[Grant]
     local: bool
     name: str
+    person_name: str
     roles: _containers.RepeatedScalarFieldContainer[Role]
     ward_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, name: _Optional[str] = ..., roles: _Optional[_Iterable[_Union[Role, str]]] = ..., ward_ids: _Optional[_Iterable[str]] = ..., expires_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., local: bool = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., roles: _Optional[_Iterable[_Union[Role, str]]] = ..., ward_ids: _Optional[_Iterable[str]] = ..., expires_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., local: bool = ..., person_name: _Optional[str] = ..., grants: _Optional[_Iterable[_Union[Grant, _Mapping]]] = ...) -> None: ...
+
+class Grant(_message.Message):
+    __slots__ = ["role", "ward_ids"]
+    ROLE_FIELD_NUMBER: _ClassVar[int]
+    WARD_IDS_FIELD_NUMBER: _ClassVar[int]
+    role: Role
+    ward_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, role: _Optional[_Union[Role, str]] = ..., ward_ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Key(_message.Message):
-    __slots__ = ["created_at", "created_by", "expires_at", "id", "name", "revoked_at", "roles", "ward_ids"]
+    __slots__ = ["created_at", "created_by", "created_by_name", "expires_at", "id", "name", "revoked_at", "roles", "ward_ids"]
     CREATED_AT_FIELD_NUMBER: _ClassVar[int]
     CREATED_BY_FIELD_NUMBER: _ClassVar[int]
+    CREATED_BY_NAME_FIELD_NUMBER: _ClassVar[int]
     EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
@@ -95,13 +112,14 @@ class Key(_message.Message):
     WARD_IDS_FIELD_NUMBER: _ClassVar[int]
     created_at: _timestamp_pb2.Timestamp
     created_by: str
+    created_by_name: str
     expires_at: _timestamp_pb2.Timestamp
     id: str
     name: str
     revoked_at: _timestamp_pb2.Timestamp
     roles: _containers.RepeatedScalarFieldContainer[Role]
     ward_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., roles: _Optional[_Iterable[_Union[Role, str]]] = ..., ward_ids: _Optional[_Iterable[str]] = ..., created_by: _Optional[str] = ..., created_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., expires_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., revoked_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., roles: _Optional[_Iterable[_Union[Role, str]]] = ..., ward_ids: _Optional[_Iterable[str]] = ..., created_by: _Optional[str] = ..., created_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., expires_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., revoked_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., created_by_name: _Optional[str] = ...) -> None: ...
 
 class ListAccessLogRequest(_message.Message):
     __slots__ = ["actor", "encounter_id", "page_size", "page_token", "since", "until", "ward_id"]

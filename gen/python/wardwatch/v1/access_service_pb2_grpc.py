@@ -8,9 +8,9 @@ from wardwatch.v1 import access_service_pb2 as wardwatch_dot_v1_dot_access__serv
 class AccessServiceStub(object):
     """API keys, and the record of who has read what.
 
-    Every service takes a key or a JWT as `authorization: Bearer TOKEN`. UNAUTHENTICATED means that
-    the token is missing, unknown, expired or revoked; PERMISSION_DENIED, that it lacks the role or
-    the ward. Paging is as in ScoringService.
+    Every service takes a key or a JWT as `authorization: Bearer TOKEN`, or the cookie of a person
+    who has signed in to the board. UNAUTHENTICATED means that the token is missing, unknown, expired
+    or revoked; PERMISSION_DENIED, that it lacks the role or the ward. Paging is as in ScoringService.
     """
 
     def __init__(self, channel):
@@ -49,15 +49,16 @@ class AccessServiceStub(object):
 class AccessServiceServicer(object):
     """API keys, and the record of who has read what.
 
-    Every service takes a key or a JWT as `authorization: Bearer TOKEN`. UNAUTHENTICATED means that
-    the token is missing, unknown, expired or revoked; PERMISSION_DENIED, that it lacks the role or
-    the ward. Paging is as in ScoringService.
+    Every service takes a key or a JWT as `authorization: Bearer TOKEN`, or the cookie of a person
+    who has signed in to the board. UNAUTHENTICATED means that the token is missing, unknown, expired
+    or revoked; PERMISSION_DENIED, that it lacks the role or the ward. Paging is as in ScoringService.
     """
 
     def CreateKey(self, request, context):
         """Makes a key, and gives its secret this once. From the first key on, every caller needs a
         credential, on loopback too. An admin who is limited to wards can make keys only for those
-        wards. ALREADY_EXISTS if a key that has not been revoked has that name.
+        wards. ALREADY_EXISTS if a key that has not been revoked has that name, or if it is a
+        person's id.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -130,9 +131,9 @@ def add_AccessServiceServicer_to_server(servicer, server):
 class AccessService(object):
     """API keys, and the record of who has read what.
 
-    Every service takes a key or a JWT as `authorization: Bearer TOKEN`. UNAUTHENTICATED means that
-    the token is missing, unknown, expired or revoked; PERMISSION_DENIED, that it lacks the role or
-    the ward. Paging is as in ScoringService.
+    Every service takes a key or a JWT as `authorization: Bearer TOKEN`, or the cookie of a person
+    who has signed in to the board. UNAUTHENTICATED means that the token is missing, unknown, expired
+    or revoked; PERMISSION_DENIED, that it lacks the role or the ward. Paging is as in ScoringService.
     """
 
     @staticmethod

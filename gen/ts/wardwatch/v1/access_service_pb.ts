@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wardwatch/v1/access_service.proto.
  */
 export const file_wardwatch_v1_access_service: GenFile = /*@__PURE__*/
-  fileDesc("CiF3YXJkd2F0Y2gvdjEvYWNjZXNzX3NlcnZpY2UucHJvdG8SDHdhcmR3YXRjaC52MSL4AQoDS2V5EgoKAmlkGAEgASgJEgwKBG5hbWUYAiABKAkSIQoFcm9sZXMYAyADKA4yEi53YXJkd2F0Y2gudjEuUm9sZRIQCgh3YXJkX2lkcxgEIAMoCRISCgpjcmVhdGVkX2J5GAUgASgJEi4KCmNyZWF0ZWRfYXQYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCmV4cGlyZXNfYXQYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnJldm9rZWRfYXQYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIoUBChBDcmVhdGVLZXlSZXF1ZXN0EgwKBG5hbWUYASABKAkSIQoFcm9sZXMYAiADKA4yEi53YXJkd2F0Y2gudjEuUm9sZRIQCgh3YXJkX2lkcxgDIAMoCRIuCgpleHBpcmVzX2F0GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJDChFDcmVhdGVLZXlSZXNwb25zZRIeCgNrZXkYASABKAsyES53YXJkd2F0Y2gudjEuS2V5Eg4KBnNlY3JldBgCIAEoCSJRCg9MaXN0S2V5c1JlcXVlc3QSFwoPaW5jbHVkZV9yZXZva2VkGAEgASgIEhEKCXBhZ2Vfc2l6ZRgCIAEoDRISCgpwYWdlX3Rva2VuGAMgASgJIkwKEExpc3RLZXlzUmVzcG9uc2USHwoEa2V5cxgBIAMoCzIRLndhcmR3YXRjaC52MS5LZXkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIh8KEFJldm9rZUtleVJlcXVlc3QSCwoDa2V5GAEgASgJIjMKEVJldm9rZUtleVJlc3BvbnNlEh4KA2tleRgBIAEoCzIRLndhcmR3YXRjaC52MS5LZXkiEgoQR2V0Q2FsbGVyUmVxdWVzdCKVAQoRR2V0Q2FsbGVyUmVzcG9uc2USDAoEbmFtZRgBIAEoCRIhCgVyb2xlcxgCIAMoDjISLndhcmR3YXRjaC52MS5Sb2xlEhAKCHdhcmRfaWRzGAMgAygJEi4KCmV4cGlyZXNfYXQYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWxvY2FsGAUgASgIIskBChRMaXN0QWNjZXNzTG9nUmVxdWVzdBINCgVhY3RvchgBIAEoCRIUCgxlbmNvdW50ZXJfaWQYAiABKAkSDwoHd2FyZF9pZBgDIAEoCRIpCgVzaW5jZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhEKCXBhZ2Vfc2l6ZRgGIAEoDRISCgpwYWdlX3Rva2VuGAcgASgJIlwKFUxpc3RBY2Nlc3NMb2dSZXNwb25zZRIqCgdlbnRyaWVzGAEgAygLMhkud2FyZHdhdGNoLnYxLkFjY2Vzc0VudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSLjAQoLQWNjZXNzRW50cnkSJgoEa2luZBgBIAEoDjIYLndhcmR3YXRjaC52MS5BY2Nlc3NLaW5kEg0KBWFjdG9yGAIgASgJEhIKCmNyZWRlbnRpYWwYAyABKAkSDwoHc3ViamVjdBgEIAEoCRIOCgZtZXRob2QYBSABKAkSLAoIZmlyc3RfYXQYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEisKB2xhc3RfYXQYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWNvdW50GAggASgNKoIBCgRSb2xlEhQKEFJPTEVfVU5TUEVDSUZJRUQQABIPCgtST0xFX0lOR0VTVBABEg0KCVJPTEVfUkVBRBACEhIKDlJPTEVfQ0xJTklDSUFOEAMSDgoKUk9MRV9BRE1JThAEEg4KClJPTEVfUEFHRVIQBRIQCgxST0xFX01FVFJJQ1MQBirWAgoKQWNjZXNzS2luZBIbChdBQ0NFU1NfS0lORF9VTlNQRUNJRklFRBAAEh4KGkFDQ0VTU19LSU5EX1JFQURfRU5DT1VOVEVSEAESGQoVQUNDRVNTX0tJTkRfUkVBRF9XQVJEEAISHgoaQUNDRVNTX0tJTkRfUkVBRF9BTExfV0FSRFMQAxIbChdBQ0NFU1NfS0lORF9LRVlfQ1JFQVRFRBAEEhsKF0FDQ0VTU19LSU5EX0tFWV9SRVZPS0VEEAUSGgoWQUNDRVNTX0tJTkRfUkVBRFNfTE9TVBAGEhsKF0FDQ0VTU19LSU5EX0hBTkRFRF9PVkVSEAcSGgoWQUNDRVNTX0tJTkRfVEFLRU5fT1ZFUhAIEhwKGEFDQ0VTU19LSU5EX1JFQURfTUVTU0FHRRAJEiMKH0FDQ0VTU19LSU5EX1JFU1VCTUlUVEVEX01FU1NBR0UQCjKoAwoNQWNjZXNzU2VydmljZRJOCglDcmVhdGVLZXkSHi53YXJkd2F0Y2gudjEuQ3JlYXRlS2V5UmVxdWVzdBofLndhcmR3YXRjaC52MS5DcmVhdGVLZXlSZXNwb25zZSIAEksKCExpc3RLZXlzEh0ud2FyZHdhdGNoLnYxLkxpc3RLZXlzUmVxdWVzdBoeLndhcmR3YXRjaC52MS5MaXN0S2V5c1Jlc3BvbnNlIgASTgoJUmV2b2tlS2V5Eh4ud2FyZHdhdGNoLnYxLlJldm9rZUtleVJlcXVlc3QaHy53YXJkd2F0Y2gudjEuUmV2b2tlS2V5UmVzcG9uc2UiABJOCglHZXRDYWxsZXISHi53YXJkd2F0Y2gudjEuR2V0Q2FsbGVyUmVxdWVzdBofLndhcmR3YXRjaC52MS5HZXRDYWxsZXJSZXNwb25zZSIAEloKDUxpc3RBY2Nlc3NMb2cSIi53YXJkd2F0Y2gudjEuTGlzdEFjY2Vzc0xvZ1JlcXVlc3QaIy53YXJkd2F0Y2gudjEuTGlzdEFjY2Vzc0xvZ1Jlc3BvbnNlIgBClQFCEkFjY2Vzc1NlcnZpY2VQcm90b1ABWi53YXJkd2F0Y2guaW52YWxpZC9hcGkvd2FyZHdhdGNoL3YxO3dhcmR3YXRjaHYxogIDV1hYqgIMV2FyZHdhdGNoLlYxygIMV2FyZHdhdGNoXFYx4gIYV2FyZHdhdGNoXFYxXEdQQk1ldGFkYXRh6gINV2FyZHdhdGNoOjpWMWIGcHJvdG8z", [file_google_protobuf_timestamp]);
+  fileDesc("CiF3YXJkd2F0Y2gvdjEvYWNjZXNzX3NlcnZpY2UucHJvdG8SDHdhcmR3YXRjaC52MSKRAgoDS2V5EgoKAmlkGAEgASgJEgwKBG5hbWUYAiABKAkSIQoFcm9sZXMYAyADKA4yEi53YXJkd2F0Y2gudjEuUm9sZRIQCgh3YXJkX2lkcxgEIAMoCRISCgpjcmVhdGVkX2J5GAUgASgJEi4KCmNyZWF0ZWRfYXQYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCmV4cGlyZXNfYXQYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnJldm9rZWRfYXQYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhcKD2NyZWF0ZWRfYnlfbmFtZRgJIAEoCSKFAQoQQ3JlYXRlS2V5UmVxdWVzdBIMCgRuYW1lGAEgASgJEiEKBXJvbGVzGAIgAygOMhIud2FyZHdhdGNoLnYxLlJvbGUSEAoId2FyZF9pZHMYAyADKAkSLgoKZXhwaXJlc19hdBgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiQwoRQ3JlYXRlS2V5UmVzcG9uc2USHgoDa2V5GAEgASgLMhEud2FyZHdhdGNoLnYxLktleRIOCgZzZWNyZXQYAiABKAkiUQoPTGlzdEtleXNSZXF1ZXN0EhcKD2luY2x1ZGVfcmV2b2tlZBgBIAEoCBIRCglwYWdlX3NpemUYAiABKA0SEgoKcGFnZV90b2tlbhgDIAEoCSJMChBMaXN0S2V5c1Jlc3BvbnNlEh8KBGtleXMYASADKAsyES53YXJkd2F0Y2gudjEuS2V5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIfChBSZXZva2VLZXlSZXF1ZXN0EgsKA2tleRgBIAEoCSIzChFSZXZva2VLZXlSZXNwb25zZRIeCgNrZXkYASABKAsyES53YXJkd2F0Y2gudjEuS2V5IhIKEEdldENhbGxlclJlcXVlc3QizwEKEUdldENhbGxlclJlc3BvbnNlEgwKBG5hbWUYASABKAkSIQoFcm9sZXMYAiADKA4yEi53YXJkd2F0Y2gudjEuUm9sZRIQCgh3YXJkX2lkcxgDIAMoCRIuCgpleHBpcmVzX2F0GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVsb2NhbBgFIAEoCBITCgtwZXJzb25fbmFtZRgGIAEoCRIjCgZncmFudHMYByADKAsyEy53YXJkd2F0Y2gudjEuR3JhbnQiOwoFR3JhbnQSIAoEcm9sZRgBIAEoDjISLndhcmR3YXRjaC52MS5Sb2xlEhAKCHdhcmRfaWRzGAIgAygJIskBChRMaXN0QWNjZXNzTG9nUmVxdWVzdBINCgVhY3RvchgBIAEoCRIUCgxlbmNvdW50ZXJfaWQYAiABKAkSDwoHd2FyZF9pZBgDIAEoCRIpCgVzaW5jZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhEKCXBhZ2Vfc2l6ZRgGIAEoDRISCgpwYWdlX3Rva2VuGAcgASgJIlwKFUxpc3RBY2Nlc3NMb2dSZXNwb25zZRIqCgdlbnRyaWVzGAEgAygLMhkud2FyZHdhdGNoLnYxLkFjY2Vzc0VudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSL3AQoLQWNjZXNzRW50cnkSJgoEa2luZBgBIAEoDjIYLndhcmR3YXRjaC52MS5BY2Nlc3NLaW5kEg0KBWFjdG9yGAIgASgJEhIKCmNyZWRlbnRpYWwYAyABKAkSDwoHc3ViamVjdBgEIAEoCRIOCgZtZXRob2QYBSABKAkSLAoIZmlyc3RfYXQYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEisKB2xhc3RfYXQYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWNvdW50GAggASgNEhIKCmFjdG9yX25hbWUYCSABKAkqggEKBFJvbGUSFAoQUk9MRV9VTlNQRUNJRklFRBAAEg8KC1JPTEVfSU5HRVNUEAESDQoJUk9MRV9SRUFEEAISEgoOUk9MRV9DTElOSUNJQU4QAxIOCgpST0xFX0FETUlOEAQSDgoKUk9MRV9QQUdFUhAFEhAKDFJPTEVfTUVUUklDUxAGKo0DCgpBY2Nlc3NLaW5kEhsKF0FDQ0VTU19LSU5EX1VOU1BFQ0lGSUVEEAASHgoaQUNDRVNTX0tJTkRfUkVBRF9FTkNPVU5URVIQARIZChVBQ0NFU1NfS0lORF9SRUFEX1dBUkQQAhIeChpBQ0NFU1NfS0lORF9SRUFEX0FMTF9XQVJEUxADEhsKF0FDQ0VTU19LSU5EX0tFWV9DUkVBVEVEEAQSGwoXQUNDRVNTX0tJTkRfS0VZX1JFVk9LRUQQBRIaChZBQ0NFU1NfS0lORF9SRUFEU19MT1NUEAYSGwoXQUNDRVNTX0tJTkRfSEFOREVEX09WRVIQBxIaChZBQ0NFU1NfS0lORF9UQUtFTl9PVkVSEAgSHAoYQUNDRVNTX0tJTkRfUkVBRF9NRVNTQUdFEAkSIwofQUNDRVNTX0tJTkRfUkVTVUJNSVRURURfTUVTU0FHRRAKEhkKFUFDQ0VTU19LSU5EX1NJR05FRF9JThALEhoKFkFDQ0VTU19LSU5EX1NJR05FRF9PVVQQDDKoAwoNQWNjZXNzU2VydmljZRJOCglDcmVhdGVLZXkSHi53YXJkd2F0Y2gudjEuQ3JlYXRlS2V5UmVxdWVzdBofLndhcmR3YXRjaC52MS5DcmVhdGVLZXlSZXNwb25zZSIAEksKCExpc3RLZXlzEh0ud2FyZHdhdGNoLnYxLkxpc3RLZXlzUmVxdWVzdBoeLndhcmR3YXRjaC52MS5MaXN0S2V5c1Jlc3BvbnNlIgASTgoJUmV2b2tlS2V5Eh4ud2FyZHdhdGNoLnYxLlJldm9rZUtleVJlcXVlc3QaHy53YXJkd2F0Y2gudjEuUmV2b2tlS2V5UmVzcG9uc2UiABJOCglHZXRDYWxsZXISHi53YXJkd2F0Y2gudjEuR2V0Q2FsbGVyUmVxdWVzdBofLndhcmR3YXRjaC52MS5HZXRDYWxsZXJSZXNwb25zZSIAEloKDUxpc3RBY2Nlc3NMb2cSIi53YXJkd2F0Y2gudjEuTGlzdEFjY2Vzc0xvZ1JlcXVlc3QaIy53YXJkd2F0Y2gudjEuTGlzdEFjY2Vzc0xvZ1Jlc3BvbnNlIgBClQFCEkFjY2Vzc1NlcnZpY2VQcm90b1ABWi53YXJkd2F0Y2guaW52YWxpZC9hcGkvd2FyZHdhdGNoL3YxO3dhcmR3YXRjaHYxogIDV1hYqgIMV2FyZHdhdGNoLlYxygIMV2FyZHdhdGNoXFYx4gIYV2FyZHdhdGNoXFYxXEdQQk1ldGFkYXRh6gINV2FyZHdhdGNoOjpWMWIGcHJvdG8z", [file_google_protobuf_timestamp]);
 
 /**
  * An API key, without its secret.
@@ -65,6 +65,13 @@ export type Key = Message<"wardwatch.v1.Key"> & {
    * @generated from field: google.protobuf.Timestamp revoked_at = 8;
    */
   revokedAt?: Timestamp | undefined;
+
+  /**
+   * Empty unless `created_by` is a person's id.
+   *
+   * @generated from field: string created_by_name = 9;
+   */
+  createdByName: string;
 };
 
 /**
@@ -241,14 +248,14 @@ export const GetCallerRequestSchema: GenMessage<GetCallerRequest> = /*@__PURE__*
  */
 export type GetCallerResponse = Message<"wardwatch.v1.GetCallerResponse"> & {
   /**
-   * A key's name, a JWT's subject, or "local".
+   * The actor in the audit trail: a key's name, a person's id, a JWT's subject, or "local".
    *
    * @generated from field: string name = 1;
    */
   name: string;
 
   /**
-   * With those that they include.
+   * The roles that the caller has on all of `ward_ids`, with those that they include.
    *
    * @generated from field: repeated wardwatch.v1.Role roles = 2;
    */
@@ -274,6 +281,21 @@ export type GetCallerResponse = Message<"wardwatch.v1.GetCallerResponse"> & {
    * @generated from field: bool local = 5;
    */
   local: boolean;
+
+  /**
+   * Empty unless the credential is a person's.
+   *
+   * @generated from field: string person_name = 6;
+   */
+  personName: string;
+
+  /**
+   * Every role that the caller has on any ward, with those that it includes. A person's roles can
+   * differ from ward to ward.
+   *
+   * @generated from field: repeated wardwatch.v1.Grant grants = 7;
+   */
+  grants: Grant[];
 };
 
 /**
@@ -282,6 +304,30 @@ export type GetCallerResponse = Message<"wardwatch.v1.GetCallerResponse"> & {
  */
 export const GetCallerResponseSchema: GenMessage<GetCallerResponse> = /*@__PURE__*/
   messageDesc(file_wardwatch_v1_access_service, 8);
+
+/**
+ * @generated from message wardwatch.v1.Grant
+ */
+export type Grant = Message<"wardwatch.v1.Grant"> & {
+  /**
+   * @generated from field: wardwatch.v1.Role role = 1;
+   */
+  role: Role;
+
+  /**
+   * Empty: every ward.
+   *
+   * @generated from field: repeated string ward_ids = 2;
+   */
+  wardIds: string[];
+};
+
+/**
+ * Describes the message wardwatch.v1.Grant.
+ * Use `create(GrantSchema)` to create a new message.
+ */
+export const GrantSchema: GenMessage<Grant> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_access_service, 9);
 
 /**
  * @generated from message wardwatch.v1.ListAccessLogRequest
@@ -338,7 +384,7 @@ export type ListAccessLogRequest = Message<"wardwatch.v1.ListAccessLogRequest"> 
  * Use `create(ListAccessLogRequestSchema)` to create a new message.
  */
 export const ListAccessLogRequestSchema: GenMessage<ListAccessLogRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_access_service, 9);
+  messageDesc(file_wardwatch_v1_access_service, 10);
 
 /**
  * @generated from message wardwatch.v1.ListAccessLogResponse
@@ -360,7 +406,7 @@ export type ListAccessLogResponse = Message<"wardwatch.v1.ListAccessLogResponse"
  * Use `create(ListAccessLogResponseSchema)` to create a new message.
  */
 export const ListAccessLogResponseSchema: GenMessage<ListAccessLogResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_access_service, 10);
+  messageDesc(file_wardwatch_v1_access_service, 11);
 
 /**
  * One replica folds a reader's repeated reads of one subject by one method, for a minute, into one entry.
@@ -379,8 +425,9 @@ export type AccessEntry = Message<"wardwatch.v1.AccessEntry"> & {
   actor: string;
 
   /**
-   * "key:" and its id, "jwt:" and its subject, "admin-key" or "local". For a command that reads
-   * the database itself, it is "postgres:" and the role, and the actor is the user who ran the command.
+   * "key:" and its id, "jwt:" and its subject, "sign-in:" and its id, "admin-key" or "local". For a
+   * command that reads the database itself, it is "postgres:" and the role, and the actor is the user
+   * who ran the command.
    *
    * @generated from field: string credential = 3;
    */
@@ -394,7 +441,7 @@ export type AccessEntry = Message<"wardwatch.v1.AccessEntry"> & {
   subject: string;
 
   /**
-   * The RPC, HTTP route or command of the first read. Empty for a handover.
+   * The RPC, HTTP route or command of the first read. Empty for a handover or a sign-in.
    *
    * @generated from field: string method = 5;
    */
@@ -414,6 +461,13 @@ export type AccessEntry = Message<"wardwatch.v1.AccessEntry"> & {
    * @generated from field: uint32 count = 8;
    */
   count: number;
+
+  /**
+   * Empty unless `actor` is a person's id.
+   *
+   * @generated from field: string actor_name = 9;
+   */
+  actorName: string;
 };
 
 /**
@@ -421,7 +475,7 @@ export type AccessEntry = Message<"wardwatch.v1.AccessEntry"> & {
  * Use `create(AccessEntrySchema)` to create a new message.
  */
 export const AccessEntrySchema: GenMessage<AccessEntry> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_access_service, 11);
+  messageDesc(file_wardwatch_v1_access_service, 12);
 
 /**
  * @generated from enum wardwatch.v1.Role
@@ -548,6 +602,20 @@ export enum AccessKind {
    * @generated from enum value: ACCESS_KIND_RESUBMITTED_MESSAGE = 10;
    */
   RESUBMITTED_MESSAGE = 10,
+
+  /**
+   * A person signed in to the board.
+   *
+   * @generated from enum value: ACCESS_KIND_SIGNED_IN = 11;
+   */
+  SIGNED_IN = 11,
+
+  /**
+   * The subject says why: "signed-out", "idle", "expired", "removed" or "too-many".
+   *
+   * @generated from enum value: ACCESS_KIND_SIGNED_OUT = 12;
+   */
+  SIGNED_OUT = 12,
 }
 
 /**
@@ -559,9 +627,9 @@ export const AccessKindSchema: GenEnum<AccessKind> = /*@__PURE__*/
 /**
  * API keys, and the record of who has read what.
  *
- * Every service takes a key or a JWT as `authorization: Bearer TOKEN`. UNAUTHENTICATED means that
- * the token is missing, unknown, expired or revoked; PERMISSION_DENIED, that it lacks the role or
- * the ward. Paging is as in ScoringService.
+ * Every service takes a key or a JWT as `authorization: Bearer TOKEN`, or the cookie of a person
+ * who has signed in to the board. UNAUTHENTICATED means that the token is missing, unknown, expired
+ * or revoked; PERMISSION_DENIED, that it lacks the role or the ward. Paging is as in ScoringService.
  *
  * @generated from service wardwatch.v1.AccessService
  */
@@ -569,7 +637,8 @@ export const AccessService: GenService<{
   /**
    * Makes a key, and gives its secret this once. From the first key on, every caller needs a
    * credential, on loopback too. An admin who is limited to wards can make keys only for those
-   * wards. ALREADY_EXISTS if a key that has not been revoked has that name.
+   * wards. ALREADY_EXISTS if a key that has not been revoked has that name, or if it is a
+   * person's id.
    *
    * @generated from rpc wardwatch.v1.AccessService.CreateKey
    */
