@@ -270,3 +270,88 @@ tests:
           - exp_labels: { severity: page }
             exp_annotations:
               summary: PostgreSQL's clock has jumped, and the replicas are keeping the time from before. Put it right.
+
+  - name: a certificate is reported two weeks ahead, and pages on its last day
+    interval: 1m
+    input_series:
+      - series: wardwatch_certificate_expiry_timestamp_seconds{instance="a"}
+        values: 2000000x9 1000000x9 80000x9
+    alert_rule_test:
+      - { alertname: WardwatchCertificateExpiring, eval_time: 9m, exp_alerts: [] }
+      - { alertname: WardwatchCertificateExpiresToday, eval_time: 19m, exp_alerts: [] }
+      - alertname: WardwatchCertificateExpiring
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: ticket, instance: a }
+            exp_annotations:
+              summary: The certificate of a expires within two weeks. Renew it.
+      - alertname: WardwatchCertificateExpiresToday
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: page, instance: a }
+            exp_annotations:
+              summary: The certificate of a has less than a day left. Feeds and boards will then fail.
+
+  - name: a rolling upgrade is reported only if it stalls
+    interval: 1m
+    input_series:
+      - series: wardwatch_build_info{instance="a", version="0.2.0", release="0.2.0"}
+        values: 1x70
+      - series: wardwatch_build_info{instance="b", version="0.3.0", release="0.3.0"}
+        values: 1x70
+    alert_rule_test:
+      - { alertname: WardwatchVersionsMixed, eval_time: 30m, exp_alerts: [] }
+      - alertname: WardwatchVersionsMixed
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: Replicas have run different versions for an hour. Finish the upgrade.
+
+  - name: one fault on MLLP is not reported, and a run of them is
+    interval: 1m
+    input_series:
+      - series: wardwatch_mllp_messages_total{outcome="accepted"}
+        values: 0+100x70
+      - series: wardwatch_mllp_messages_total{outcome="try-again"}
+        values: 0x4 1x24 1+5x40
+      - series: wardwatch_mllp_messages_total{outcome="do-not-resend"}
+        values: 0x4 1x24 1+20x40
+      - series: wardwatch_mllp_dropped_connections_total{reason="not-allowed"}
+        values: 0x4 1x24 1+1x40
+    alert_rule_test:
+      - { alertname: WardwatchMllpMessagesDeferred, eval_time: 16m, exp_alerts: [] }
+      - { alertname: WardwatchMllpMessagesRefused, eval_time: 21m, exp_alerts: [] }
+      - { alertname: WardwatchMllpConnectionsDropped, eval_time: 21m, exp_alerts: [] }
+      - alertname: WardwatchMllpMessagesDeferred
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations:
+              summary: HL7 senders keep being told to try again, so their results are waiting. See the log.
+      - alertname: WardwatchMllpMessagesRefused
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations:
+              summary: Over one HL7 message in twenty is refused. "wardwatch feeds" says why.
+      - alertname: WardwatchMllpConnectionsDropped
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: { severity: ticket, reason: not-allowed }
+            exp_annotations:
+              summary: MLLP connections keep being dropped as not-allowed. The log has the sender's address.
+
+  - name: an identity provider that stays down is reported
+    interval: 1m
+    input_series:
+      - series: wardwatch_identity_provider_up{instance="a"}
+        values: 1x4 0x1 1x2 0x10
+    alert_rule_test:
+      - { alertname: WardwatchSignInFailing, eval_time: 12m, exp_alerts: [] }
+      - alertname: WardwatchSignInFailing
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: { severity: page, instance: a }
+            exp_annotations:
+              summary: The identity provider is failing a, so staff may not be able to sign in. See the log.

@@ -128,3 +128,52 @@ groups:
         labels: { severity: page }
         annotations:
           summary: PostgreSQL's clock has jumped, and the replicas are keeping the time from before. Put it right.
+
+      - alert: WardwatchCertificateExpiring
+        expr: wardwatch_certificate_expiry_timestamp_seconds - time() < 14 * 24 * 3600
+        labels: { severity: ticket }
+        annotations:
+          summary: The certificate of {{ $labels.instance }} expires within two weeks. Renew it.
+
+      - alert: WardwatchCertificateExpiresToday
+        expr: wardwatch_certificate_expiry_timestamp_seconds - time() < 24 * 3600
+        labels: { severity: page }
+        annotations:
+          summary: The certificate of {{ $labels.instance }} has less than a day left. Feeds and boards will then fail.
+
+      - alert: WardwatchVersionsMixed
+        expr: count(count by (version, release) (wardwatch_build_info)) > 1
+        for: 1h
+        labels: { severity: ticket }
+        annotations:
+          summary: Replicas have run different versions for an hour. Finish the upgrade.
+
+      - alert: WardwatchMllpMessagesDeferred
+        expr: sum(rate(wardwatch_mllp_messages_total{outcome="try-again"}[5m])) > 0
+        for: 10m
+        labels: { severity: page }
+        annotations:
+          summary: HL7 senders keep being told to try again, so their results are waiting. See the log.
+
+      - alert: WardwatchMllpMessagesRefused
+        expr: >-
+          sum(rate(wardwatch_mllp_messages_total{outcome="do-not-resend"}[15m]))
+          > 0.05 * sum(rate(wardwatch_mllp_messages_total[15m]))
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: Over one HL7 message in twenty is refused. "wardwatch feeds" says why.
+
+      - alert: WardwatchMllpConnectionsDropped
+        expr: sum by (reason) (rate(wardwatch_mllp_dropped_connections_total[5m])) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: MLLP connections keep being dropped as {{ $labels.reason }}. The log has the sender's address.
+
+      - alert: WardwatchSignInFailing
+        expr: wardwatch_identity_provider_up == 0
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: The identity provider is failing {{ $labels.instance }}, so staff may not be able to sign in. See the log.

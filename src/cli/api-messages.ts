@@ -1,7 +1,8 @@
 /** Converts the API's enums, times and messages to and from the forms that the command shows. */
-import { actorOf } from "../client/display/actor.js";
+
 import { type DescMessage, type JsonValue, type MessageShape, toJson } from "@bufbuild/protobuf";
 import { type Timestamp, timestampDate, timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { actorOf } from "../client/display/actor.js";
 import type { Attribution } from "../client/index.js";
 import type { PeriodFlags } from "./flags.js";
 

@@ -105,7 +105,15 @@ function handingOver(
 function settlingBed(command: Command, stays: readonly BedStay[]): FollowUp[] {
   if (command.kind !== "admit" && command.kind !== "transfer" && command.kind !== "undo-discharge") return [];
   const stay = command.kind === "undo-discharge" ? openStay(stays) : stayGivenBy(command, stays);
-  return stay ? [{ kind: "settle-bed", stay, sender: { actor: command.actor, actorName: command.actorName, wards: command.wards } }] : [];
+  return stay
+    ? [
+        {
+          kind: "settle-bed",
+          stay,
+          sender: { actor: command.actor, actorName: command.actorName, wards: command.wards },
+        },
+      ]
+    : [];
 }
 
 /** This goes by the record, because a repeat can name a bed or a time that was not taken. */

@@ -91,7 +91,8 @@ export function detailsAsKnown(
       }
       case "comfort-care": {
         const { muted, reviewAt = at, actor, actorName, reason } = command;
-        details.comfortCare = muted.length > 0 ? { muted, reviewAt, set: { actor, actorName, at, reason } } : undefined;
+        details.comfortCare =
+          muted.length > 0 ? { muted, reviewAt, set: { actor, actorName, at, reason } } : undefined;
         break;
       }
     }

@@ -46,7 +46,17 @@ function* vacate(
   const reason = "another patient was put in this bed";
   try {
     return yield* wait(
-      hospital.decide(encounterId, { kind: "vacate", wardId, bed, at, turn, actor, actorName, wards, reason }),
+      hospital.decide(encounterId, {
+        kind: "vacate",
+        wardId,
+        bed,
+        at,
+        turn,
+        actor,
+        actorName,
+        wards,
+        reason,
+      }),
     );
   } catch (error) {
     if (!isRefusal(error, "forbidden") && !(error instanceof EncounterLocked)) throw error;

@@ -46,7 +46,11 @@ const LIST = `
   ORDER BY first_at DESC, id DESC
   LIMIT $7`;
 
-type EntryRow = Omit<AccessEntry, "firstAtMs" | "lastAtMs"> & { actor_name: string | null; first_at: Date; last_at: Date };
+type EntryRow = Omit<AccessEntry, "firstAtMs" | "lastAtMs"> & {
+  actor_name: string | null;
+  first_at: Date;
+  last_at: Date;
+};
 
 export class PostgresAccessLog implements AccessLogStore {
   constructor(

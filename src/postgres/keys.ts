@@ -55,13 +55,27 @@ export class PostgresKeys implements KeyStore {
 
   async create(key: NewKey, actor: Actor): Promise<StoredKey | undefined> {
     const expiresAt = key.expiresAtMs === undefined ? null : new Date(key.expiresAtMs);
-    const values = [actor.name, actor.personName, actor.credential, key.name, key.hash, key.roles, key.wards, expiresAt];
+    const values = [
+      actor.name,
+      actor.personName,
+      actor.credential,
+      key.name,
+      key.hash,
+      key.roles,
+      key.wards,
+      expiresAt,
+    ];
     const [row] = await this.database.query<KeyRow>(CREATE, values);
     return row && toKey(row);
   }
 
   async revoke(id: string, actor: Actor): Promise<StoredKey | undefined> {
-    const [row] = await this.database.query<KeyRow>(REVOKE, [actor.name, actor.personName, actor.credential, id]);
+    const [row] = await this.database.query<KeyRow>(REVOKE, [
+      actor.name,
+      actor.personName,
+      actor.credential,
+      id,
+    ]);
     return row && toKey(row);
   }
 }

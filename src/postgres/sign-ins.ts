@@ -1,4 +1,9 @@
-import { type Renewal, SIGN_IN_CREDENTIAL, type SignInStore, type StoredSignIn } from "../engine/sign-in-store.js";
+import {
+  type Renewal,
+  SIGN_IN_CREDENTIAL,
+  type SignInStore,
+  type StoredSignIn,
+} from "../engine/sign-in-store.js";
 import { asMs, fromMs } from "./columns.js";
 import type { Database } from "./database.js";
 
@@ -50,11 +55,23 @@ export class PostgresSignIns implements SignInStore {
   async create(signIn: StoredSignIn, sealedToken: string | undefined, maxOfPerson: number): Promise<void> {
     const { id, hash, person, usedAtMs, renewAtMs, endsAtMs } = signIn;
     const about = [person.id, person.name, person.groups, person.wards];
-    await this.database.query(CREATE, [id, hash, ...about, sealedToken, usedAtMs, renewAtMs, endsAtMs, maxOfPerson]);
+    await this.database.query(CREATE, [
+      id,
+      hash,
+      ...about,
+      sealedToken,
+      usedAtMs,
+      renewAtMs,
+      endsAtMs,
+      maxOfPerson,
+    ]);
   }
 
   async recordUse(uses: ReadonlyMap<string, number>): Promise<void> {
-    await this.database.query({ name: "record use of sign-ins", text: RECORD_USE }, [[...uses.keys()], [...uses.values()]]);
+    await this.database.query({ name: "record use of sign-ins", text: RECORD_USE }, [
+      [...uses.keys()],
+      [...uses.values()],
+    ]);
   }
 
   claimRenewal(id: string, nowMs: number, untilMs: number): Promise<string | undefined> {

@@ -62,7 +62,12 @@ export async function startIntegrations(
     const counts = new MllpCounts();
     const receive = receiver(engine, { settings, log, counts, whyClosed: () => watch?.whyClosed() });
     const listener = await listenMllp({ ...mllp, host, tls, receive, counts, log, stallMs, graceMs });
-    return { routes, mllpPort: listener.port, mllp: counts, stop: () => listener.close().finally(watch?.stop) };
+    return {
+      routes,
+      mllpPort: listener.port,
+      mllp: counts,
+      stop: () => listener.close().finally(watch?.stop),
+    };
   } catch (error) {
     await watch?.stop();
     throw error;

@@ -172,7 +172,12 @@ export class Metrics implements Telemetry {
       "What is added to PostgreSQL's clock, to cancel a jump.",
       () => clock.correctionMs / SECOND_MS,
     );
-    const registry = Registry.merge([this.#registry, feedMetrics(this.engine()), portMetrics(ports), processMetrics()]);
+    const registry = Registry.merge([
+      this.#registry,
+      feedMetrics(this.engine()),
+      portMetrics(ports),
+      processMetrics(),
+    ]);
     return {
       method: "GET",
       path: "/metrics",

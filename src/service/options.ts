@@ -6,7 +6,8 @@ import type { TlsFiles } from "../api/transport/tls.js";
 import type { Clock } from "../engine/context.js";
 
 export interface ServiceOptions
-  extends IdentitySettings, Omit<ApiOptions, "signIn" | "rpcs" | "routes" | "keys" | "accessLog" | "onCall" | "tls" | "clock"> {
+  extends IdentitySettings,
+    Omit<ApiOptions, "signIn" | "rpcs" | "routes" | "keys" | "accessLog" | "onCall" | "tls" | "clock"> {
   readonly databaseUrl: string;
   /** If this is undefined, the replica runs without Redis. */
   readonly redisUrl: string | undefined;

@@ -44,11 +44,22 @@ export function portMetrics({ tls, mllp, signIn }: Ports): Registry {
   }
 
   const build = { version, release: RELEASE };
-  new Gauge({ name: "wardwatch_build_info", help: "Always 1.", labelNames: Object.keys(build), registers }).set(build, 1);
+  new Gauge({
+    name: "wardwatch_build_info",
+    help: "Always 1.",
+    labelNames: Object.keys(build),
+    registers,
+  }).set(build, 1);
   if (tls)
-    gauge("certificate_expiry_timestamp_seconds", "When the certificate in use expires.", () => Date.parse(tls.certificate.validTo) / SECOND_MS);
+    gauge(
+      "certificate_expiry_timestamp_seconds",
+      "When the certificate in use expires.",
+      () => Date.parse(tls.certificate.validTo) / SECOND_MS,
+    );
   if (signIn)
-    gauge("identity_provider_up", "1 if the provider answers, and renews sign-ins.", () => Number(signIn.providerWorks));
+    gauge("identity_provider_up", "1 if the provider answers, and renews sign-ins.", () =>
+      Number(signIn.providerWorks),
+    );
   if (mllp) {
     gauge("mllp_connections", "MLLP connections that are open.", () => mllp.connections);
     tally("mllp_messages", "HL7 messages, by how each was answered.", "outcome", mllp.messages);

@@ -1,5 +1,8 @@
 import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, connect as connectTcp, createServer, type Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import pg from "pg";
 import { onTestFinished } from "vitest";
 import { AccessService, type Role } from "../../gen/ts/wardwatch/v1/access_service_pb.js";
@@ -104,6 +107,13 @@ export function access(listener: Listener, token?: string, protocol: Protocol = 
 
 export async function createKey(listener: Listener, name: string, role: Role, wardIds: string[] = []) {
   return (await access(listener, ADMIN_KEY).createKey({ name, roles: [role], wardIds })).secret;
+}
+
+export function roleMapFile(content: string | Buffer = "groups: { Nurses: { role: read, wards: all } }") {
+  const folder = mkdtempSync(join(tmpdir(), "wardwatch-role-map-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, "roles.yaml"), content);
+  return join(folder, "roles.yaml");
 }
 
 /** A way to the database that can be cut and mended. */

@@ -5,8 +5,9 @@ import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Role } from "../../gen/ts/wardwatch/v1/access_service_pb.js";
 import type { JwtSettings } from "../../src/api/access/jwt.js";
+import { parseRoleMap } from "../../src/api/access/role-map-file.js";
 import { drain, opened, outcome, PORTS, scoring } from "../transport/fixtures.js";
-import { access, migratedDatabase, replica } from "./fixtures.js";
+import { ADMIN_KEY, access, createKey, migratedDatabase, replica } from "./fixtures.js";
 
 const { publicKey, privateKey } = await generateKeyPair("ES256");
 const HOUR_SECONDS = 3600;
@@ -20,13 +21,20 @@ function sign(more: object = {}, key = privateKey) {
   return new SignJWT(claims(more)).setProtectedHeader({ alg: "ES256" }).sign(key);
 }
 
-async function withProvider(settings: JwtSettings = {}, provider = { up: true }) {
-  const keys = JSON.stringify({ keys: [await exportJWK(publicKey)] });
-  const jwks = createServer((_request, response) => response.writeHead(provider.up ? 200 : 503).end(keys));
+async function withProvider(
+  settings: JwtSettings = {},
+  provider: { up: boolean; key?: object } = { up: true },
+  options = {},
+) {
+  provider.key = await exportJWK(publicKey);
+  const jwks = createServer((_request, response) =>
+    response.writeHead(provider.up ? 200 : 503).end(JSON.stringify({ keys: [provider.key] })),
+  );
   await once(jwks.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void jwks.close());
   const jwksUrl = `http://127.0.0.1:${(jwks.address() as AddressInfo).port}`;
   return replica(await migratedDatabase(), {
+    ...options,
     jwt: { jwksUrl, issuer: "idp", audience: "wardwatch", ...settings },
   });
 }
@@ -122,4 +130,39 @@ test("where tokens are not limited by ward, only one with no wards claim covers 
   expect(await wardsRead(["icu"])).toBe("icu");
   expect(await outcome(wardsRead([]))).toMatch(/^PermissionDenied/);
   await expect(withProvider({ allWards: true, wardsClaim: "units" })).rejects.toThrow("unset one");
+});
+
+test("a changed signing key works at once, with a new id or with none", async () => {
+  const provider = { up: true, key: {} };
+  const server = await withProvider({}, provider);
+  expect(await outcome(access(server, await sign()).getCaller({}))).toBe("ok");
+  for (const kid of [undefined, "next"]) {
+    const pair = await generateKeyPair("ES256");
+    provider.key = { ...(await exportJWK(pair.publicKey)), kid };
+    const token = await new SignJWT(claims({}))
+      .setProtectedHeader({ alg: "ES256", kid })
+      .sign(pair.privateKey);
+    expect(await outcome(access(server, token).getCaller({}))).toBe("ok");
+  }
+});
+
+test("the role map reads a token that it gives a role, and no token passes for a key or the service", async () => {
+  const roleMap = parseRoleMap(
+    "{ claims: { id: oid }, groups: { Ward Staff: { role: read, wards: [7b] } } }",
+  );
+  const server = await withProvider({}, undefined, { roleMap, adminKey: ADMIN_KEY });
+  const caller = async (more: object) => access(server, await sign({ oid: "o1", ...more })).getCaller({});
+  expect(await caller({ roles: ["Ward Staff"], name: "Ada Obi" })).toMatchObject({
+    name: "o1",
+    personName: "Ada Obi",
+    roles: [Role.READ],
+    wardIds: ["7b"],
+  });
+  expect(await caller({ roles: ["ingest"] })).toMatchObject({
+    name: "nurse-1",
+    roles: [Role.INGEST],
+    wardIds: [],
+  });
+  await createKey(server, "gateway", Role.INGEST);
+  for (const sub of ["gateway", "wardwatch"]) expect((await caller({ sub })).name).toBe(`jwt:${sub}`);
 });

@@ -20,7 +20,12 @@ export function startBrowser() {
 }
 
 /** A fresh profile. The test fails if the page throws, breaks its security policy or calls another origin. */
-export async function newPage(browser: Browser, origin: string, options: BrowserContextOptions = {}) {
+export async function newPage(
+  browser: Browser,
+  origin: string,
+  options: BrowserContextOptions = {},
+  otherOrigins: string[] = [],
+) {
   const context = await browser.newContext({
     baseURL: origin,
     viewport: { width: 1440, height: 810 },
@@ -34,7 +39,7 @@ export async function newPage(browser: Browser, origin: string, options: Browser
     if (/Content.Security.Policy|Trusted/i.test(message.text())) faults.push(message.text());
   });
   context.on("request", (request) => {
-    if (new URL(request.url()).origin !== origin) faults.push(request.url());
+    if (![origin, ...otherOrigins].includes(new URL(request.url()).origin)) faults.push(request.url());
   });
   onTestFinished(async () => {
     await context.close();

@@ -13,8 +13,10 @@ export function SignInWarning(): JSX.Element | null {
       <Icon name="warning" />
       <p>
         <strong>You will be signed out at {timeOfDay(end.atMs)}</strong>
-        {end.cause === "idle" ? "This screen has not been used for a while." : "Your sign-in is about to expire."} It
-        will then show no patients or alerts.
+        {end.cause === "idle"
+          ? "This screen has not been used for a while."
+          : "Your sign-in is about to expire."}{" "}
+        It will then show no patients or alerts.
       </p>
       {end.cause === "idle" ? (
         <button type="button">Stay signed in</button>

@@ -1,9 +1,9 @@
-import { actorOf } from "../../src/client/display/actor.js";
 import { type AlertEvent, AlertEventKind, type HoldReason } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import { type EncounterMove, EncounterMoveKind } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { TimelineEntry } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
 import { AbsentReason, type Observation } from "../../gen/ts/wardwatch/v1/observation_pb.js";
 import type { Scores } from "../../gen/ts/wardwatch/v1/scores_pb.js";
+import { actorOf } from "../../src/client/display/actor.js";
 import { describeFollowUp, describePaging, reviewEndOf } from "../../src/client/display/alerts.js";
 import type { Unit } from "../../src/clinical/codes/units.js";
 import { showUnit } from "../../src/clinical/codes/units.js";

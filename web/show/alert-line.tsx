@@ -1,7 +1,7 @@
-import { actorOf } from "../../src/client/display/actor.js";
 import type { JSX } from "preact";
 import { type Alert, Severity } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import { actorOf } from "../../src/client/display/actor.js";
 import {
   awaitsAcknowledgement,
   describeFollowUp,

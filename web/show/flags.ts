@@ -1,6 +1,6 @@
-import { actorOf } from "../../src/client/display/actor.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { PatientClass } from "../../gen/ts/wardwatch/v1/observation_pb.js";
+import { actorOf } from "../../src/client/display/actor.js";
 import { UNASSIGNED } from "../live/ward.js";
 import { codeLabel } from "./inputs.js";
 import { scale2Note } from "./primary-score.js";

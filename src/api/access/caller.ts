@@ -46,7 +46,10 @@ export function callerWith(name: string, granted: readonly string[], wards?: rea
   return { name, roles: new Set(roles), wards };
 }
 
-export function callerOfPerson({ id, name }: { id: string; name: string }, granted: readonly Grant[]): Caller {
+export function callerOfPerson(
+  { id, name }: { id: string; name: string },
+  granted: readonly Grant[],
+): Caller {
   const grants = ROLES.flatMap((role) => {
     const giving = granted.filter((grant) => INCLUDES[grant.role].includes(role));
     return giving.length > 0 ? { role, wards: wardsOf(giving) } : [];

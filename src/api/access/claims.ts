@@ -13,5 +13,7 @@ export function claim(claims: Claims, name: string): unknown {
 
 /** A claim is a list of names or one name. A name is never split, because "parking admin" is not "admin". */
 export function namesIn(value: unknown): string[] {
-  return [value].flat().filter((item): item is string => typeof item === "string" && PRINTABLE_NAME.test(item));
+  return [value]
+    .flat()
+    .filter((item): item is string => typeof item === "string" && PRINTABLE_NAME.test(item));
 }

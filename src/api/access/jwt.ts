@@ -97,7 +97,13 @@ export class JwtVerifier {
   async verify(token: string): Promise<Credential> {
     const payload = await this.#payloadOf(token)
       .catch(async (error) => {
-        if (!(error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWSSignatureVerificationFailed)) throw error;
+        if (
+          !(
+            error instanceof errors.JWKSNoMatchingKey ||
+            error instanceof errors.JWSSignatureVerificationFailed
+          )
+        )
+          throw error;
         // The provider may have changed its key. Left to itself, jose would refuse the new one for up to 30 s.
         await this.#reloading.run();
         return this.#payloadOf(token);

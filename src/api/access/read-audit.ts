@@ -98,7 +98,17 @@ export class ReadAudit {
     const nowMs = this.clock();
     let entry = this.#recent.get(key);
     if (!entry || Math.abs(nowMs - entry.firstAtMs) >= FOLD_MS)
-      entry = newEntry({ kind, actor: reader.caller.name, actorName: reader.caller.personName, credential: reader.id, subject, method }, nowMs);
+      entry = newEntry(
+        {
+          kind,
+          actor: reader.caller.name,
+          actorName: reader.caller.personName,
+          credential: reader.id,
+          subject,
+          method,
+        },
+        nowMs,
+      );
     if (this.#unwritten.size >= this.maxBuffered && !this.#unwritten.has(entry)) entry = this.#loss(nowMs);
     else this.#recent.set(key, entry);
     entry.count++;

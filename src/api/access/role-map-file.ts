@@ -8,12 +8,21 @@ import { RoleMap } from "./role-map.js";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 
-const NAME = z.string("give a name").trim().regex(PRINTABLE_NAME, "give a name of 1 to 255 printable characters");
+const NAME = z
+  .string("give a name")
+  .trim()
+  .regex(PRINTABLE_NAME, "give a name of 1 to 255 printable characters");
 const listOf = (one: unknown): unknown => (typeof one === "string" ? [one] : one);
-const NAMES = z.preprocess(listOf, z.array(NAME, "give a name or a list of names").min(1, "the list is empty"));
+const NAMES = z.preprocess(
+  listOf,
+  z.array(NAME, "give a name or a list of names").min(1, "the list is empty"),
+);
 const WARDS = z.preprocess(
   (wards) => (typeof wards === "string" && /^all$/i.test(wards) ? ALL_WARDS : wards),
-  NAMES.refine((wards) => !wards.some((ward) => ward.includes(",")), "write several wards as a list, such as [7a, 7b]"),
+  NAMES.refine(
+    (wards) => !wards.some((ward) => ward.includes(",")),
+    "write several wards as a list, such as [7a, 7b]",
+  ),
 );
 
 const GROUP = z

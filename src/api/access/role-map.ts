@@ -43,7 +43,9 @@ export class RoleMap {
 
   /** The person keeps only the groups that the map has, since some people are in hundreds. */
   personIn(claims: Claims, id: string): Person {
-    const [name = id] = [this.claims.name, "preferred_username"].flatMap((each) => namesIn(claim(claims, each)));
+    const [name = id] = [this.claims.name, "preferred_username"].flatMap((each) =>
+      namesIn(claim(claims, each)),
+    );
     return {
       id,
       name,

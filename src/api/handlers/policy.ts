@@ -36,7 +36,12 @@ export function policyRpcs(engine: Engine, history: History): Rpc[] {
       async handle({ yaml, baseRevision, reason }, { caller }) {
         if (baseRevision === 0)
           throw new Refusal("invalid", "base_revision: is required; give the revision that was edited");
-        const created = { actor: caller.name, actorName: caller.personName, at: engine.now(), reason: requiredText("reason", reason) };
+        const created = {
+          actor: caller.name,
+          actorName: caller.personName,
+          at: engine.now(),
+          reason: requiredText("reason", reason),
+        };
         return { policy: toPolicy(await engine.updatePolicy(yaml, baseRevision, created)) };
       },
     },

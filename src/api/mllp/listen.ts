@@ -81,12 +81,15 @@ export async function listenMllp(options: MllpOptions): Promise<MllpListener> {
   tls?.onRenewal((pems) => handshakes?.setSecureContext(pems));
   const server = createServer(SOCKET_OPTIONS, (socket) => {
     socket.on("error", ignore);
-    if (!isAllowed(socket.remoteAddress ?? "")) drop(socket, "not-allowed", "it is not in WARDWATCH_MLLP_ALLOWED_SENDERS");
+    if (!isAllowed(socket.remoteAddress ?? ""))
+      drop(socket, "not-allowed", "it is not in WARDWATCH_MLLP_ALLOWED_SENDERS");
     else if (handshakes) handshakes.emit("connection", socket);
     else serve(socket);
   });
   server.maxConnections = options.maxConnections ?? DEFAULT_MAX_CONNECTIONS;
-  server.on("drop", (peer) => noteDrop(peer?.remoteAddress, "too-many", `${server.maxConnections} are open already`));
+  server.on("drop", (peer) =>
+    noteDrop(peer?.remoteAddress, "too-many", `${server.maxConnections} are open already`),
+  );
   const port = await bind(server, options.host, options.port, "WARDWATCH_MLLP_PORT");
 
   return {
@@ -112,7 +115,10 @@ function actorOf(socket: Socket): string {
 }
 
 /** A sender that keeps reconnecting must not flood the log. */
-function dropLog(log: Logger, counts: MllpCounts): (address: string | undefined, reason: DropReason, cause: string) => void {
+function dropLog(
+  log: Logger,
+  counts: MllpCounts,
+): (address: string | undefined, reason: DropReason, cause: string) => void {
   let connections = 0;
   let loggedAtMs = Number.NEGATIVE_INFINITY;
   return (address, reason, cause) => {

@@ -42,7 +42,11 @@ export async function listen(options: ListenOptions): Promise<Listener> {
   let http: Port | undefined;
   let grpc: GrpcPort;
   try {
-    http = await listenHttp({ host, port: options.httpPort, tls, allowedHosts, publicUrl, routes }, gate, endpoints);
+    http = await listenHttp(
+      { host, port: options.httpPort, tls, allowedHosts, publicUrl, routes },
+      gate,
+      endpoints,
+    );
     grpc = await listenGrpc({ host, port: options.grpcPort, tls }, gate, endpoints);
   } catch (error) {
     gate.close();

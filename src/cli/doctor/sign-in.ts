@@ -13,7 +13,10 @@ const CHECKS: Checks<IdentityProvider> = {
     if (metadata.code_challenge_methods_supported?.includes("S256") === false)
       return fail("it does not offer PKCE with S256", "Turn on PKCE at the provider.");
     if (metadata.grant_types_supported?.includes("refresh_token") === false)
-      return warn("it gives no refresh tokens, so a sign-in ends with its ID token", "Allow the refresh_token grant.");
+      return warn(
+        "it gives no refresh tokens, so a sign-in ends with its ID token",
+        "Allow the refresh_token grant.",
+      );
     return ok(`${metadata.issuer} answers; it must allow the redirect to ${provider.redirectUrl}`);
   },
 
@@ -21,7 +24,9 @@ const CHECKS: Checks<IdentityProvider> = {
     const keys = await provider.signingKeys();
     await keys.reload();
     const count = keys.jwks()?.keys.length ?? 0;
-    return count > 0 ? ok(counted(count, "key")) : fail("the provider publishes no keys", "Give it a key pair to sign with.");
+    return count > 0
+      ? ok(counted(count, "key"))
+      : fail("the provider publishes no keys", "Give it a key pair to sign with.");
   },
 
   // A provider checks the client before the token, so a made-up token is refused as a bad grant only if the client is right.
@@ -42,7 +47,12 @@ export async function examineSignIn(environment: NodeJS.ProcessEnv): Promise<Fin
   try {
     settings = await readIdentitySettings(environment);
   } catch (error) {
-    return [{ check: "sign-in settings", ...fail((error as Error).message, "Put it right, or no replica will start.") }];
+    return [
+      {
+        check: "sign-in settings",
+        ...fail((error as Error).message, "Put it right, or no replica will start."),
+      },
+    ];
   }
   if (settings.signIn === undefined) return [];
   const provider = new IdentityProvider(settings.signIn);

@@ -15,7 +15,11 @@ const KEYS: Listing<Key> = {
       value: ({ wardIds }) => wardIds.join(","),
       show: ({ wardIds }) => wardIds.join(", ") || "all",
     },
-    { name: "created_by", value: ({ createdBy }) => createdBy, show: (key) => key.createdByName || key.createdBy },
+    {
+      name: "created_by",
+      value: ({ createdBy }) => createdBy,
+      show: (key) => key.createdByName || key.createdBy,
+    },
     { name: "created_at", value: ({ createdAt }) => dateOf(createdAt) },
     { name: "expires_at", value: ({ expiresAt }) => dateOf(expiresAt) },
     { name: "revoked_at", value: ({ revokedAt }) => dateOf(revokedAt) },

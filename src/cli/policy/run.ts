@@ -1,5 +1,5 @@
-import { actorOf } from "../../client/display/actor.js";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { actorOf } from "../../client/display/actor.js";
 import { Code, ConnectError, type Policy, PolicySchema, type WardwatchClient } from "../../client/index.js";
 import { dateOf, jsonOf, requiredField, timestampOf } from "../api-messages.js";
 import { paged, withClient } from "../connection.js";

@@ -27,7 +27,11 @@ function reviewListing(encounterId: string): Listing<ReviewPatientResponse> {
   return {
     columns: [
       { name: "encounter_id", value: () => encounterId },
-      { name: "reviewed_by", value: ({ review }) => review?.set?.actor, show: ({ review }) => actorOf(review?.set) },
+      {
+        name: "reviewed_by",
+        value: ({ review }) => review?.set?.actor,
+        show: ({ review }) => actorOf(review?.set),
+      },
       { name: "until", value: ({ review }) => dateOf(review?.until) },
       { name: "note", value: ({ review }) => review?.set?.reason },
       { name: "rules", value: ({ alerts }) => alerts.map(({ rule }) => rule).join(" "), only: "programs" },

@@ -1,5 +1,5 @@
-import { actorOf } from "../../client/display/actor.js";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
+import { actorOf } from "../../client/display/actor.js";
 import { type Encounter, EncounterSchema, PatientClass, timestampDate } from "../../client/index.js";
 import { dateOf, joinPresent, jsonOf } from "../api-messages.js";
 import type { Listing } from "../output.js";

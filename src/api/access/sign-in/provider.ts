@@ -128,5 +128,7 @@ export function providerFault(error: unknown): string {
     return `the provider answered ${error.error}${error.error_description ? `: ${error.error_description}` : ""}`;
   const { message, cause } = error as Error;
   if (cause instanceof Response) return `${message}: ${cause.status}`;
-  return cause instanceof Error ? `${message}: ${cause.message || (cause as NodeJS.ErrnoException).code}` : message;
+  return cause instanceof Error
+    ? `${message}: ${cause.message || (cause as NodeJS.ErrnoException).code}`
+    : message;
 }

@@ -55,9 +55,14 @@ export class Renewer {
     }
   }
 
-  async stop(): Promise<void> {
-    this.#isStopping = true;
+  /** Resolves when the renewals that are under way have ended. */
+  async settled(): Promise<void> {
     await Promise.allSettled(this.#underWay.values());
+  }
+
+  stop(): Promise<void> {
+    this.#isStopping = true;
+    return this.settled();
   }
 
   async #renew(session: Session, cookie: string): Promise<void> {
@@ -79,7 +84,10 @@ export class Renewer {
       this.#isFailing = false;
     } catch (error) {
       if (!this.#isFailing)
-        log.warn({ cause: providerFault(error) }, "cannot renew sign-ins; people keep the roles that they had");
+        log.warn(
+          { cause: providerFault(error) },
+          "cannot renew sign-ins; people keep the roles that they had",
+        );
       this.#isFailing = true;
     }
     const renewAtMs = clock() + Math.min(settings.renewMs, this.#isFailing ? RETRY_MS : Infinity);

@@ -13,7 +13,9 @@ import type { SignInProblem, SignInStatus } from "./status.js";
 const START_PATH = "sign-in/start";
 const WARN_MS = 2 * MINUTE_MS;
 
-type Reply = ({ readonly location: URL } | { readonly status: SignInStatus }) & { readonly cookies?: string[] };
+type Reply = ({ readonly location: URL } | { readonly status: SignInStatus }) & {
+  readonly cookies?: string[];
+};
 type Handler = (signIn: HospitalSignIn, peer: Peer, query: URLSearchParams) => Promise<Reply>;
 
 export function signInRoutes(signIn: HospitalSignIn | undefined): Route[] {
@@ -46,7 +48,8 @@ async function callback(signIn: HospitalSignIn, peer: Peer, query: URLSearchPara
   const { cookies, sessions, settings } = signIn;
   const attempt = cookies.attempt(peer);
   // A forged link changes nothing, so it can neither sign anyone out nor spoil an attempt that is under way.
-  if (attempt === undefined || attempt.state !== query.get("state")) return { location: boardWith(signIn, "stale") };
+  if (attempt === undefined || attempt.state !== query.get("state"))
+    return { location: boardWith(signIn, "stale") };
   const failed = (problem: SignInProblem): Reply => ({
     location: boardWith(signIn, problem),
     cookies: [cookies.clearAttempt(), cookies.clearSession()],
@@ -57,7 +60,10 @@ async function callback(signIn: HospitalSignIn, peer: Peer, query: URLSearchPara
     if (previous) await sessions.signOut(previous);
     const finished = await signIn.finish(query, attempt);
     if ("problem" in finished) return failed(finished.problem);
-    return { location: settings.publicUrl, cookies: [cookies.clearAttempt(), cookies.setSession(finished.cookie)] };
+    return {
+      location: settings.publicUrl,
+      cookies: [cookies.clearAttempt(), cookies.setSession(finished.cookie)],
+    };
   } catch (error) {
     if (isRefusal(error, "unavailable")) return failed("unavailable");
     throw error;
@@ -72,7 +78,9 @@ async function status(signIn: HospitalSignIn, peer: Peer, isUse: boolean): Promi
   const { stored, idleInMs, expiresInMs } = session;
   const { idleMs } = signIn.settings;
   const warnMs = Math.min(WARN_MS, idleMs / 2);
-  return { status: { ...signedOut(signIn), session: { id: stored.id, idleMs, idleInMs, expiresInMs, warnMs } } };
+  return {
+    status: { ...signedOut(signIn), session: { id: stored.id, idleMs, idleInMs, expiresInMs, warnMs } },
+  };
 }
 
 async function end(signIn: HospitalSignIn, peer: Peer): Promise<Reply> {
@@ -92,6 +100,7 @@ function boardWith({ settings }: HospitalSignIn, problem: SignInProblem): URL {
 
 function send(response: ServerResponse, reply: Reply): void {
   if (reply.cookies) response.setHeader("set-cookie", reply.cookies);
-  if ("location" in reply) response.writeHead(303, { location: reply.location.href, "referrer-policy": "no-referrer" }).end();
+  if ("location" in reply)
+    response.writeHead(303, { location: reply.location.href, "referrer-policy": "no-referrer" }).end();
   else response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(reply.status));
 }

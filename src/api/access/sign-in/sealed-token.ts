@@ -12,7 +12,9 @@ export interface RefreshToken {
 }
 
 export function seal(refresh: RefreshToken, cookie: string): Promise<string> {
-  return new EncryptJWT({ ...refresh }).setProtectedHeader({ alg: "dir", enc: "A256GCM" }).encrypt(keyFrom(cookie));
+  return new EncryptJWT({ ...refresh })
+    .setProtectedHeader({ alg: "dir", enc: "A256GCM" })
+    .encrypt(keyFrom(cookie));
 }
 
 export async function unseal(sealed: string, cookie: string): Promise<RefreshToken> {

@@ -16,6 +16,8 @@ export interface SessionClocks {
 export class Session {
   /** A replica learns the cookie from a request, and needs it to renew the sign-in. */
   cookie: string | undefined;
+  /** Requests wait for this, if a renewal was overdue when this replica learned the cookie. */
+  firstRenewal: Promise<void> | undefined;
   /** The sign-in is over, whether or not PostgreSQL has heard yet. */
   endedBy: EndCause | undefined;
   #stored: StoredSignIn;

@@ -19,7 +19,7 @@ const MIN_LOAD_GAP_MS = 50;
 /** After an outage, every replica gets this long to store the use and the renewals that it was holding. */
 const SETTLE_MS = 10 * SECOND_MS;
 /** A request waits this long for a renewal that is overdue, and then goes on with the roles that it had. */
-const RENEWAL_WAIT_MS = 3 * SECOND_MS;
+const RENEWAL_WAIT_MS = 5 * SECOND_MS;
 
 /** Holds every sign-in in memory, so that a call costs no query and boards outlast an outage of PostgreSQL. */
 export class Sessions {
@@ -72,11 +72,13 @@ export class Sessions {
     const cookieHash = digest(cookie);
     if (!this.#byHash.has(cookieHash)) await this.#loading.run();
     const session = this.#byHash.get(cookieHash);
-    if (session === undefined || session.cookie !== undefined) return session;
-    session.cookie = cookie;
-    // After a restart no replica had the cookie, so the roles may be older than they are allowed to be.
-    const renewal = this.#renewIfDue(session);
-    if (renewal) await Promise.race([renewal, sleep(RENEWAL_WAIT_MS, undefined, { ref: false })]);
+    if (session && session.cookie === undefined) {
+      session.cookie = cookie;
+      // After a restart no replica had the cookie, so the roles may be older than they are allowed to be.
+      const renewal = this.#renewIfDue(session);
+      session.firstRenewal = renewal && Promise.race([renewal, sleep(RENEWAL_WAIT_MS, undefined, { ref: false })]);
+    }
+    await session?.firstRenewal;
     return session;
   }
 
@@ -151,7 +153,10 @@ export class Sessions {
     if (sealed === undefined || cookie === undefined) return;
     // Nobody waits for this, because the token is already beyond anyone's reach.
     this.#revoking(async () => provider.revoke((await unseal(sealed, cookie)).token)).catch((error) =>
-      log.info({ cause: providerFault(error) }, "cannot revoke the refresh token of a sign-in that has ended"),
+      log.info(
+        { cause: providerFault(error) },
+        "cannot revoke the refresh token of a sign-in that has ended",
+      ),
     );
   }
 

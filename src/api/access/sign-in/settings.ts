@@ -38,14 +38,18 @@ export async function readIdentitySettings(environment: Environment): Promise<Id
   const read = (name: string): string | undefined => environment[name]?.trim() || undefined;
   const path = read("WARDWATCH_ROLE_MAP");
   const roleMap = path === undefined ? undefined : await readRoleMap(path);
-  if (!Object.keys(environment).some((name) => name.startsWith("WARDWATCH_OIDC_") && read(name))) return { roleMap };
+  if (!Object.keys(environment).some((name) => name.startsWith("WARDWATCH_OIDC_") && read(name)))
+    return { roleMap };
 
   function required(name: string): string {
     return read(name) ?? missing(name);
   }
   function url(name: string): URL {
     const parsed = URL.parse(required(name));
-    if (!parsed || !(parsed.protocol === "https:" || (parsed.protocol === "http:" && isLoopback(parsed.hostname))))
+    if (
+      !parsed ||
+      !(parsed.protocol === "https:" || (parsed.protocol === "http:" && isLoopback(parsed.hostname)))
+    )
       throw new Error(`${name} must be an https URL, or an http one on this machine`);
     if (parsed.username || parsed.password || /[?#]/.test(parsed.href))
       throw new Error(`${name} must have no user, query or fragment`);

@@ -89,21 +89,31 @@ export class HospitalSignIn {
     const { roleMap } = settings;
     const id = roleMap.idIn(claims);
     if (id === undefined) {
-      log.warn({ wanted: roleMap.claims.id, claims: Object.keys(claims) }, "a person has no claim for their id");
+      log.warn(
+        { wanted: roleMap.claims.id, claims: Object.keys(claims) },
+        "a person has no claim for their id",
+      );
       return { problem: "no-id" };
     }
     const person = roleMap.personIn(claims, id);
     if (roleMap.grantsOf(person).length === 0) {
-      log.warn({ person: id, groups: roleMap.groupsIn(claims), claims: Object.keys(claims) }, "a person has no role");
+      log.warn(
+        { person: id, groups: roleMap.groupsIn(claims), claims: Object.keys(claims) },
+        "a person has no role",
+      );
       return { problem: "no-role" };
     }
     if (isTaken(id, await keys.list())) {
-      log.warn({ person: id }, "a person's id is reserved, or is the name of an API key that must be revoked first");
+      log.warn(
+        { person: id },
+        "a person's id is reserved, or is the name of an API key that must be revoked first",
+      );
       return { problem: "id-taken" };
     }
     const { sub: subject = "", iat = 0, exp = 0 } = tokens.claims() ?? {};
     const refresh = tokens.refresh_token ? { token: tokens.refresh_token, subject } : undefined;
-    if (!refresh) log.warn("the identity provider gave no refresh token, so this sign-in ends with its ID token");
+    if (!refresh)
+      log.warn("the identity provider gave no refresh token, so this sign-in ends with its ID token");
     return { cookie: await this.sessions.create(person, refresh, clock() + (exp - iat) * SECOND_MS) };
   }
 
@@ -113,7 +123,10 @@ export class HospitalSignIn {
       this.#isReachable = true;
     } catch (error) {
       if (this.#isReachable !== false)
-        this.parts.log.warn({ cause: providerFault(error) }, "cannot reach WARDWATCH_OIDC_ISSUER, so nobody can sign in");
+        this.parts.log.warn(
+          { cause: providerFault(error) },
+          "cannot reach WARDWATCH_OIDC_ISSUER, so nobody can sign in",
+        );
       this.#isReachable = false;
     }
   }

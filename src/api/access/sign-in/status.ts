@@ -1,7 +1,8 @@
 /** The board and the sign-in routes share these types. */
 
 /** A sign-in that fails comes back to the board with one of these in the query, as `?problem=no-role`. */
-export type SignInProblem = "stale" | "provider" | "refused" | "no-role" | "no-id" | "id-taken" | "unavailable";
+export type SignInProblem =
+  "stale" | "provider" | "refused" | "no-role" | "no-id" | "id-taken" | "unavailable";
 
 export interface SessionStatus {
   /** This differs for every sign-in, and is no secret. */
