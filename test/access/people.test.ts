@@ -47,9 +47,7 @@ test("a clinician on one ward who reads another can act on the first alone", asy
     const attempts = [
       await outcome(scoring.getScores({ encounterId })),
       await outcome(scoring.acknowledgeAlert({ alertId, version })),
-      await outcome(
-        encounters.updateEncounter({ encounterId, pregnant: true }),
-      ),
+      await outcome(encounters.updateEncounter({ encounterId, pregnant: true })),
     ];
     found[wardId] = attempts.map((attempt) => attempt.replace(/:.*/s, ""));
   }

@@ -1,10 +1,17 @@
 import { spawnSync } from "node:child_process";
+import { X509Certificate } from "node:crypto";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { get } from "node:https";
+import { text as readText } from "node:stream/consumers";
+import { connect as connectTls } from "node:tls";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { Role } from "../../src/client/index.js";
 import type { ServiceOptions } from "../../src/service/start.js";
+import { ADMIN_KEY } from "../access/fixtures.js";
+import { PUBLIC_URL } from "../access/visitor.js";
 import { startFragileHospital } from "../failures/fixtures.js";
 import { applyPolicy } from "../feeds/fixtures.js";
 import { adt, mllp } from "../integrations/fixtures.js";
@@ -12,7 +19,7 @@ import { createCertificates } from "../support/certificates.js";
 import { startIdentityProvider } from "../support/identity-provider.js";
 import { eventually, listenTo } from "../support/listener.js";
 import { MINUTE, normalSet, readings } from "../support/readings.js";
-import { type Replica, startHospital } from "../support/service.js";
+import { type Hospital, type Replica, startHospital } from "../support/service.js";
 
 const pathOf = (relative: string) => fileURLToPath(new URL(`../../${relative}`, import.meta.url));
 const RULES = pathOf("deploy/prometheus-rules.yml");
@@ -28,6 +35,30 @@ async function open(options: Partial<ServiceOptions> = {}) {
 
 async function textOf({ url }: Replica) {
   return (await fetch(`${url}/metrics`)).text();
+}
+
+/** A replica with TLS, MLLP and hospital sign-in, each of which has metrics of its own. */
+async function addFullReplica(hospital: Hospital) {
+  const { ca, server, remove } = createCertificates();
+  const provider = await startIdentityProvider([PUBLIC_URL]);
+  onTestFinished(remove);
+  onTestFinished(provider.stop);
+  const replica = await hospital.addReplica({
+    adminKey: ADMIN_KEY,
+    tls: server,
+    mllp: { port: 0, allowedSenders: ["127.0.0.1"] },
+    signIn: provider.settingsFor(PUBLIC_URL),
+  });
+  async function text() {
+    const headers = { authorization: `Bearer ${ADMIN_KEY}` };
+    const [reply] = await once(
+      get(`https://127.0.0.1:${replica.httpPort}/metrics`, { ca: ca.cert, headers }),
+      "response",
+    );
+    return readText(reply);
+  }
+  const connect = (port: number) => connectTls({ host: "127.0.0.1", port, ca: ca.cert });
+  return { replica, text, connect, certificate: new X509Certificate(server.cert) };
 }
 
 /** By series, without the product's prefix. */
@@ -138,6 +169,27 @@ test("needs the read role for every ward", async () => {
   expect(await statusFor("prometheus", Role.READ)).toBe(200);
 });
 
+test("tells of the build, the certificate's expiry and MLLP", async () => {
+  const hospital = await open();
+  const { replica, text, connect, certificate } = await addFullReplica(hospital);
+  const sender = await mllp(replica, connect);
+  await sender.send(adt("A01", hospital.clock(), { visit: "v1", place: "north^^1" }));
+  await sender.send("not a message");
+  const withoutTls = await mllp(replica);
+  await withoutTls.send("not a handshake");
+  await eventually(async () => (await text()).split("\n")).toEqual(
+    expect.arrayContaining([
+      expect.stringMatching(/^wardwatch_build_info\{version="[\d.]+",release="[\d.]+"\} 1$/),
+      `wardwatch_certificate_expiry_timestamp_seconds ${Date.parse(certificate.validTo) / 1000}`,
+      "wardwatch_mllp_connections 1",
+      'wardwatch_mllp_messages_total{outcome="accepted"} 1',
+      'wardwatch_mllp_messages_total{outcome="do-not-resend"} 1',
+      'wardwatch_mllp_dropped_connections_total{reason="tls"} 1',
+      "wardwatch_identity_provider_up 1",
+    ]),
+  );
+});
+
 describe("the alerting rules", () => {
   test("select only series that are exported, and the docs list every metric", async () => {
     const hospital = await open();
@@ -145,7 +197,7 @@ describe("the alerting rules", () => {
     await applyPolicy(hospital, "feeds: { LAB@ELM: { expect_within: 10m } }");
     await hospital.advance(0);
     await textOf(first);
-    const text = await textOf(first);
+    const text = (await textOf(first)) + (await (await addFullReplica(hospital)).text());
     const selectors = rules.flatMap(({ expr }) => [...expr.matchAll(/(wardwatch_\w+)(?:\{(\w+="\w+")\})?/g)]);
     expect(selectors.length).toBeGreaterThan(10);
     for (const [, name, label] of selectors)

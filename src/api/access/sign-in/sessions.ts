@@ -76,7 +76,8 @@ export class Sessions {
       session.cookie = cookie;
       // After a restart no replica had the cookie, so the roles may be older than they are allowed to be.
       const renewal = this.#renewIfDue(session);
-      session.firstRenewal = renewal && Promise.race([renewal, sleep(RENEWAL_WAIT_MS, undefined, { ref: false })]);
+      session.firstRenewal =
+        renewal && Promise.race([renewal, sleep(RENEWAL_WAIT_MS, undefined, { ref: false })]);
     }
     await session?.firstRenewal;
     return session;
