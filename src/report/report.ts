@@ -71,6 +71,32 @@ export interface ResponseTimes {
   readonly p90Seconds?: number;
 }
 
+interface Answers {
+  readonly accepted: number;
+  readonly declined: number;
+  readonly acknowledged: number;
+}
+
+/** A row with no ward is of all the report's wards. */
+export interface Reach extends Answers {
+  readonly wardId?: string;
+  readonly pages: number;
+  readonly named: number;
+  readonly noResponder: number;
+  readonly delivered: number;
+  readonly refused: number;
+  readonly medianDeliverySeconds?: number;
+  readonly p90DeliverySeconds?: number;
+  readonly onBehalf: number;
+}
+
+export interface PagedPerson extends Answers {
+  readonly wardId: string;
+  readonly personId: string;
+  readonly name?: string;
+  readonly pages: number;
+}
+
 interface OfPatient {
   readonly wardId: string;
   readonly encounterId: string;
@@ -115,6 +141,8 @@ export interface Lists {
   readonly unansweredAlerts: UnansweredAlert[];
   readonly patients: PagedPatient[];
   readonly silentRules: SilentRule[];
+  readonly reach: Reach[];
+  readonly people: PagedPerson[];
   readonly coverage?: Coverage;
 }
 
@@ -131,7 +159,7 @@ export interface ReportQuery {
   readonly now: number;
   /** Undefined means every ward. */
   readonly wardIds: readonly string[] | undefined;
-  /** The most patients, and unanswered alerts, to list for each ward. */
+  /** The most patients, people and unanswered alerts, to list for each ward. */
   readonly listSize: number;
 }
 

@@ -12,7 +12,7 @@ const COLUMNS = {
     received_at:timestamptz code:text value:float8 unit:text text:text absent_reason:text source:text origin:text
     replaces:text retracted:bool`,
   report_pages: `alert_id:text version:int4 encounter_id:text patient_id:text ward_id:text rule:text paged_at:timestamptz
-    severity:text level:text reason:text`,
+    severity:text level:text reason:text recipient_ids:_text recipient_names:_text no_responder:text delivered_at:timestamptz`,
   report_responses: `alert_id:text encounter_id:text patient_id:text ward_id:text rule:text awaited:text ordinal:int4
     severity:text asked_at:timestamptz response:text responded_at:timestamptz responded_by:text seconds:float8 waiting:bool`,
   report_scores: `change_id:int8 encounter_id:text patient_id:text ward_id:text scored_at:timestamptz observed_at:timestamptz

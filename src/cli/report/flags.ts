@@ -5,6 +5,8 @@ export const TABLE_NAMES = [
   "sets",
   "missing",
   "responses",
+  "reach",
+  "people",
   "rules",
   "reasons",
   "unanswered",

@@ -36,6 +36,8 @@ ${listed(tables.missingTable(report))}
 ${responseBars(report)}
 ${listed(tables.responsesTable(report))}
 ${listed(tables.unansweredTable(report))}
+${listed(tables.reachTable(report))}
+${listed(tables.peopleTable(report))}
 <h2>Alerts and pages</h2>
 ${ruleBars(report)}
 ${listed(tables.rulesTable(report))}

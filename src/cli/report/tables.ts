@@ -7,6 +7,8 @@ import {
   type ReportFigures,
   type ReportMissingInput,
   type ReportPatient,
+  type ReportPerson,
+  type ReportReach,
   type ReportReason,
   type ReportResponseTimes,
   type ReportRule,
@@ -55,9 +57,9 @@ export function minutes(seconds: number | undefined): string {
   return seconds === undefined ? "-" : `${decimal(seconds / 60, 1)} min`;
 }
 
-function time<Row>(name: string, seconds: (row: Row) => number | undefined): Column<Row>[] {
+function time<Row>(name: string, seconds: (row: Row) => number | undefined, show = minutes): Column<Row>[] {
   return [
-    { name, value: (row) => minutes(seconds(row)), only: "people" },
+    { name, value: (row) => show(seconds(row)), only: "people" },
     { name: `${name}_seconds`, value: seconds, only: "programs" },
   ];
 }
@@ -144,6 +146,49 @@ export function responsesTable({ responses, wards }: GetReportResponse): Table<R
   };
 }
 
+const ANSWERS: Column<ReportReach | ReportPerson>[] = [
+  count("accepted", (row) => row.accepted),
+  count("declined", (row) => row.declined),
+  count("acknowledged", (row) => row.acknowledged),
+];
+
+function showSeconds(seconds: number | undefined): string {
+  return seconds === undefined ? "-" : `${decimal(seconds, 1)} s`;
+}
+
+export function reachTable({ reach, wards }: GetReportResponse): Table<ReportReach> {
+  return {
+    title: "What became of pages",
+    columns: [
+      WARD,
+      count("pages", (row) => row.pages),
+      count("named", (row) => row.named),
+      count("no_responder", (row) => row.noResponder),
+      count("delivered", (row) => row.delivered),
+      count("refused", (row) => row.refused),
+      ...time<ReportReach>("median_delivery", (row) => row.medianDeliverySeconds, showSeconds),
+      ...time<ReportReach>("p90_delivery", (row) => row.p90DeliverySeconds, showSeconds),
+      ...ANSWERS,
+      count("on_behalf", (row) => row.onBehalf),
+    ],
+    rows: wards.length === 1 ? reach.filter(({ wardId }) => wardId) : reach,
+  };
+}
+
+export function peopleTable({ people }: GetReportResponse): Table<ReportPerson> {
+  return {
+    title: "People who were paged most",
+    columns: [
+      WARD,
+      { name: "person_id", value: ({ personId }) => personId },
+      { name: "name", value: ({ name }) => name },
+      count("pages", (row) => row.pages),
+      ...ANSWERS,
+    ],
+    rows: people,
+  };
+}
+
 export function rulesTable({ rules }: GetReportResponse): Table<ReportRule> {
   return {
     title: "Alerts and pages, by rule and level",
@@ -224,6 +269,8 @@ export const TABLES: Readonly<Record<TableName, (report: GetReportResponse) => A
   sets: (report) => anyTable(setsTable(report)),
   missing: (report) => anyTable(missingTable(report)),
   responses: (report) => anyTable(responsesTable(report)),
+  reach: (report) => anyTable(reachTable(report)),
+  people: (report) => anyTable(peopleTable(report)),
   rules: (report) => anyTable(rulesTable(report)),
   reasons: (report) => anyTable(reasonsTable(report)),
   unanswered: (report) => anyTable(unansweredTable(report)),

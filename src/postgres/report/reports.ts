@@ -2,8 +2,10 @@
 
 import { Refusal } from "../../encounter/refusal.js";
 import type { ReportQuery, ReportStore } from "../../report/report.js";
-import { asMs, fromMs } from "../columns.js";
+import { asMs } from "../columns.js";
 import type { Database } from "../database.js";
+import { REACH_LISTS, REACH_SOURCES } from "./reach.js";
+import { countOf, DAY_STARTS, inPeriod, LIST_SIZE, NOW, ON_WARDS, SINCE, UNTIL } from "./terms.js";
 
 const TIMEOUT_SECONDS = 120;
 const QUERY_CANCELED = "57014";
@@ -15,17 +17,9 @@ const SETTINGS = `
   SET LOCAL max_parallel_workers_per_gather = 0;
   SET LOCAL work_mem = '64MB'`;
 
-const SINCE = fromMs("$1");
-const UNTIL = fromMs("$2");
-const NOW = fromMs("$3");
-const ON_WARDS = "($4::text[] IS NULL OR ward_id = ANY ($4))";
-const LIST_SIZE = "$5::integer";
-const DAY_STARTS = "$6::timestamptz[]";
 const DAY_ENDS = `(${DAY_STARTS})[2:] || ${UNTIL}`;
 
-const inPeriod = (column: string): string => `${column} >= ${SINCE} AND ${column} < ${UNTIL}`;
 const dayOf = (column: string): string => `width_bucket(${column}, ${DAY_STARTS}) - 1`;
-const countOf = (condition: string): string => `count(*) FILTER (WHERE ${condition})`;
 const msFrom = (from: string, until: string): string =>
   `greatest(date_part('epoch', ${until} - ${from}) * 1000, 0)`;
 
@@ -136,11 +130,11 @@ const COVERAGE = `
 const asList = (query: string): string => `(SELECT coalesce(jsonb_agg(r), '[]') FROM (${query}) r)`;
 
 const READ_REPORT = `
-  WITH ${Object.entries(SOURCES).map(([name, query]) => `${name} AS MATERIALIZED (${query})`)}
+  WITH ${Object.entries({ ...SOURCES, ...REACH_SOURCES }).map(([name, query]) => `${name} AS MATERIALIZED (${query})`)}
   SELECT jsonb_strip_nulls(jsonb_build_object(
     'counts', ${COUNTS.map(asList).join(" || ")},
     'coverage', (SELECT to_jsonb(r) FROM (${COVERAGE}) r),
-    ${Object.entries(LISTS).map(([name, query]) => `'${name}', ${asList(query)}`)})) AS report`;
+    ${Object.entries({ ...LISTS, ...REACH_LISTS }).map(([name, query]) => `'${name}', ${asList(query)}`)})) AS report`;
 
 type Found = Awaited<ReturnType<ReportStore["read"]>>;
 

@@ -1,6 +1,7 @@
 /** Maps events and set periods to the compact tables that reports read. */
 
 import type { AlertEvent, ScoresEvent } from "../../encounter/changes.js";
+import type { Attribution } from "../../encounter/encounter-record.js";
 import type { AlertEventKind } from "../../encounter/judgement/alerts/alert.js";
 import type { EndedSetPeriod } from "../../encounter/set-period.js";
 import { ESCALATION_LEVELS } from "../../policy/levels.js";
@@ -11,7 +12,7 @@ const PAGING_KINDS: ReadonlySet<AlertEventKind> = new Set(["raised", "worsened",
 
 /** Release 0.1.0 did not say why an event paged nobody. For these kinds, another page always carried it. */
 function asksForAnswer({ notify, heldBack, kind, reason, previousWardId, alert }: AlertEvent): boolean {
-  if (reason === "feed-returned") return false;
+  if (reason === "feed-returned" || (kind === "reassigned" && alert.acknowledged)) return false;
   if (notify || heldBack === "with-another-page" || heldBack === "ward-told") return true;
   const wouldPage = PAGING_KINDS.has(kind) || (kind === "transferred" && previousWardId !== undefined);
   return wouldPage && !(heldBack || alert.heldBack || alert.silent || alert.closed);
@@ -23,9 +24,15 @@ function responseOf({ response, kind, alert }: AlertEvent): string | undefined {
   return kind === "closed" && alert.closed?.how === "by-clinician" ? "closure" : undefined;
 }
 
-function actorOf({ kind, alert }: AlertEvent): string | undefined {
-  if (kind === "acknowledged") return alert.acknowledged?.actor;
-  return kind === "closed" && alert.closed?.how === "by-clinician" ? alert.closed.actor : undefined;
+function answererOf({ kind, alert }: AlertEvent): Attribution | undefined {
+  if (kind === "acknowledged") return alert.acknowledged;
+  if (kind === "accepted") return alert.accepted;
+  if (kind === "declined") return alert.declined?.at(-1);
+  return kind === "closed" && alert.closed?.how === "by-clinician" ? alert.closed : undefined;
+}
+
+function pagedPeople({ notify, recipients }: AlertEvent): AlertEvent["recipients"] {
+  return notify ? recipients : undefined;
 }
 
 /** No report needs an event that only brings an alert's evidence up to date. */
@@ -49,7 +56,12 @@ export const ALERT_HISTORY_COLUMNS: Columns<AlertEvent> = {
   awaits_recheck: ["boolean", ({ alert }) => alert.recheck !== undefined],
   reason: ["text", (event) => event.reason],
   response: ["text", responseOf],
-  actor: ["text", actorOf],
+  actor: ["text", (event) => answererOf(event)?.actor],
+  actor_name: ["text", (event) => answererOf(event)?.actorName],
+  via: ["text", (event) => answererOf(event)?.via],
+  recipient_ids: ["text[]", (event) => pagedPeople(event)?.map(({ personId }) => personId)],
+  recipient_names: ["text[]", (event) => pagedPeople(event)?.map(({ name }) => name)],
+  no_responder: ["text", ({ notify, alert }) => (notify ? alert.noResponder : undefined)],
   closed_how: ["text", ({ alert }) => alert.closed?.how],
   message: [
     "text",

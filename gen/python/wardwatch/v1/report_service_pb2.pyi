@@ -27,11 +27,13 @@ class GetReportRequest(_message.Message):
     def __init__(self, since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., ward_ids: _Optional[_Iterable[str]] = ..., time_zone: _Optional[str] = ..., list_size: _Optional[int] = ...) -> None: ...
 
 class GetReportResponse(_message.Message):
-    __slots__ = ["cautions", "days", "missing_inputs", "patients", "reasons", "responses", "rules", "silent_rules", "since", "total", "unanswered_alerts", "until", "wards"]
+    __slots__ = ["cautions", "days", "missing_inputs", "patients", "people", "reach", "reasons", "responses", "rules", "silent_rules", "since", "total", "unanswered_alerts", "until", "wards"]
     CAUTIONS_FIELD_NUMBER: _ClassVar[int]
     DAYS_FIELD_NUMBER: _ClassVar[int]
     MISSING_INPUTS_FIELD_NUMBER: _ClassVar[int]
     PATIENTS_FIELD_NUMBER: _ClassVar[int]
+    PEOPLE_FIELD_NUMBER: _ClassVar[int]
+    REACH_FIELD_NUMBER: _ClassVar[int]
     REASONS_FIELD_NUMBER: _ClassVar[int]
     RESPONSES_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
@@ -45,6 +47,8 @@ class GetReportResponse(_message.Message):
     days: _containers.RepeatedCompositeFieldContainer[ReportFigures]
     missing_inputs: _containers.RepeatedCompositeFieldContainer[ReportMissingInput]
     patients: _containers.RepeatedCompositeFieldContainer[ReportPatient]
+    people: _containers.RepeatedCompositeFieldContainer[ReportPerson]
+    reach: _containers.RepeatedCompositeFieldContainer[ReportReach]
     reasons: _containers.RepeatedCompositeFieldContainer[ReportReason]
     responses: _containers.RepeatedCompositeFieldContainer[ReportResponseTimes]
     rules: _containers.RepeatedCompositeFieldContainer[ReportRule]
@@ -54,7 +58,7 @@ class GetReportResponse(_message.Message):
     unanswered_alerts: _containers.RepeatedCompositeFieldContainer[ReportUnansweredAlert]
     until: _timestamp_pb2.Timestamp
     wards: _containers.RepeatedCompositeFieldContainer[ReportFigures]
-    def __init__(self, since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., total: _Optional[_Union[ReportFigures, _Mapping]] = ..., wards: _Optional[_Iterable[_Union[ReportFigures, _Mapping]]] = ..., days: _Optional[_Iterable[_Union[ReportFigures, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[ReportRule, _Mapping]]] = ..., reasons: _Optional[_Iterable[_Union[ReportReason, _Mapping]]] = ..., missing_inputs: _Optional[_Iterable[_Union[ReportMissingInput, _Mapping]]] = ..., responses: _Optional[_Iterable[_Union[ReportResponseTimes, _Mapping]]] = ..., unanswered_alerts: _Optional[_Iterable[_Union[ReportUnansweredAlert, _Mapping]]] = ..., patients: _Optional[_Iterable[_Union[ReportPatient, _Mapping]]] = ..., silent_rules: _Optional[_Iterable[_Union[ReportSilentRule, _Mapping]]] = ..., cautions: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., total: _Optional[_Union[ReportFigures, _Mapping]] = ..., wards: _Optional[_Iterable[_Union[ReportFigures, _Mapping]]] = ..., days: _Optional[_Iterable[_Union[ReportFigures, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[ReportRule, _Mapping]]] = ..., reasons: _Optional[_Iterable[_Union[ReportReason, _Mapping]]] = ..., missing_inputs: _Optional[_Iterable[_Union[ReportMissingInput, _Mapping]]] = ..., responses: _Optional[_Iterable[_Union[ReportResponseTimes, _Mapping]]] = ..., unanswered_alerts: _Optional[_Iterable[_Union[ReportUnansweredAlert, _Mapping]]] = ..., patients: _Optional[_Iterable[_Union[ReportPatient, _Mapping]]] = ..., silent_rules: _Optional[_Iterable[_Union[ReportSilentRule, _Mapping]]] = ..., cautions: _Optional[_Iterable[str]] = ..., reach: _Optional[_Iterable[_Union[ReportReach, _Mapping]]] = ..., people: _Optional[_Iterable[_Union[ReportPerson, _Mapping]]] = ...) -> None: ...
 
 class ReportFigures(_message.Message):
     __slots__ = ["alerts", "complete_share", "critical_never_answered", "date", "never_answered", "on_time_and_complete_share", "on_time_share", "overdue_share", "pages", "pages_per_patient_day", "patient_days", "sets_complete", "sets_due", "sets_late", "sets_missed", "sets_on_time", "sets_on_time_and_complete", "still_unanswered", "ward_id"]
@@ -121,6 +125,52 @@ class ReportPatient(_message.Message):
     top_rule: str
     ward_id: str
     def __init__(self, ward_id: _Optional[str] = ..., encounter_id: _Optional[str] = ..., patient_id: _Optional[str] = ..., pages: _Optional[int] = ..., top_rule: _Optional[str] = ...) -> None: ...
+
+class ReportPerson(_message.Message):
+    __slots__ = ["accepted", "acknowledged", "declined", "name", "pages", "person_id", "ward_id"]
+    ACCEPTED_FIELD_NUMBER: _ClassVar[int]
+    ACKNOWLEDGED_FIELD_NUMBER: _ClassVar[int]
+    DECLINED_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PAGES_FIELD_NUMBER: _ClassVar[int]
+    PERSON_ID_FIELD_NUMBER: _ClassVar[int]
+    WARD_ID_FIELD_NUMBER: _ClassVar[int]
+    accepted: int
+    acknowledged: int
+    declined: int
+    name: str
+    pages: int
+    person_id: str
+    ward_id: str
+    def __init__(self, ward_id: _Optional[str] = ..., person_id: _Optional[str] = ..., name: _Optional[str] = ..., pages: _Optional[int] = ..., accepted: _Optional[int] = ..., declined: _Optional[int] = ..., acknowledged: _Optional[int] = ...) -> None: ...
+
+class ReportReach(_message.Message):
+    __slots__ = ["accepted", "acknowledged", "declined", "delivered", "median_delivery_seconds", "named", "no_responder", "on_behalf", "p90_delivery_seconds", "pages", "refused", "ward_id"]
+    ACCEPTED_FIELD_NUMBER: _ClassVar[int]
+    ACKNOWLEDGED_FIELD_NUMBER: _ClassVar[int]
+    DECLINED_FIELD_NUMBER: _ClassVar[int]
+    DELIVERED_FIELD_NUMBER: _ClassVar[int]
+    MEDIAN_DELIVERY_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    NAMED_FIELD_NUMBER: _ClassVar[int]
+    NO_RESPONDER_FIELD_NUMBER: _ClassVar[int]
+    ON_BEHALF_FIELD_NUMBER: _ClassVar[int]
+    P90_DELIVERY_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    PAGES_FIELD_NUMBER: _ClassVar[int]
+    REFUSED_FIELD_NUMBER: _ClassVar[int]
+    WARD_ID_FIELD_NUMBER: _ClassVar[int]
+    accepted: int
+    acknowledged: int
+    declined: int
+    delivered: int
+    median_delivery_seconds: float
+    named: int
+    no_responder: int
+    on_behalf: int
+    p90_delivery_seconds: float
+    pages: int
+    refused: int
+    ward_id: str
+    def __init__(self, ward_id: _Optional[str] = ..., pages: _Optional[int] = ..., named: _Optional[int] = ..., no_responder: _Optional[int] = ..., delivered: _Optional[int] = ..., refused: _Optional[int] = ..., median_delivery_seconds: _Optional[float] = ..., p90_delivery_seconds: _Optional[float] = ..., accepted: _Optional[int] = ..., declined: _Optional[int] = ..., acknowledged: _Optional[int] = ..., on_behalf: _Optional[int] = ...) -> None: ...
 
 class ReportReason(_message.Message):
     __slots__ = ["pages", "reason", "ward_id"]

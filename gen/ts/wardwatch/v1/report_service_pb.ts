@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wardwatch/v1/report_service.proto.
  */
 export const file_wardwatch_v1_report_service: GenFile = /*@__PURE__*/
-  fileDesc("CiF3YXJkd2F0Y2gvdjEvcmVwb3J0X3NlcnZpY2UucHJvdG8SDHdhcmR3YXRjaC52MSKgAQoQR2V0UmVwb3J0UmVxdWVzdBIpCgVzaW5jZRgBIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhAKCHdhcmRfaWRzGAMgAygJEhEKCXRpbWVfem9uZRgEIAEoCRIRCglsaXN0X3NpemUYBSABKA0i6QQKEUdldFJlcG9ydFJlc3BvbnNlEikKBXNpbmNlGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIpCgV1bnRpbBgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKgoFdG90YWwYAyABKAsyGy53YXJkd2F0Y2gudjEuUmVwb3J0RmlndXJlcxIqCgV3YXJkcxgEIAMoCzIbLndhcmR3YXRjaC52MS5SZXBvcnRGaWd1cmVzEikKBGRheXMYBSADKAsyGy53YXJkd2F0Y2gudjEuUmVwb3J0RmlndXJlcxInCgVydWxlcxgGIAMoCzIYLndhcmR3YXRjaC52MS5SZXBvcnRSdWxlEisKB3JlYXNvbnMYByADKAsyGi53YXJkd2F0Y2gudjEuUmVwb3J0UmVhc29uEjgKDm1pc3NpbmdfaW5wdXRzGAggAygLMiAud2FyZHdhdGNoLnYxLlJlcG9ydE1pc3NpbmdJbnB1dBI0CglyZXNwb25zZXMYCSADKAsyIS53YXJkd2F0Y2gudjEuUmVwb3J0UmVzcG9uc2VUaW1lcxI+ChF1bmFuc3dlcmVkX2FsZXJ0cxgKIAMoCzIjLndhcmR3YXRjaC52MS5SZXBvcnRVbmFuc3dlcmVkQWxlcnQSLQoIcGF0aWVudHMYCyADKAsyGy53YXJkd2F0Y2gudjEuUmVwb3J0UGF0aWVudBI0CgxzaWxlbnRfcnVsZXMYDCADKAsyHi53YXJkd2F0Y2gudjEuUmVwb3J0U2lsZW50UnVsZRIQCghjYXV0aW9ucxgNIAMoCSLSBAoNUmVwb3J0RmlndXJlcxIPCgd3YXJkX2lkGAEgASgJEgwKBGRhdGUYAiABKAkSFAoMcGF0aWVudF9kYXlzGAMgASgBEhAKCHNldHNfZHVlGAQgASgNEhQKDHNldHNfb25fdGltZRgFIAEoDRIRCglzZXRzX2xhdGUYBiABKA0SEwoLc2V0c19taXNzZWQYByABKA0SFQoNc2V0c19jb21wbGV0ZRgIIAEoDRIhChlzZXRzX29uX3RpbWVfYW5kX2NvbXBsZXRlGAkgASgNEhoKDW9uX3RpbWVfc2hhcmUYCiABKAFIAIgBARIbCg5jb21wbGV0ZV9zaGFyZRgLIAEoAUgBiAEBEicKGm9uX3RpbWVfYW5kX2NvbXBsZXRlX3NoYXJlGAwgASgBSAKIAQESGgoNb3ZlcmR1ZV9zaGFyZRgNIAEoAUgDiAEBEg4KBmFsZXJ0cxgOIAEoDRINCgVwYWdlcxgPIAEoDRIiChVwYWdlc19wZXJfcGF0aWVudF9kYXkYECABKAFIBIgBARIWCg5uZXZlcl9hbnN3ZXJlZBgRIAEoDRIfChdjcml0aWNhbF9uZXZlcl9hbnN3ZXJlZBgSIAEoDRIYChBzdGlsbF91bmFuc3dlcmVkGBMgASgNQhAKDl9vbl90aW1lX3NoYXJlQhEKD19jb21wbGV0ZV9zaGFyZUIdChtfb25fdGltZV9hbmRfY29tcGxldGVfc2hhcmVCEAoOX292ZXJkdWVfc2hhcmVCGAoWX3BhZ2VzX3Blcl9wYXRpZW50X2RheSKLAQoKUmVwb3J0UnVsZRIPCgd3YXJkX2lkGAEgASgJEgwKBHJ1bGUYAiABKAkSJwoFbGV2ZWwYAyABKA4yGC53YXJkd2F0Y2gudjEuRXNjYWxhdGlvbhIOCgZhbGVydHMYBCABKA0SDQoFcGFnZXMYBSABKA0SFgoObmV2ZXJfYW5zd2VyZWQYBiABKA0iWAoMUmVwb3J0UmVhc29uEg8KB3dhcmRfaWQYASABKAkSKAoGcmVhc29uGAIgASgOMhgud2FyZHdhdGNoLnYxLlBhZ2VSZWFzb24SDQoFcGFnZXMYAyABKA0iQgoSUmVwb3J0TWlzc2luZ0lucHV0Eg8KB3dhcmRfaWQYASABKAkSDQoFaW5wdXQYAiABKAkSDAoEc2V0cxgDIAEoDSK6AgoTUmVwb3J0UmVzcG9uc2VUaW1lcxIPCgd3YXJkX2lkGAEgASgJEi4KB2F3YWl0ZWQYAiABKA4yHS53YXJkd2F0Y2gudjEuQXdhaXRlZFJlc3BvbnNlEigKCHNldmVyaXR5GAMgASgOMhYud2FyZHdhdGNoLnYxLlNldmVyaXR5Eg0KBWFza2VkGAQgASgNEhEKCXJlc3BvbmRlZBgFIAEoDRIWCg5vdGhlcl9yZXNwb25zZRgGIAEoDRITCgtub19yZXNwb25zZRgHIAEoDRIPCgd3YWl0aW5nGAggASgNEhsKDm1lZGlhbl9zZWNvbmRzGAkgASgBSACIAQESGAoLcDkwX3NlY29uZHMYCiABKAFIAYgBAUIRCg9fbWVkaWFuX3NlY29uZHNCDgoMX3A5MF9zZWNvbmRzIsoBChVSZXBvcnRVbmFuc3dlcmVkQWxlcnQSDwoHd2FyZF9pZBgBIAEoCRIUCgxlbmNvdW50ZXJfaWQYAiABKAkSEgoKcGF0aWVudF9pZBgDIAEoCRIQCghhbGVydF9pZBgEIAEoCRIMCgRydWxlGAUgASgJEigKCHNldmVyaXR5GAYgASgOMhYud2FyZHdhdGNoLnYxLlNldmVyaXR5EiwKCHBhZ2VkX2F0GAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJrCg1SZXBvcnRQYXRpZW50Eg8KB3dhcmRfaWQYASABKAkSFAoMZW5jb3VudGVyX2lkGAIgASgJEhIKCnBhdGllbnRfaWQYAyABKAkSDQoFcGFnZXMYBCABKA0SEAoIdG9wX3J1bGUYBSABKAkilwEKEFJlcG9ydFNpbGVudFJ1bGUSDwoHd2FyZF9pZBgBIAEoCRIMCgRydWxlGAIgASgJEg4KBmFsZXJ0cxgDIAEoDRIXCg9jcml0aWNhbF9hbGVydHMYBCABKA0SEAoIcGF0aWVudHMYBSABKA0SEwoLbGVhc3RfcGFnZXMYBiABKA0SFAoMYWxlcnRzX2Fsb25lGAcgASgNKpQBCg9Bd2FpdGVkUmVzcG9uc2USIAocQVdBSVRFRF9SRVNQT05TRV9VTlNQRUNJRklFRBAAEiQKIEFXQUlURURfUkVTUE9OU0VfQUNLTk9XTEVER0VNRU5UEAESHAoYQVdBSVRFRF9SRVNQT05TRV9SRUNIRUNLEAISGwoXQVdBSVRFRF9SRVNQT05TRV9SRVZJRVcQAzJfCg1SZXBvcnRTZXJ2aWNlEk4KCUdldFJlcG9ydBIeLndhcmR3YXRjaC52MS5HZXRSZXBvcnRSZXF1ZXN0Gh8ud2FyZHdhdGNoLnYxLkdldFJlcG9ydFJlc3BvbnNlIgBClQFCElJlcG9ydFNlcnZpY2VQcm90b1ABWi53YXJkd2F0Y2guaW52YWxpZC9hcGkvd2FyZHdhdGNoL3YxO3dhcmR3YXRjaHYxogIDV1hYqgIMV2FyZHdhdGNoLlYxygIMV2FyZHdhdGNoXFYx4gIYV2FyZHdhdGNoXFYxXEdQQk1ldGFkYXRh6gINV2FyZHdhdGNoOjpWMWIGcHJvdG8z", [file_google_protobuf_timestamp, file_wardwatch_v1_alert]);
+  fileDesc("CiF3YXJkd2F0Y2gvdjEvcmVwb3J0X3NlcnZpY2UucHJvdG8SDHdhcmR3YXRjaC52MSKgAQoQR2V0UmVwb3J0UmVxdWVzdBIpCgVzaW5jZRgBIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhAKCHdhcmRfaWRzGAMgAygJEhEKCXRpbWVfem9uZRgEIAEoCRIRCglsaXN0X3NpemUYBSABKA0ivwUKEUdldFJlcG9ydFJlc3BvbnNlEikKBXNpbmNlGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIpCgV1bnRpbBgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKgoFdG90YWwYAyABKAsyGy53YXJkd2F0Y2gudjEuUmVwb3J0RmlndXJlcxIqCgV3YXJkcxgEIAMoCzIbLndhcmR3YXRjaC52MS5SZXBvcnRGaWd1cmVzEikKBGRheXMYBSADKAsyGy53YXJkd2F0Y2gudjEuUmVwb3J0RmlndXJlcxInCgVydWxlcxgGIAMoCzIYLndhcmR3YXRjaC52MS5SZXBvcnRSdWxlEisKB3JlYXNvbnMYByADKAsyGi53YXJkd2F0Y2gudjEuUmVwb3J0UmVhc29uEjgKDm1pc3NpbmdfaW5wdXRzGAggAygLMiAud2FyZHdhdGNoLnYxLlJlcG9ydE1pc3NpbmdJbnB1dBI0CglyZXNwb25zZXMYCSADKAsyIS53YXJkd2F0Y2gudjEuUmVwb3J0UmVzcG9uc2VUaW1lcxI+ChF1bmFuc3dlcmVkX2FsZXJ0cxgKIAMoCzIjLndhcmR3YXRjaC52MS5SZXBvcnRVbmFuc3dlcmVkQWxlcnQSLQoIcGF0aWVudHMYCyADKAsyGy53YXJkd2F0Y2gudjEuUmVwb3J0UGF0aWVudBI0CgxzaWxlbnRfcnVsZXMYDCADKAsyHi53YXJkd2F0Y2gudjEuUmVwb3J0U2lsZW50UnVsZRIQCghjYXV0aW9ucxgNIAMoCRIoCgVyZWFjaBgOIAMoCzIZLndhcmR3YXRjaC52MS5SZXBvcnRSZWFjaBIqCgZwZW9wbGUYDyADKAsyGi53YXJkd2F0Y2gudjEuUmVwb3J0UGVyc29uItIECg1SZXBvcnRGaWd1cmVzEg8KB3dhcmRfaWQYASABKAkSDAoEZGF0ZRgCIAEoCRIUCgxwYXRpZW50X2RheXMYAyABKAESEAoIc2V0c19kdWUYBCABKA0SFAoMc2V0c19vbl90aW1lGAUgASgNEhEKCXNldHNfbGF0ZRgGIAEoDRITCgtzZXRzX21pc3NlZBgHIAEoDRIVCg1zZXRzX2NvbXBsZXRlGAggASgNEiEKGXNldHNfb25fdGltZV9hbmRfY29tcGxldGUYCSABKA0SGgoNb25fdGltZV9zaGFyZRgKIAEoAUgAiAEBEhsKDmNvbXBsZXRlX3NoYXJlGAsgASgBSAGIAQESJwoab25fdGltZV9hbmRfY29tcGxldGVfc2hhcmUYDCABKAFIAogBARIaCg1vdmVyZHVlX3NoYXJlGA0gASgBSAOIAQESDgoGYWxlcnRzGA4gASgNEg0KBXBhZ2VzGA8gASgNEiIKFXBhZ2VzX3Blcl9wYXRpZW50X2RheRgQIAEoAUgEiAEBEhYKDm5ldmVyX2Fuc3dlcmVkGBEgASgNEh8KF2NyaXRpY2FsX25ldmVyX2Fuc3dlcmVkGBIgASgNEhgKEHN0aWxsX3VuYW5zd2VyZWQYEyABKA1CEAoOX29uX3RpbWVfc2hhcmVCEQoPX2NvbXBsZXRlX3NoYXJlQh0KG19vbl90aW1lX2FuZF9jb21wbGV0ZV9zaGFyZUIQCg5fb3ZlcmR1ZV9zaGFyZUIYChZfcGFnZXNfcGVyX3BhdGllbnRfZGF5IosBCgpSZXBvcnRSdWxlEg8KB3dhcmRfaWQYASABKAkSDAoEcnVsZRgCIAEoCRInCgVsZXZlbBgDIAEoDjIYLndhcmR3YXRjaC52MS5Fc2NhbGF0aW9uEg4KBmFsZXJ0cxgEIAEoDRINCgVwYWdlcxgFIAEoDRIWCg5uZXZlcl9hbnN3ZXJlZBgGIAEoDSJYCgxSZXBvcnRSZWFzb24SDwoHd2FyZF9pZBgBIAEoCRIoCgZyZWFzb24YAiABKA4yGC53YXJkd2F0Y2gudjEuUGFnZVJlYXNvbhINCgVwYWdlcxgDIAEoDSJCChJSZXBvcnRNaXNzaW5nSW5wdXQSDwoHd2FyZF9pZBgBIAEoCRINCgVpbnB1dBgCIAEoCRIMCgRzZXRzGAMgASgNIroCChNSZXBvcnRSZXNwb25zZVRpbWVzEg8KB3dhcmRfaWQYASABKAkSLgoHYXdhaXRlZBgCIAEoDjIdLndhcmR3YXRjaC52MS5Bd2FpdGVkUmVzcG9uc2USKAoIc2V2ZXJpdHkYAyABKA4yFi53YXJkd2F0Y2gudjEuU2V2ZXJpdHkSDQoFYXNrZWQYBCABKA0SEQoJcmVzcG9uZGVkGAUgASgNEhYKDm90aGVyX3Jlc3BvbnNlGAYgASgNEhMKC25vX3Jlc3BvbnNlGAcgASgNEg8KB3dhaXRpbmcYCCABKA0SGwoObWVkaWFuX3NlY29uZHMYCSABKAFIAIgBARIYCgtwOTBfc2Vjb25kcxgKIAEoAUgBiAEBQhEKD19tZWRpYW5fc2Vjb25kc0IOCgxfcDkwX3NlY29uZHMiwQIKC1JlcG9ydFJlYWNoEg8KB3dhcmRfaWQYASABKAkSDQoFcGFnZXMYAiABKA0SDQoFbmFtZWQYAyABKA0SFAoMbm9fcmVzcG9uZGVyGAQgASgNEhEKCWRlbGl2ZXJlZBgFIAEoDRIPCgdyZWZ1c2VkGAYgASgNEiQKF21lZGlhbl9kZWxpdmVyeV9zZWNvbmRzGAcgASgBSACIAQESIQoUcDkwX2RlbGl2ZXJ5X3NlY29uZHMYCCABKAFIAYgBARIQCghhY2NlcHRlZBgJIAEoDRIQCghkZWNsaW5lZBgKIAEoDRIUCgxhY2tub3dsZWRnZWQYCyABKA0SEQoJb25fYmVoYWxmGAwgASgNQhoKGF9tZWRpYW5fZGVsaXZlcnlfc2Vjb25kc0IXChVfcDkwX2RlbGl2ZXJ5X3NlY29uZHMiiQEKDFJlcG9ydFBlcnNvbhIPCgd3YXJkX2lkGAEgASgJEhEKCXBlcnNvbl9pZBgCIAEoCRIMCgRuYW1lGAMgASgJEg0KBXBhZ2VzGAQgASgNEhAKCGFjY2VwdGVkGAUgASgNEhAKCGRlY2xpbmVkGAYgASgNEhQKDGFja25vd2xlZGdlZBgHIAEoDSLKAQoVUmVwb3J0VW5hbnN3ZXJlZEFsZXJ0Eg8KB3dhcmRfaWQYASABKAkSFAoMZW5jb3VudGVyX2lkGAIgASgJEhIKCnBhdGllbnRfaWQYAyABKAkSEAoIYWxlcnRfaWQYBCABKAkSDAoEcnVsZRgFIAEoCRIoCghzZXZlcml0eRgGIAEoDjIWLndhcmR3YXRjaC52MS5TZXZlcml0eRIsCghwYWdlZF9hdBgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiawoNUmVwb3J0UGF0aWVudBIPCgd3YXJkX2lkGAEgASgJEhQKDGVuY291bnRlcl9pZBgCIAEoCRISCgpwYXRpZW50X2lkGAMgASgJEg0KBXBhZ2VzGAQgASgNEhAKCHRvcF9ydWxlGAUgASgJIpcBChBSZXBvcnRTaWxlbnRSdWxlEg8KB3dhcmRfaWQYASABKAkSDAoEcnVsZRgCIAEoCRIOCgZhbGVydHMYAyABKA0SFwoPY3JpdGljYWxfYWxlcnRzGAQgASgNEhAKCHBhdGllbnRzGAUgASgNEhMKC2xlYXN0X3BhZ2VzGAYgASgNEhQKDGFsZXJ0c19hbG9uZRgHIAEoDSqUAQoPQXdhaXRlZFJlc3BvbnNlEiAKHEFXQUlURURfUkVTUE9OU0VfVU5TUEVDSUZJRUQQABIkCiBBV0FJVEVEX1JFU1BPTlNFX0FDS05PV0xFREdFTUVOVBABEhwKGEFXQUlURURfUkVTUE9OU0VfUkVDSEVDSxACEhsKF0FXQUlURURfUkVTUE9OU0VfUkVWSUVXEAMyXwoNUmVwb3J0U2VydmljZRJOCglHZXRSZXBvcnQSHi53YXJkd2F0Y2gudjEuR2V0UmVwb3J0UmVxdWVzdBofLndhcmR3YXRjaC52MS5HZXRSZXBvcnRSZXNwb25zZSIAQpUBQhJSZXBvcnRTZXJ2aWNlUHJvdG9QAVoud2FyZHdhdGNoLmludmFsaWQvYXBpL3dhcmR3YXRjaC92MTt3YXJkd2F0Y2h2MaICA1dYWKoCDFdhcmR3YXRjaC5WMcoCDFdhcmR3YXRjaFxWMeICGFdhcmR3YXRjaFxWMVxHUEJNZXRhZGF0YeoCDVdhcmR3YXRjaDo6VjFiBnByb3RvMw", [file_google_protobuf_timestamp, file_wardwatch_v1_alert]);
 
 /**
  * @generated from message wardwatch.v1.GetReportRequest
@@ -49,7 +49,7 @@ export type GetReportRequest = Message<"wardwatch.v1.GetReportRequest"> & {
   timeZone: string;
 
   /**
-   * The most `patients` and `unanswered_alerts` for each ward. Omitted: 5. At most 100.
+   * The most `patients`, `people` and `unanswered_alerts` for each ward. Omitted: 5. At most 100.
    *
    * @generated from field: uint32 list_size = 5;
    */
@@ -141,6 +141,18 @@ export type GetReportResponse = Message<"wardwatch.v1.GetReportResponse"> & {
    * @generated from field: repeated string cautions = 13;
    */
   cautions: string[];
+
+  /**
+   * @generated from field: repeated wardwatch.v1.ReportReach reach = 14;
+   */
+  reach: ReportReach[];
+
+  /**
+   * For each ward, those who were paged most.
+   *
+   * @generated from field: repeated wardwatch.v1.ReportPerson people = 15;
+   */
+  people: ReportPerson[];
 };
 
 /**
@@ -461,6 +473,147 @@ export const ReportResponseTimesSchema: GenMessage<ReportResponseTimes> = /*@__P
   messageDesc(file_wardwatch_v1_report_service, 6);
 
 /**
+ * What became of the period's pages. An answer that covers several of a patient's alerts counts once.
+ *
+ * @generated from message wardwatch.v1.ReportReach
+ */
+export type ReportReach = Message<"wardwatch.v1.ReportReach"> & {
+  /**
+   * Empty: all the report's wards together.
+   *
+   * @generated from field: string ward_id = 1;
+   */
+  wardId: string;
+
+  /**
+   * @generated from field: uint32 pages = 2;
+   */
+  pages: number;
+
+  /**
+   * Pages that named at least one recipient.
+   *
+   * @generated from field: uint32 named = 3;
+   */
+  named: number;
+
+  /**
+   * Pages that went to everyone on the ward and to the fallback.
+   *
+   * @generated from field: uint32 no_responder = 4;
+   */
+  noResponder: number;
+
+  /**
+   * Pages that a destination took, or that a named subscription confirmed.
+   *
+   * @generated from field: uint32 delivered = 5;
+   */
+  delivered: number;
+
+  /**
+   * Pages that a destination refused, and that nothing else took.
+   *
+   * @generated from field: uint32 refused = 6;
+   */
+  refused: number;
+
+  /**
+   * From a page to its first delivery. Absent if `delivered` is 0.
+   *
+   * @generated from field: optional double median_delivery_seconds = 7;
+   */
+  medianDeliverySeconds?: number | undefined;
+
+  /**
+   * @generated from field: optional double p90_delivery_seconds = 8;
+   */
+  p90DeliverySeconds?: number | undefined;
+
+  /**
+   * @generated from field: uint32 accepted = 9;
+   */
+  accepted: number;
+
+  /**
+   * @generated from field: uint32 declined = 10;
+   */
+  declined: number;
+
+  /**
+   * Reviews count too.
+   *
+   * @generated from field: uint32 acknowledged = 11;
+   */
+  acknowledged: number;
+
+  /**
+   * Of the last three, those that a paging system gave on a person's behalf.
+   *
+   * @generated from field: uint32 on_behalf = 12;
+   */
+  onBehalf: number;
+};
+
+/**
+ * Describes the message wardwatch.v1.ReportReach.
+ * Use `create(ReportReachSchema)` to create a new message.
+ */
+export const ReportReachSchema: GenMessage<ReportReach> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_report_service, 7);
+
+/**
+ * @generated from message wardwatch.v1.ReportPerson
+ */
+export type ReportPerson = Message<"wardwatch.v1.ReportPerson"> & {
+  /**
+   * @generated from field: string ward_id = 1;
+   */
+  wardId: string;
+
+  /**
+   * A recipient's id, or the credential that answered.
+   *
+   * @generated from field: string person_id = 2;
+   */
+  personId: string;
+
+  /**
+   * @generated from field: string name = 3;
+   */
+  name: string;
+
+  /**
+   * The pages that named them.
+   *
+   * @generated from field: uint32 pages = 4;
+   */
+  pages: number;
+
+  /**
+   * @generated from field: uint32 accepted = 5;
+   */
+  accepted: number;
+
+  /**
+   * @generated from field: uint32 declined = 6;
+   */
+  declined: number;
+
+  /**
+   * @generated from field: uint32 acknowledged = 7;
+   */
+  acknowledged: number;
+};
+
+/**
+ * Describes the message wardwatch.v1.ReportPerson.
+ * Use `create(ReportPersonSchema)` to create a new message.
+ */
+export const ReportPersonSchema: GenMessage<ReportPerson> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_report_service, 8);
+
+/**
  * @generated from message wardwatch.v1.ReportUnansweredAlert
  */
 export type ReportUnansweredAlert = Message<"wardwatch.v1.ReportUnansweredAlert"> & {
@@ -507,7 +660,7 @@ export type ReportUnansweredAlert = Message<"wardwatch.v1.ReportUnansweredAlert"
  * Use `create(ReportUnansweredAlertSchema)` to create a new message.
  */
 export const ReportUnansweredAlertSchema: GenMessage<ReportUnansweredAlert> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_report_service, 7);
+  messageDesc(file_wardwatch_v1_report_service, 9);
 
 /**
  * @generated from message wardwatch.v1.ReportPatient
@@ -546,7 +699,7 @@ export type ReportPatient = Message<"wardwatch.v1.ReportPatient"> & {
  * Use `create(ReportPatientSchema)` to create a new message.
  */
 export const ReportPatientSchema: GenMessage<ReportPatient> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_report_service, 8);
+  messageDesc(file_wardwatch_v1_report_service, 10);
 
 /**
  * @generated from message wardwatch.v1.ReportSilentRule
@@ -597,7 +750,7 @@ export type ReportSilentRule = Message<"wardwatch.v1.ReportSilentRule"> & {
  * Use `create(ReportSilentRuleSchema)` to create a new message.
  */
 export const ReportSilentRuleSchema: GenMessage<ReportSilentRule> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_report_service, 9);
+  messageDesc(file_wardwatch_v1_report_service, 11);
 
 /**
  * @generated from enum wardwatch.v1.AwaitedResponse
