@@ -12,6 +12,7 @@ import {
   AlertStanding,
   byUrgency,
   canAcknowledge,
+  NoResponderTag,
   SeverityTag,
   severityClass,
 } from "../show/alert-line.js";
@@ -113,7 +114,8 @@ function Alerts({ entry }: { entry: BoardEntry }): JSX.Element {
       <span class="alert-line">
         <AlertMessage alert={first} />
         <span class="alert-facts">
-          <SeverityTag alert={first} /> {others.length > 0 && <b>+{others.length} more </b>}
+          <SeverityTag alert={first} /> <NoResponderTag alerts={entry.alerts} />{" "}
+          {others.length > 0 && <b>+{others.length} more </b>}
           <AlertStanding alert={first} reviewed={reviewed} />
         </span>
       </span>

@@ -1,10 +1,12 @@
 import type { JSX } from "preact";
+import type { Alert } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import { describeDeclines, describeNoResponder, namesOf } from "../../src/client/display/people.js";
 import { openDialog } from "../dialogs/open-dialog.js";
 import { now } from "../live/clock.js";
 import { mayAct } from "../live/session.js";
 import { AlertLine, byUrgency, canAcknowledge } from "../show/alert-line.js";
-import { moment, toMs } from "../show/words.js";
+import { capitalise, moment, toMs } from "../show/words.js";
 
 export function OpenAlerts({ entry }: { entry: BoardEntry }): JSX.Element {
   const { alerts } = entry;
@@ -29,6 +31,7 @@ export function OpenAlerts({ entry }: { entry: BoardEntry }): JSX.Element {
             <div>
               <AlertLine alert={alert} />
               {alert.acknowledged?.reason && <q>{alert.acknowledged.reason}</q>}
+              <People alert={alert} />
               {toMs(alert.suppressedUntil) > now.value && (
                 <p class="hint">
                   Quiet until {moment(toMs(alert.suppressedUntil), now.value)}, unless it worsens.
@@ -49,4 +52,16 @@ export function OpenAlerts({ entry }: { entry: BoardEntry }): JSX.Element {
       </ul>
     </section>
   );
+}
+
+function People({ alert }: { alert: Alert }): JSX.Element | null {
+  const { recipients, escalationHeldUntil } = alert;
+  const sentences = [
+    describeNoResponder(alert),
+    recipients.length > 0 && `for ${namesOf(recipients)}`,
+    toMs(escalationHeldUntil) > now.value &&
+      `no escalation before ${moment(toMs(escalationHeldUntil), now.value)}`,
+    ...describeDeclines(alert),
+  ].flatMap((words) => words || []);
+  return sentences.length > 0 ? <p class="hint">{sentences.map(capitalise).join(" · ")}</p> : null;
 }

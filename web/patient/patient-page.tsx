@@ -57,6 +57,9 @@ function newsOf({ encounter, scores, vitals, alerts }: BoardEntry): string {
       alert.severity,
       alert.escalation,
       alert.heldBack,
+      alert.recipients.map(({ personId }) => personId),
+      alert.declined.length,
+      toMs(alert.accepted?.at),
       toMs(alert.acknowledged?.at),
     ]),
   ]);

@@ -5,6 +5,7 @@ import { AbsentReason, type Observation } from "../../gen/ts/wardwatch/v1/observ
 import type { Scores } from "../../gen/ts/wardwatch/v1/scores_pb.js";
 import { actorOf } from "../../src/client/display/actor.js";
 import { describeFollowUp, describePaging, reviewEndOf } from "../../src/client/display/alerts.js";
+import { describePeople } from "../../src/client/display/people.js";
 import type { Unit } from "../../src/clinical/codes/units.js";
 import { showUnit } from "../../src/clinical/codes/units.js";
 import { findCode } from "../../src/clinical/codes/vocabulary.js";
@@ -135,9 +136,11 @@ function describeAlertEvent(event: AlertEvent): Omit<Line, "at"> | undefined {
       : kind === AlertEventKind.CLOSED
         ? alert.closed
         : undefined;
-  const remarks = [describePaging(event), describeFollowUp(alert, toMs(event.at), timeOfDay)].flatMap(
-    (words) => words ?? [],
-  );
+  const remarks = [
+    describePaging(event),
+    describePeople(event, timeOfDay),
+    describeFollowUp(alert, toMs(event.at), timeOfDay),
+  ].flatMap((words) => words ?? []);
   const severity = SEVERITY_WORDS[alert.severity];
   const line = {
     text: `${capitalise(what)}${by ? ` by ${actorOf(by)}` : ""}: ${alert.message}`,

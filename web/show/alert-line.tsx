@@ -8,6 +8,7 @@ import {
   describeHold,
   LEVEL_WORDS,
 } from "../../src/client/display/alerts.js";
+import { describeNoResponder, describeWhoHasIt } from "../../src/client/display/people.js";
 import { now } from "../live/clock.js";
 import { Icon } from "./icon.js";
 import { primaryOf } from "./primary-score.js";
@@ -46,16 +47,29 @@ export function SeverityTag({ alert }: { alert: Alert }): JSX.Element {
   );
 }
 
+/** It shows if any of these alerts has gone to the whole ward. */
+export function NoResponderTag({ alerts }: { alerts: readonly Alert[] }): JSX.Element | null {
+  const words = alerts.map(describeNoResponder).find(Boolean);
+  return words ? (
+    <span class="tag critical filled" title={capitalise(words)}>
+      No responder
+    </span>
+  ) : null;
+}
+
 /** A row may cut these short, so what someone must do comes first. */
 function standing(alert: Alert, nowMs: number, reviewed: string | undefined): string[] {
   const level = `for ${LEVEL_WORDS[alert.escalation]}`;
+  const who = describeWhoHasIt(alert);
   if (alert.provisional) return [level, "Provisional, not yet recorded"];
   const words = [
+    alert.accepted && awaitsAcknowledgement(alert) && who,
     (alert.reviewedUntil && reviewed) || describeFollowUp(alert, nowMs, timeOfDay),
     alert.heldBack ? describeHold(alert.heldBack) : level,
     alert.acknowledged
       ? `acknowledged by ${actorOf(alert.acknowledged)}`
       : `${span(nowMs - toMs(alert.raisedAt))} ago`,
+    !(alert.accepted && awaitsAcknowledgement(alert)) && who,
     alert.recovered && "has recovered",
     alert.late && "late reading",
   ];
@@ -93,7 +107,7 @@ export function AlertLine({ alert }: { alert: Alert }): JSX.Element {
     <span class="alert-line">
       <AlertMessage alert={alert} />
       <span class="alert-facts">
-        <SeverityTag alert={alert} /> <AlertStanding alert={alert} />
+        <SeverityTag alert={alert} /> <NoResponderTag alerts={[alert]} /> <AlertStanding alert={alert} />
       </span>
     </span>
   );

@@ -22,6 +22,10 @@ function versionSeenOption(): Option {
   );
 }
 
+function onBehalfOfOption(): Option {
+  return new Option("--on-behalf-of <person>", "the id of the person who answered; it needs the role pager");
+}
+
 export function addAlertCommands(program: Command): void {
   addServiceFlags(
     program
@@ -82,8 +86,39 @@ function addResponses(program: Command): void {
         durationArgument,
       )
       .addOption(versionSeenOption())
+      .addOption(onBehalfOfOption())
       .action(lazily(load, "acknowledge")),
     'ack ALERT --note "Doctor on the way" --suppress-for 1h',
+  );
+  addServiceFlags(
+    program
+      .command("accept")
+      .summary("say that you are dealing with an alert")
+      .description(
+        "Tell the others that you are dealing with an alert. If you are at the level that a critical alert " +
+          "calls for, its escalation waits for the policy's 10 minutes. It still has to be acknowledged.",
+      )
+      .argument("<alert>", ALERT)
+      .argument("[others...]", "more alerts of the same encounter")
+      .addOption(versionSeenOption())
+      .addOption(onBehalfOfOption())
+      .action(lazily(load, "accept")),
+    "accept ALERT",
+  );
+  addServiceFlags(
+    program
+      .command("decline")
+      .summary("say that you cannot deal with an alert")
+      .description(
+        "Say that you cannot deal with an alert. Once everyone at its level has, it goes up at once.",
+      )
+      .argument("<alert>", ALERT)
+      .argument("[others...]", "more alerts of the same encounter")
+      .addOption(reasonOption("required"))
+      .addOption(versionSeenOption())
+      .addOption(onBehalfOfOption())
+      .action(lazily(load, "decline")),
+    'decline ALERT --reason "In theatre"',
   );
   addServiceFlags(
     program

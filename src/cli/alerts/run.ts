@@ -1,4 +1,10 @@
-import { type Alert, durationFromMs, Escalation, Severity } from "../../client/index.js";
+import {
+  type Alert,
+  durationFromMs,
+  Escalation,
+  Severity,
+  type WardwatchClient,
+} from "../../client/index.js";
 import { enumValue, periodOf, requiredField } from "../api-messages.js";
 import { paged, withClient } from "../connection.js";
 import { CommandError, EXIT } from "../errors.js";
@@ -36,30 +42,63 @@ export function listAlerts(encounterId: string | undefined, flags: ListFlags): P
   );
 }
 
-interface AcknowledgeFlags extends ServiceFlags {
-  readonly note?: string;
-  /** In milliseconds. */
-  readonly suppressFor?: number;
+interface AnswerFlags extends ServiceFlags {
   readonly versionSeen?: number;
+  readonly onBehalfOf?: string;
 }
 
-export async function acknowledge(alertId: string, others: string[], flags: AcknowledgeFlags): Promise<void> {
+interface Answer {
+  readonly alertId: string;
+  readonly version: number;
+  readonly companions: { alertId: string; version: number }[];
+  readonly onBehalfOf: string | undefined;
+}
+
+async function answer(
+  [alertId, ...others]: [string, ...string[]],
+  flags: AnswerFlags,
+  send: (
+    scoring: WardwatchClient["scoring"],
+    answer: Answer,
+  ) => Promise<{ alert?: Alert; companions: Alert[] }>,
+): Promise<void> {
   if (flags.versionSeen && others.length > 0)
     throw new CommandError("--version-seen is for one alert at a time", EXIT.usage);
   await withClient(flags, async ({ scoring }) => {
     const versionOf = async (id: string): Promise<number> =>
       requiredField((await scoring.getAlert({ alertId: id })).alert).version;
-    const { alert, companions } = await scoring.acknowledgeAlert({
+    const { alert, companions } = await send(scoring, {
       alertId,
       version: flags.versionSeen ?? (await versionOf(alertId)),
-      note: flags.note,
-      suppressFor: flags.suppressFor === undefined ? undefined : durationFromMs(flags.suppressFor),
       companions: await Promise.all(
         others.map(async (id) => ({ alertId: id, version: await versionOf(id) })),
       ),
+      onBehalfOf: flags.onBehalfOf,
     });
     await printRows(flags.format, ALERTS, [requiredField(alert), ...companions]);
   });
+}
+
+/** `suppressFor` is in milliseconds. */
+export function acknowledge(
+  alertId: string,
+  others: string[],
+  flags: AnswerFlags & { note?: string; suppressFor?: number },
+): Promise<void> {
+  const suppressFor = flags.suppressFor === undefined ? undefined : durationFromMs(flags.suppressFor);
+  return answer([alertId, ...others], flags, (scoring, seen) =>
+    scoring.acknowledgeAlert({ ...seen, note: flags.note, suppressFor }),
+  );
+}
+
+export function accept(alertId: string, others: string[], flags: AnswerFlags): Promise<void> {
+  return answer([alertId, ...others], flags, (scoring, seen) => scoring.acceptAlert(seen));
+}
+
+export function decline(alertId: string, others: string[], flags: AnswerFlags & ReasonFlags): Promise<void> {
+  return answer([alertId, ...others], flags, (scoring, seen) =>
+    scoring.declineAlert({ ...seen, reason: flags.reason }),
+  );
 }
 
 function printAlert({ format }: ServiceFlags, { alert }: { alert?: Alert }): Promise<void> {

@@ -1,6 +1,14 @@
 import { actorOf } from "../../client/display/actor.js";
 import { awaitsAcknowledgement, describeFollowUp, describeHold } from "../../client/display/alerts.js";
-import { type Alert, AlertSchema, Escalation, HoldReason, Severity } from "../../client/index.js";
+import { describeNoResponder, describeWhoHasIt, namesOf } from "../../client/display/people.js";
+import {
+  type Alert,
+  AlertSchema,
+  Escalation,
+  HoldReason,
+  NoResponder,
+  Severity,
+} from "../../client/index.js";
 import { dateOf, enumName, joinPresent, jsonOf, placeOf } from "../api-messages.js";
 import type { Column, Listing } from "../output.js";
 import { severityStyle } from "../score-columns.js";
@@ -30,6 +38,8 @@ function showState(alert: Alert): string {
     describeFollowUp(alert, Date.now(), timeOfDay) ??
       (quietUntil > Date.now() && `quiet until ${timeOfDay(quietUntil)}`),
     alert.recovered && "recovered",
+    describeNoResponder(alert),
+    describeWhoHasIt(alert),
   ]);
 }
 
@@ -53,6 +63,13 @@ function alertListing(...further: Column<Alert>[]): Listing<Alert> {
       { name: "held_back", value: ({ heldBack }) => enumName(HoldReason, heldBack), only: "programs" },
       { name: "recheck_due_at", value: ({ recheckDueAt }) => dateOf(recheckDueAt), only: "programs" },
       { name: "reviewed_until", value: ({ reviewedUntil }) => dateOf(reviewedUntil), only: "programs" },
+      { name: "recipients", value: ({ recipients }) => namesOf(recipients), only: "programs" },
+      { name: "accepted_by", value: ({ accepted }) => accepted?.actor, only: "programs" },
+      {
+        name: "no_responder",
+        value: ({ noResponder }) => enumName(NoResponder, noResponder),
+        only: "programs",
+      },
     ],
     json: jsonOf(AlertSchema),
     empty: "No alerts.",

@@ -1,4 +1,5 @@
 import { awaitsAcknowledgement, describeFollowUp, describeHold } from "../../client/display/alerts.js";
+import { describeNoResponder, describeWhoHasIt } from "../../client/display/people.js";
 import { withLastSetStanding } from "../../client/display/scores.js";
 import {
   type Alert,
@@ -142,9 +143,12 @@ function firstRecheckOf({ alerts }: BoardEntry): Alert | undefined {
 function remarks(entry: BoardEntry): string {
   const { encounter, nobodyReceiving, alerts } = entry;
   const recheck = firstRecheckOf(entry);
+  const first = alerts.find(awaitsAcknowledgement) ?? alerts[0];
   return joinPresent(
     [
+      alerts.map(describeNoResponder).find(Boolean),
       nobodyReceiving && "nobody is receiving",
+      first && describeWhoHasIt(first),
       recheck && describeFollowUp(recheck, Date.now(), timeOfDay),
       ...alerts.map(({ rule, heldBack }) => Boolean(heldBack) && `${rule} ${describeHold(heldBack)}`),
       remarksOnEncounter(requiredField(encounter)),

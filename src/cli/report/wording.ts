@@ -26,8 +26,14 @@ export const DEFINITIONS: readonly [string, string][] = [
   ["Overdue", "The share of patients' time for which a set was overdue. Extra sets cannot improve it."],
   ["Page", "One notification. It counts under the rule that led it, even if it carried other alerts."],
   ["Named", "A page that named at least one person on duty."],
-  ["No responder", "Nobody at its level or above was on duty, or all had declined, so it went to the whole ward."],
-  ["Delivered", "A destination took the page, or a named subscription confirmed it. It may not have been read."],
+  [
+    "No responder",
+    "Nobody at its level or above was on duty, or all had declined, so it went to the whole ward.",
+  ],
+  [
+    "Delivered",
+    "A destination took the page, or a named subscription confirmed it. It may not have been read.",
+  ],
   ["On behalf", "A paging system accepted, declined or acknowledged for a person."],
   [
     "Acknowledgement",

@@ -1,4 +1,5 @@
 import { describeFollowUp, describePaging, LEVEL_WORDS, reviewEndOf } from "../../client/display/alerts.js";
+import { describePeople } from "../../client/display/people.js";
 import {
   type Action,
   type AlertEvent,
@@ -37,6 +38,7 @@ function describeAlertEvent(event: AlertEvent): string {
   const paging = joinPresent([
     alert.open && !event.notify && `for ${LEVEL_WORDS[alert.escalation]}`,
     describePaging(event),
+    ...describePeople(event, timeOfDay),
     describeFollowUp(alert, requiredField(dateOf(event.at)).getTime(), timeOfDay),
   ]);
   return joinPresent([`${what}: ${alert.message}`, paging && `(${paging})`, `[${alert.id}]`], " ");

@@ -6,6 +6,7 @@ import {
   describePaging,
   LEVEL_WORDS,
 } from "../../client/display/alerts.js";
+import { describePeople, describeWhoHasIt, namesOf } from "../../client/display/people.js";
 import {
   type Alert,
   AlertEventKind,
@@ -14,7 +15,9 @@ import {
   type AlertUpdate,
   type ConnectionUpdate,
   HoldReason,
+  NoResponder,
   PageReason,
+  type Recipient,
   SnapshotPageSchema,
 } from "../../client/index.js";
 import { levelOf, severityOf } from "../alerts/view.js";
@@ -33,6 +36,9 @@ interface Line {
   readonly reason: PageReason;
   readonly heldBack: HoldReason;
   readonly alert: Alert;
+  readonly recipients: readonly Recipient[];
+  /** These words say whom it paged, or who has the alert. */
+  readonly people: readonly (string | undefined)[];
   readonly cursor: string;
 }
 
@@ -56,19 +62,27 @@ function statusOf(update: AlertUpdate): string | undefined {
 function linesOf(update: AlertUpdate): Line[] {
   if (update.type === "snapshot") {
     const { alerts, pages, cursor } = update;
-    const reasons = new Map(pages.map(({ alert, reason }) => [alert?.id, reason]));
-    return alerts.map((alert) => ({
-      at: dateOf(alert.raisedAt),
-      kind: "open",
-      notify: reasons.has(alert.id),
-      reason: reasons.get(alert.id) ?? PageReason.UNSPECIFIED,
-      heldBack: alert.heldBack,
-      alert,
-      cursor,
-    }));
+    const pageOf = new Map(pages.map((page) => [page.alert?.id, page]));
+    return alerts.map((alert) => {
+      const page = pageOf.get(alert.id);
+      const { recipients } = page ?? alert;
+      const event = { kind: AlertEventKind.UNSPECIFIED, notify: page !== undefined, recipients, alert };
+      return {
+        ...event,
+        at: dateOf(alert.raisedAt),
+        kind: "open",
+        reason: page?.reason ?? PageReason.UNSPECIFIED,
+        heldBack: alert.heldBack,
+        people: [
+          ...describePeople(event, timeOfDay),
+          !page || alert.accepted ? describeWhoHasIt(alert) : undefined,
+        ],
+        cursor,
+      };
+    });
   }
   if (update.type !== "event" || update.event.alert === undefined) return [];
-  const { at, kind, notify, reason, heldBack, alert } = update.event;
+  const { at, kind, notify, reason, heldBack, alert, recipients } = update.event;
   return [
     {
       at: dateOf(at),
@@ -77,6 +91,8 @@ function linesOf(update: AlertUpdate): Line[] {
       reason,
       heldBack,
       alert,
+      recipients,
+      people: describePeople(update.event, timeOfDay),
       cursor: update.cursor,
     },
   ];
@@ -91,6 +107,7 @@ function describe(line: Line): string {
     ["open", "acknowledged"].includes(kind) && by && `acknowledged by ${actorOf(by)}`,
     ["acknowledged", "closed", "withdrawn"].includes(kind) && by?.reason,
     describeFollowUp(alert, Date.now(), timeOfDay),
+    ...line.people,
     alert.provisional && "provisional",
   ]);
   return joinPresent(
@@ -161,6 +178,9 @@ function csvPrinter(): (update: AlertUpdate) => Promise<void> {
       { name: "level", value: ({ alert }) => levelOf(alert) },
       { name: "reason", value: ({ reason }) => enumName(PageReason, reason) },
       { name: "held_back", value: ({ heldBack }) => enumName(HoldReason, heldBack) },
+      { name: "recipients", value: ({ recipients }) => namesOf(recipients) },
+      { name: "accepted_by", value: ({ alert }) => alert.accepted?.actor },
+      { name: "no_responder", value: ({ alert }) => enumName(NoResponder, alert.noResponder) },
     ],
   });
   return (update) => {

@@ -18,7 +18,9 @@ export const REACH_SOURCES = {
     WHERE kind IN ('accepted', 'declined', 'acknowledged') AND ${inPeriod("at")} AND ${ON_WARDS}`,
 };
 
-const ANSWER_COUNTS = ["accepted", "declined", "acknowledged"].map((kind) => `${countOf(`kind = '${kind}'`)} AS ${kind}`);
+const ANSWER_COUNTS = ["accepted", "declined", "acknowledged"].map(
+  (kind) => `${countOf(`kind = '${kind}'`)} AS ${kind}`,
+);
 
 export const REACH_LISTS = {
   reach: `
