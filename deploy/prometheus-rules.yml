@@ -177,3 +177,17 @@ groups:
         labels: { severity: page }
         annotations:
           summary: The identity provider is failing {{ $labels.instance }}, so staff may not be able to sign in. See the log.
+
+      - alert: WardwatchRotaGapAhead
+        expr: min by (ward, level) (wardwatch_rota_next_gap_seconds) > 0 < 86400
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: "Ward {{ $labels.ward }} has a gap for a {{ $labels.level }} within a day. Run wardwatch rota gaps."
+
+      - alert: WardwatchRotaGap
+        expr: min by (ward, level) (wardwatch_rota_next_gap_seconds) == 0
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: "Ward {{ $labels.ward }} has beds with no {{ $labels.level }} on duty. Run wardwatch rota gaps."

@@ -3,6 +3,7 @@ import "./styles/theme.css";
 import "./styles/frame.css";
 import "./styles/marks.css";
 import "./styles/board.css";
+import "./styles/on-duty.css";
 import "./styles/patient.css";
 import "./styles/dialog.css";
 import { render } from "preact";

@@ -20,6 +20,7 @@ import { addPolicyCommands } from "./policy/command.js";
 import { addReplayCommand } from "./replay/command.js";
 import { addReportCommand } from "./report/command.js";
 import { addReviewCommand } from "./review/command.js";
+import { addRotaCommands } from "./rota/command.js";
 import { addScoresCommand } from "./scores/command.js";
 import { addSendCommand } from "./send/command.js";
 import { addServeCommand } from "./serve/command.js";
@@ -33,7 +34,7 @@ const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> 
   "Running:": [addDemoCommand, addServeCommand, addDoctorCommand, addBackupCommands],
   "Files:": [addReplayCommand, addSendCommand, addBacktestCommand],
   "Patients:": [addBoardCommand, addScoresCommand, addObservationsCommand, addTimelineCommand],
-  "Alerts:": [addWatchCommand, addAlertCommands, addReviewCommand, addReportCommand],
+  "Alerts:": [addWatchCommand, addAlertCommands, addReviewCommand, addRotaCommands, addReportCommand],
   "Stays:": [addStayCommands],
   "Corrections:": [addCorrectionCommands],
   "Administration:": [addPolicyCommands, addKeyCommands, addFeedCommands],

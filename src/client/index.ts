@@ -5,6 +5,7 @@ import { EncounterService } from "../../gen/ts/wardwatch/v1/encounter_service_pb
 import { FeedService } from "../../gen/ts/wardwatch/v1/feed_service_pb.js";
 import { PolicyService } from "../../gen/ts/wardwatch/v1/policy_service_pb.js";
 import { ReportService } from "../../gen/ts/wardwatch/v1/report_service_pb.js";
+import { RotaService } from "../../gen/ts/wardwatch/v1/rota_service_pb.js";
 import {
   type AcknowledgeAlertRequestSchema,
   type AcknowledgeAlertResponse,
@@ -28,6 +29,7 @@ export * from "../../gen/ts/wardwatch/v1/feed_service_pb.js";
 export * from "../../gen/ts/wardwatch/v1/observation_pb.js";
 export * from "../../gen/ts/wardwatch/v1/policy_service_pb.js";
 export * from "../../gen/ts/wardwatch/v1/report_service_pb.js";
+export * from "../../gen/ts/wardwatch/v1/rota_service_pb.js";
 export * from "../../gen/ts/wardwatch/v1/scores_pb.js";
 export * from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
 export type { ConnectOptions, TlsOptions } from "./channel.js";
@@ -44,6 +46,7 @@ export interface WardwatchClient {
   readonly policy: Client<typeof PolicyService>;
   readonly feeds: Client<typeof FeedService>;
   readonly reports: Client<typeof ReportService>;
+  readonly rota: Client<typeof RotaService>;
   readonly access: Client<typeof AccessService>;
   /**
    * Sends any number of observations and series, and retries while the service is out of reach or busy.
@@ -79,6 +82,7 @@ export function connect(options: ConnectOptions = {}): WardwatchClient {
     policy: createClient(PolicyService, channel),
     feeds: createClient(FeedService, channel),
     reports: createClient(ReportService, channel),
+    rota: createClient(RotaService, channel),
     access: createClient(AccessService, channel),
     ingest: (request, call = {}) => ingest(scoring, channel.closed, request, call),
     acknowledge: (request, call = {}) =>

@@ -12,7 +12,7 @@ import { checkMovement, type Movement } from "../hospital/movement.js";
 import { runAsync } from "../hospital/procedure.js";
 import { applyMovement, type MovementOutcome } from "../hospital/reconcile.js";
 import type { Policy } from "../policy/policy.js";
-import { NO_ROTA, type Rota } from "../rota/rota.js";
+import type { Rota } from "../rota/rota.js";
 import type { Availability } from "./availability.js";
 import { BedSettler } from "./bed-settler.js";
 import { Committer, RANDOM_IDS } from "./commit/committer.js";
@@ -37,6 +37,8 @@ import { PeriodicTask } from "./periodic-task.js";
 import { Policies } from "./policies.js";
 import { Rejections } from "./rejections.js";
 import { ReleaseTooOld } from "./release.js";
+import { RotaCopy } from "./rota/rota-copy.js";
+import { Rotas } from "./rota/rotas.js";
 import type { SharedCache } from "./shared-cache.js";
 import { Snapshots } from "./state/snapshots.js";
 import { StateCache } from "./state/state-cache.js";
@@ -73,6 +75,7 @@ export class Engine {
   readonly availability: Pick<Availability, "degraded" | "require" | "onChange">;
   readonly locks: Pick<LockedEncounters, "ids">;
   readonly feeds: Feeds;
+  readonly rotas: Rotas;
   private readonly context: Context;
   private readonly stores: Stores;
   private readonly policies: Policies;
@@ -84,6 +87,7 @@ export class Engine {
   private readonly ticker: Ticker;
   private readonly bedSettler: BedSettler;
   private readonly housekeeping: PeriodicTask;
+  readonly #rota: RotaCopy;
   readonly #committer: Committer;
   readonly #hospital: StoredHospital;
   readonly #directoryLoader: DirectoryLoader;
@@ -100,6 +104,7 @@ export class Engine {
     const { clock, retentionClock, log } = context;
     const store = stores.encounters;
     const policies = new Policies(stores.policies, cache, context);
+    const rota = new RotaCopy(stores.rota.following, cache, context);
     const snapshots = new Snapshots(cache);
     const states = new StateCache(store, stores.observations, snapshots, policies, context);
     const logReader = new LogReader(stores.log, stores.backlog, cache, context);
@@ -195,10 +200,12 @@ export class Engine {
       (id, command) => committer.submit(id, command, true),
       context,
     );
+    this.#rota = rota;
+    this.rotas = new Rotas(stores.rota.callers, rota, cache, context);
     this.feeds = new Feeds(stores.feeds, policies, () => this.rota, logReader, context);
     this.#probe = new DatabaseProbe(
       stores,
-      () => Promise.all([policies.refresh(), logReader.catchUp()]),
+      () => Promise.all([policies.refresh(), rota.refresh(), logReader.catchUp()]),
       context,
     );
     this.housekeeping = new PeriodicTask("housekeeping", log, async () => {
@@ -230,6 +237,7 @@ export class Engine {
     // A replica that is too old for the database still starts, so that it can say so and can recover.
     await this.stores.compatibility.check().catch(noteIfTooOld);
     await this.policies.start().catch(noteIfTooOld);
+    await this.#rota.start().catch(noteIfTooOld);
     await this.logReader.start().catch(noteIfTooOld);
     await this.#locations.start().catch(noteIfTooOld);
     // An outage may come before any message has named a site.
@@ -237,6 +245,7 @@ export class Engine {
     this.#provisional.start();
     this.#rejections.start();
     this.feeds.start();
+    this.rotas.start();
     this.ticker.start();
     this.bedSettler.start();
     this.#unreadableRows.start();
@@ -266,7 +275,7 @@ export class Engine {
 
   /** This is the rota in force, which may be up to a second behind another replica's change. */
   get rota(): Rota {
-    return NO_ROTA;
+    return this.#rota.current;
   }
 
   /** Resolves once `policy` reflects every change that was made before the call. */
@@ -361,6 +370,8 @@ export class Engine {
       this.housekeeping,
       this.#rejections,
       this.feeds,
+      this.rotas,
+      this.#rota,
       this.policies,
       this.logReader,
     ];

@@ -1,4 +1,4 @@
-export type Topic = "log" | "policy";
+export type Topic = "log" | "policy" | "rota";
 
 /**
  * This is what the engine needs of Redis. No method fails or waits for long. Whatever is read from it is

@@ -1,6 +1,7 @@
 import type { RejectionStore } from "../history/queries.js";
 import type { AccessLogStore } from "./access-store.js";
 import type { FeedStores } from "./feeds/store.js";
+import type { RotaStore } from "./rota/store.js";
 import type {
   AddressStore,
   CompatibilityCheck,
@@ -21,6 +22,8 @@ export interface Stores {
   readonly log: LogStore;
   readonly addresses: AddressStore & OverlappingStayStore;
   readonly policies: PolicyStore;
+  /** The rota is followed on connections that its callers cannot use up. */
+  readonly rota: Readonly<Record<"following" | "callers", RotaStore>>;
   readonly rejections: RejectionStore;
   readonly feeds: FeedStores;
   readonly housekeeping: HousekeepingStore;

@@ -18,11 +18,21 @@ export async function readObservationFile(path: string, options: ReadOptions): P
   return readObservations(await FileContent.open(path), options);
 }
 
-/** Opens any other CSV file, gzipped or not. */
-export async function openCsv(path: string): Promise<CsvText> {
+/** Opens any other CSV file, gzipped or not. A spreadsheet's "Unicode text" names UTF-16 in its first two bytes. */
+export async function openCsv(path: string, charsetName?: string): Promise<CsvText> {
   const content = await FileContent.open(path);
-  const head = decode(await content.head(HEAD_BYTES), DEFAULT_CHARSET);
-  return surveyCsv(head, () => textOf(content.chunks(), DEFAULT_CHARSET));
+  const start = await content.head(HEAD_BYTES);
+  const isUtf16 = ["fffe", "feff"].includes(start.toString("hex", 0, 2));
+  const charset = namedCharset(charsetName) ?? (isUtf16 ? "utf-16" : DEFAULT_CHARSET);
+  return surveyCsv(decode(start, charset), () => textOf(content.chunks(), charset));
+}
+
+function namedCharset(name: string | undefined): string | undefined {
+  const charset = name === undefined ? undefined : findCharset(name);
+  if (name === undefined || charset !== undefined) return charset;
+  throw new UnreadableFile(
+    `${quote(name)} is not a character set; use a name such as windows-1252 or 8859/1`,
+  );
 }
 
 export function checkTimezone(timezone: string | undefined): void {
@@ -33,11 +43,7 @@ export function checkTimezone(timezone: string | undefined): void {
 export async function readObservations(content: FileContent, options: ReadOptions): Promise<ObservationFile> {
   checkTimezone(options.timezone);
   const start = await content.head(HEAD_BYTES);
-  const named = options.charset === undefined ? undefined : findCharset(options.charset);
-  if (options.charset !== undefined && named === undefined)
-    throw new UnreadableFile(
-      `${quote(options.charset)} is not a character set; use a name such as windows-1252 or 8859/1`,
-    );
+  const named = namedCharset(options.charset);
   if (isHl7(start))
     return readHl7(await content.whole(), {
       ...withNoPatient(options),

@@ -23,6 +23,7 @@ import type { Quota } from "./pool.js";
 import { PostgresQueries } from "./queries.js";
 import { PostgresRejections } from "./rejections.js";
 import { PostgresReports } from "./report/reports.js";
+import { PostgresRota } from "./rota.js";
 import { RowDecoder } from "./row-decoder.js";
 import { PostgresTimeline } from "./timeline.js";
 
@@ -96,6 +97,7 @@ export async function openPostgres(
       observations: new PostgresObservations(states, decoder),
       log: new PostgresEventLog(following, decoder),
       policies: new PostgresPolicies(following),
+      rota: { following: new PostgresRota(states), callers: new PostgresRota(callers) },
       accessLog: new PostgresAccessLog(states),
       addresses: new PostgresAddresses(states, decoder),
       rejections: new PostgresRejections(callers, decoder),

@@ -43,3 +43,14 @@ export function givesWardARota({ wardId, isShared }: Shift | StaffedLevel): bool
 export function overlaps(shift: Pick<Shift, "from" | "until">, from: number, until: number): boolean {
   return shift.from < until && from < shift.until;
 }
+
+/** Writes runs of numbered beds as a ward does: "1-6, 9". */
+export function describeBeds(beds: readonly string[]): string {
+  const runs: string[][] = [];
+  for (const bed of beds) {
+    const run = runs.at(-1);
+    if (run && /^\d+$/.test(bed) && Number(bed) === Number(run.at(-1)) + 1) run.push(bed);
+    else runs.push([bed]);
+  }
+  return runs.map((run) => (run.length > 1 ? `${run[0]}-${run.at(-1)}` : run[0])).join(", ");
+}

@@ -23,6 +23,7 @@ import type { Severity } from "../scores/rule.js";
 import type { DeliveryFigures } from "./board-and-delivery.js";
 import { feedMetrics } from "./feed-metrics.js";
 import { type Ports, portMetrics } from "./port-metrics.js";
+import { rotaMetrics } from "./rota-metrics.js";
 
 const SEVERITIES: readonly Severity[] = ["warning", "critical"];
 const MACHINE_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
@@ -175,6 +176,7 @@ export class Metrics implements Telemetry {
     const registry = Registry.merge([
       this.#registry,
       feedMetrics(this.engine()),
+      rotaMetrics(this.engine()),
       portMetrics(ports),
       processMetrics(),
     ]);

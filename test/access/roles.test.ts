@@ -7,6 +7,7 @@ import { RejectionSchema } from "../../gen/ts/wardwatch/v1/observation_pb.js";
 import { serveApi } from "../../src/api/access/serve-api.js";
 import {
   connect,
+  Escalation,
   MovementKind,
   RejectionReason,
   Role,
@@ -109,6 +110,12 @@ async function newScene() {
 
 function answerOf({ alertId, version }: Scene, { role }: Caller) {
   return { alertId, version, onBehalfOf: role === "pager" ? "dr-a" : "" };
+}
+
+/** It begins tomorrow, so that it changes nobody's pages in these tests. */
+function laterShift({ now }: Scene) {
+  const [startsAt, endsAt] = [24, 30].map((hours) => timestampFromMs(now + hours * HOUR));
+  return { personId: "someone", level: Escalation.NURSE, wardIds: [WARD], startsAt, endsAt };
 }
 
 async function first<Message>(open: (options: { signal: AbortSignal }) => AsyncIterable<Message>) {
@@ -330,6 +337,27 @@ const RPCS: Record<string, Row> = {
   SetPatientPolicy: {
     roles: CLINICIAN,
     call: (c, { encounterId }) => c.policy.setPatientPolicy({ encounterId, settings: "", reason }),
+  },
+
+  SetShifts: { roles: ADMIN, call: (c, s) => c.rota.setShifts({ shifts: [laterShift(s)] }) },
+  EndRota: { roles: ADMIN, call: (c) => c.rota.endRota({ wardId: WARD, reason }) },
+  ListShifts: { roles: [...READ, "pager"], call: (c) => c.rota.listShifts({ wardIds: [WARD] }) },
+  ListRotaGaps: { roles: [...READ, "pager"], call: (c) => c.rota.listRotaGaps({ wardIds: [WARD] }) },
+  TakeShift: { roles: CLINICIAN, call: (c, s) => c.rota.takeShift(laterShift(s)) },
+  RemoveShift: {
+    roles: CLINICIAN,
+    async call(c, s) {
+      const taken = await c.rota.takeShift(laterShift(s)).catch(() => admin.rota.takeShift(laterShift(s)));
+      return c.rota.removeShift({ shiftId: taken.shifts[0]!.id });
+    },
+  },
+  HandOverShift: {
+    roles: CLINICIAN,
+    async call(c, s, caller) {
+      const id = `${caller.name} to hand over`;
+      await admin.rota.setShifts({ shifts: [{ ...laterShift(s), id, personId: caller.name }] });
+      return c.rota.handOverShift({ shiftId: id, toPersonId: "next", toName: "Next" });
+    },
   },
 
   CreateKey: { roles: ADMIN, call: (c) => wardKey("made", c) },

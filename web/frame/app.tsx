@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { BoardPage } from "../board/board-page.js";
+import { OnDuty } from "../board/on-duty.js";
 import { Dialogs } from "../dialogs/dialogs.js";
 import { identity } from "../live/hospital-sign-in.js";
 import { patientId, wardId } from "../live/route.js";
@@ -26,6 +27,7 @@ export function App(): JSX.Element {
         <Header />
         <StatusBanner />
         <Summary />
+        {caller.value && !patientId.value && <OnDuty key={wardId.value} />}
       </header>
       <Page />
       <Dialogs key={identity.value} />

@@ -9,6 +9,7 @@ import { movementRpcs } from "./movements.js";
 import { observationRpcs } from "./observations.js";
 import { policyRpcs } from "./policy.js";
 import { reviewRpcs } from "./reviews.js";
+import { rotaRpcs } from "./rota/rota.js";
 import { scoreRpcs } from "./scores.js";
 import { stayRpcs } from "./stays.js";
 import { timelineRpcs } from "./timeline.js";
@@ -26,5 +27,6 @@ export function allRpcs(engine: Engine, history: History): Rpc[] {
     ...movementRpcs(engine),
     ...observationRpcs(engine, history),
     ...policyRpcs(engine, history),
+    ...rotaRpcs(engine),
   ];
 }

@@ -19,6 +19,8 @@ export interface CsvText {
   pieces(): AsyncIterable<string>;
 }
 
+export type HeaderLine = Pick<Header, "delimiter" | "line" | "offset">;
+
 type Visit = (cells: string[], line: number, spansLines: boolean) => void;
 
 export async function surveyCsv(head: string, pieces: CsvText["pieces"]): Promise<CsvText> {
@@ -33,14 +35,14 @@ export async function surveyCsv(head: string, pieces: CsvText["pieces"]): Promis
 }
 
 /** Visits the header and each record below it. */
-export async function forEachRecord(text: CsvText, header: Header, visit: Visit): Promise<void> {
+export async function forEachRecord(text: CsvText, header: HeaderLine, visit: Visit): Promise<void> {
   if (text.breaks - header.line > MAX_FILE_ITEMS)
     throw new UnreadableFile(`the file has more than ${MAX_FILE_ITEMS} rows; split it by encounter`);
   await (text.lastQuoteAt >= header.offset ? parseQuoted : splitLines)(text, header, visit);
 }
 
 /** With no quotes, a record is a line. Splitting it is several times quicker than a parser. */
-async function splitLines(text: CsvText, header: Header, visit: Visit): Promise<void> {
+async function splitLines(text: CsvText, header: HeaderLine, visit: Visit): Promise<void> {
   let { line } = header;
   let rest = Buffer.alloc(0);
   const take = (bytes: Buffer, start: number, end: number): void => {
@@ -65,7 +67,7 @@ async function splitLines(text: CsvText, header: Header, visit: Visit): Promise<
 }
 
 /** Lines are counted here, because csv-parse's `info` option is slow. */
-async function parseQuoted(text: CsvText, header: Header, visit: Visit): Promise<void> {
+async function parseQuoted(text: CsvText, header: HeaderLine, visit: Visit): Promise<void> {
   const parser = parse({
     delimiter: header.delimiter,
     record_delimiter: text.hasCarriageReturns ? ["\r\n", "\n", "\r"] : "\n",

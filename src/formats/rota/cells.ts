@@ -1,0 +1,87 @@
+/** The ways in which a rota names a level, a ward, beds, and having nobody. */
+
+import { plainName } from "../../clinical/codes/chart-names.js";
+import { Problem, quote } from "../../clinical/input.js";
+import { MAX_BEDS_OF_SHIFT } from "../../rota/check-shift.js";
+import { EVERY_WARD } from "../../rota/shift.js";
+
+export const NOT_PAGED = "none";
+export type RoleLevel = "nurse" | "nurse-in-charge" | "doctor" | "rapid-response" | typeof NOT_PAGED;
+
+/** The first that fits is taken, so a student nurse is not a nurse, and an outreach sister is not in charge. */
+const ROLES: readonly (readonly [RoleLevel, RegExp])[] = [
+  [
+    NOT_PAGED,
+    /\b(hca|hcsw|csw|cna|(care|nursing) assistant|support worker|student|clerk|housekeeper|porter)\b/,
+  ],
+  ["rapid-response", /\b(rapid ?response|outreach|cco|ccot|rrt|met|medical emergency|crash team)\b/],
+  [
+    "doctor",
+    /^(?!.*\b(nurse|sister|midwife|associate|assistant)\b).*\b(doctor|dr|sho|fy? ?[12]|(ct|st|imt) ?\d|spr|registrar|reg|consultant|resident|intern|hospitalist|attending|physician|md|rmo|(house|medical) officer)\b/,
+  ],
+  [
+    "nurse-in-charge",
+    /\b(in ?charge|nurseincharge|nic|sister|charge (nurse|rn)|ward manager|co ?ordinator|(shift|team) lead(er)?)\b/,
+  ],
+  ["nurse", /\b(nurse|rn|rgn|rmn|sn|s n|lpn|midwife|rm)\b/],
+];
+
+/** `own` has the hospital's own names for roles, by their `plainName`. */
+export function readLevel(text: string, own: ReadonlyMap<string, RoleLevel>): RoleLevel | Problem {
+  if (text === "") return new Problem("level", "missing", "the row has no role; add one, or give --level");
+  const words = text
+    .toLowerCase()
+    .replaceAll(".", "")
+    .replace(/[^a-z\d]+/g, " ");
+  return (
+    own.get(plainName(text)) ??
+    ROLES.find(([, pattern]) => pattern.test(words))?.[0] ??
+    new Problem("level", "invalid", `the role ${quote(text)} is not known; give its level with --role`)
+  );
+}
+
+export function readWards(text: string): string[] {
+  if (/^(?:all|every)(?: wards?)?$|^(?:whole )?hospital(?:[ -]wide)?$/i.test(text)) return [EVERY_WARD];
+  return text.split(/\s*[,;|]\s*/).filter(Boolean);
+}
+
+const BED_RANGE = /^([a-z]*) ?(\d+)-(?:\1 ?)?(\d+)$/i;
+const DATE =
+  /^\d+-(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|^[a-z]{3}-\d\d$|^\d+[-/.]\d+[-/.]\d{2,4}\b/i;
+
+/** An empty list is the whole ward. A range that runs backwards, such as 12-1, is the name of one bed. */
+export function readBeds(text: string): string[] | Problem {
+  if (/^(?:all(?: beds)?|whole ward|n\/?a|[-–*])?$/i.test(text)) return [];
+  const refuse = (cause: string): Problem =>
+    new Problem("beds", "invalid", `the beds ${quote(text)} ${cause}`);
+  if (DATE.test(text)) return refuse('look like a date, which a spreadsheet makes of 1-6; write "1 to 6"');
+  const parts = text
+    .replace(/\bbeds?\s*(?=\d|[a-z]\d)/gi, "")
+    .replace(/\s*(?:\p{Pd}|\bto\b)\s*/giu, "-")
+    .split(/\s*(?:[,;|&+]|\band\b)\s*|(?<=\d)\s+(?=[a-z]*\d)/i);
+  const beds: string[] = [];
+  for (const part of parts.filter(Boolean)) {
+    const [, prefix, first, last] = BED_RANGE.exec(part) ?? [];
+    const count = Number(last) - Number(first) + 1;
+    if (count > MAX_BEDS_OF_SHIFT) return refuse(`are more than ${MAX_BEDS_OF_SHIFT}`);
+    if (count > 0) beds.push(...Array.from({ length: count }, (_, at) => `${prefix}${Number(first) + at}`));
+    else beds.push(part);
+  }
+  return beds;
+}
+
+export function isYes(text: string): boolean {
+  return /^(?:y|yes|true|1|x|✓|✔)$/i.test(text);
+}
+
+export function isUnfilled(person: string): boolean {
+  return /^(?:vacant|vacancy|unfilled|unassigned|tbc|tba|tbd|gap|na|none|)$/.test(plainName(person));
+}
+
+const AWAY =
+  "o x do off dayoff rd rest restday al leave annualleave holiday sick sickleave sl study studyday studyleave " +
+  "ml matleave maternityleave toil cancelled canceled absent na";
+
+export function isAway(text: string): boolean {
+  return /^\p{Pd}+$/u.test(text) || AWAY.split(" ").includes(plainName(text));
+}
