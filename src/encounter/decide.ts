@@ -113,6 +113,7 @@ export function decide(
   const dueAt = Math.min(nextDueAt(draft), retryDueAt(record, env.now));
   record.dueAt = dueAt === Infinity ? undefined : dueAt;
   record.decidedAt = env.now;
+  if (env.rota.revision > 0) record.rotaRevision = env.rota.revision;
   changes.boardChanged ||= changes.events.length + changes.observations.length + changes.actions.length > 0;
   const exists = state !== undefined || command.kind === "admit" || outcomes.includes("accepted");
   const { chart, sentUpTo, signalWindows, checkpoints, readingsSinceCheckpoint, scores } = draft;

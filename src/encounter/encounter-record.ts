@@ -264,6 +264,8 @@ export interface EncounterRecord extends EncounterDetails {
   /** With `observationCount`, this shows whether the observations have changed while they were being read. */
   retractionCount?: number | undefined;
   policyRevision: number;
+  /** The last decision had this revision of the rota. If an alert is open, a later one for the ward calls for a tick. */
+  rotaRevision?: number | undefined;
   /** This identifies the settings that were last applied, so that a change of settings is noticed. */
   fingerprint: string;
   decidedAt: number;

@@ -43,7 +43,7 @@ import type { SharedCache } from "./shared-cache.js";
 import { Snapshots } from "./state/snapshots.js";
 import { StateCache } from "./state/state-cache.js";
 import { UnreadableRowReporter } from "./state/unreadable-rows.js";
-import type { AddressStore, PolicyRevision } from "./store.js";
+import type { AddressStore, PolicyRevision, Revisions } from "./store.js";
 import { StoredHospital } from "./stored-hospital.js";
 import type { Stores } from "./stores.js";
 import { Ticker } from "./ticker.js";
@@ -189,7 +189,8 @@ export class Engine {
     this.#locations = locations;
     const tick = async (id: string): Promise<Decision> =>
       runAsync(followUp(this.#hospital, id, await committer.submit(id, TICK, false)));
-    this.ticker = new Ticker({ store, tick, policies, locks }, context);
+    const revisions = (): Revisions => ({ policy: policies.current.revision, rota: rota.current.revision });
+    this.ticker = new Ticker({ store, tick, revisions, locks }, context);
     this.#rewind = new PeriodicTask("rewinding timers", log, async () => {
       for (const id of await stores.decidedAfter(clock() + MAX_DECIDED_AHEAD_MS)) await tick(id);
     });

@@ -109,13 +109,19 @@ export interface EncounterStore {
   readSeries(wanted: readonly (TimeRange & { encounterId: string })[]): Promise<StoredSeries[]>;
   readOriginals(wanted: readonly { source: string; senderId: string }[]): Promise<StoredObservation[]>;
   readSilences(): Promise<SilenceNotification[]>;
-  /** Returns encounters that have a timer due, or that were last judged under an older policy. */
+  /** Returns encounters that have a timer due, or were last judged under an older policy, or rota if an alert is open. */
   readDue(
     now: number,
-    policyRevision: number,
+    revisions: Revisions,
     except: readonly string[],
     limit: number,
   ): Promise<{ id: string; dueAt: number }[]>;
+}
+
+/** A replica decides with these revisions. */
+export interface Revisions {
+  readonly policy: number;
+  readonly rota: number;
 }
 
 export interface ObservationQuery {

@@ -3,8 +3,7 @@ import { EncounterLocked } from "../hospital/encounter-locked.js";
 import type { LockedEncounters } from "./commit/locked-encounters.js";
 import { type Context, logBug } from "./context.js";
 import { PeriodicTask } from "./periodic-task.js";
-import type { Policies } from "./policies.js";
-import type { EncounterStore } from "./store.js";
+import type { EncounterStore, Revisions } from "./store.js";
 
 const POLL_MS = 250;
 const TICKS_AT_ONCE = 300;
@@ -12,7 +11,7 @@ const TICKS_AT_ONCE = 300;
 export interface TickerParts {
   readonly store: Pick<EncounterStore, "readDue">;
   readonly tick: (encounterId: string) => Promise<unknown>;
-  readonly policies: Policies;
+  readonly revisions: () => Revisions;
   readonly locks: LockedEncounters;
 }
 
@@ -52,14 +51,14 @@ export class Ticker {
   }
 
   async #tickDue(): Promise<void> {
-    const { store, policies, locks } = this.parts;
+    const { store, revisions, locks } = this.parts;
     const { clock, telemetry, availability } = this.context;
     locks.forgetUnseen();
     while (!availability.degraded && !this.#stopped) {
       for (const id of locks.idsToCheck.slice(0, TICKS_AT_ONCE)) void this.#tick(id);
       const now = clock();
       const except = [...this.#underWay.keys(), ...locks.ids];
-      const due = await store.readDue(now, policies.current.revision, except, TICKS_AT_ONCE);
+      const due = await store.readDue(now, revisions(), except, TICKS_AT_ONCE);
       telemetry.timersBehind(Math.max(0, ...due.map(({ dueAt }) => now - dueAt)));
       const ticks = due.map(({ id }) => this.#tick(id));
       if (due.length < TICKS_AT_ONCE || !(await mayGoOn(ticks))) return;

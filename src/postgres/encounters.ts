@@ -12,6 +12,7 @@ import {
   type EncounterLocation,
   type EncounterStore,
   type EncounterWrite,
+  type Revisions,
   type Stamp,
   type StampedRecord,
 } from "../engine/store.js";
@@ -95,6 +96,11 @@ const WANTED = "id NOT IN (SELECT unnest($4::text[]))";
 /** Timers come first, so that a change of policy for thousands of patients delays no escalation. */
 const READ_DUE = `
   (SELECT id, ${asMs("due_at")} AS "dueAt" FROM encounters WHERE due_at <= ${fromMs("$1")} AND ${WANTED} ORDER BY due_at LIMIT $3)
+  UNION ALL
+  (SELECT id, $1::float8 FROM encounters e WHERE $5::integer > 0 AND ${WANTED}
+    AND id = ANY (ARRAY(SELECT encounter_id FROM alerts WHERE open))
+    AND coalesce(rota_revision, 0) < (SELECT max(revision) FROM rota_wards WHERE ward_id IN (e.ward_id, '*') AND revision <= $5)
+    LIMIT $3)
   UNION ALL
   (SELECT id, $1::float8 FROM encounters WHERE on_board AND policy_revision < $2 AND ${WANTED} ORDER BY policy_revision LIMIT $3)
   LIMIT $3`;
@@ -248,10 +254,10 @@ export class PostgresEncounters implements EncounterStore {
 
   readDue(
     now: number,
-    policyRevision: number,
+    { policy, rota }: Revisions,
     except: readonly string[],
     limit: number,
   ): Promise<{ id: string; dueAt: number }[]> {
-    return this.reads.query({ name: "read due", text: READ_DUE }, [now, policyRevision, limit, except]);
+    return this.reads.query({ name: "read due", text: READ_DUE }, [now, policy, limit, except, rota]);
   }
 }

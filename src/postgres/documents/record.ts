@@ -110,6 +110,7 @@ export const RECORD = new DocumentType<EncounterRecord>({
     alertCount: z.int(),
     retractionCount: z.int().optional(),
     policyRevision: z.int(),
+    rotaRevision: z.int().optional(),
     fingerprint: z.string(),
     partlyDecidedAt: z.number().optional(),
     decidedAt: z.number(),

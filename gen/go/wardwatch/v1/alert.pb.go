@@ -487,7 +487,7 @@ type Alert struct {
 	// Why its last page went to everyone on the ward and to the fallback. It is cleared when the alert is
 	// acknowledged, when an acceptance holds it, and when someone comes on duty at its level.
 	NoResponder NoResponder `protobuf:"varint,26,opt,name=no_responder,json=noResponder,proto3,enum=wardwatch.v1.NoResponder" json:"no_responder,omitempty"`
-	// The people on duty whose alert it is now, highest level first. Empty on a ward that has no rota.
+	// The people on duty whose alert it is now, highest level first. On a ward that has no rota, only staff who are shared between wards.
 	Recipients []*Recipient `protobuf:"bytes,27,rep,name=recipients,proto3" json:"recipients,omitempty"`
 	// The people who have said that they cannot deal with it, oldest first, each with their reason.
 	Declined []*Attribution `protobuf:"bytes,28,rep,name=declined,proto3" json:"declined,omitempty"`

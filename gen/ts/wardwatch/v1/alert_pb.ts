@@ -196,7 +196,7 @@ export type Alert = Message<"wardwatch.v1.Alert"> & {
   noResponder: NoResponder;
 
   /**
-   * The people on duty whose alert it is now, highest level first. Empty on a ward that has no rota.
+   * The people on duty whose alert it is now, highest level first. On a ward that has no rota, only staff who are shared between wards.
    *
    * @generated from field: repeated wardwatch.v1.Recipient recipients = 27;
    */

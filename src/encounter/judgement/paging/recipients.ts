@@ -1,4 +1,4 @@
-/** Turns the level that an alert is for into the people on duty. A ward with no rota names nobody. */
+/** Turns the level that an alert is for into the people on duty. A ward with no rota names only shared staff. */
 
 import type { Rota, Shift } from "../../../rota/rota.js";
 import type { Draft } from "../../draft.js";
@@ -48,9 +48,14 @@ function hasDeclined({ declined }: Alert, { personId }: Shift): boolean {
 /** Gives the alert's level, or the first above it at which someone is on duty and has not declined. */
 export function addressOnWard(rota: Rota, alert: Alert, at: number, range: LevelRange): Addressing {
   const { wardId, escalation } = alert;
-  if (!rota.hasRota(wardId, at)) return { escalation, recipients: undefined, noResponder: undefined };
   const onDuty = shiftsFor(rota, alert, at).filter(({ level }) => level <= range.highest);
   const available = onDuty.filter((shift) => !hasDeclined(alert, shift));
+  // With no rota, an empty level is the ward's own staff, so the alert goes up early only if it is declined.
+  const isDeclined = onDuty.some((shift) => shift.level <= escalation && hasDeclined(alert, shift));
+  if (!rota.hasRota(wardId, at) && !isDeclined) {
+    const shared = recipientsUpTo(escalation, available);
+    return { escalation, recipients: shared?.length ? shared : undefined, noResponder: undefined };
+  }
   const reached = Math.min(...available.map(({ level }) => level).filter((level) => level >= escalation));
   if (reached !== Infinity)
     return { escalation: reached, recipients: recipientsUpTo(reached, available), noResponder: undefined };
@@ -85,6 +90,7 @@ export function involvesRota({ env: { rota }, now }: Draft, alert: Alert): boole
   return (
     alert.recipients !== undefined ||
     rota.hasRota(alert.wardId, now) ||
+    rota.onDuty(alert.wardId, "", now).length > 0 ||
     (alert.otherWardId !== undefined && rota.hasRota(alert.otherWardId, now))
   );
 }
