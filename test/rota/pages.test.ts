@@ -34,11 +34,11 @@ test("pages follow the rota through a change, the loss of a replica and an outag
   await eventually(() => [paged("7b"), paged("icu")]).toEqual([["first"], [""]]);
 
   hospital.advance(MINUTE);
-  await enter("second", "7b", Escalation.DOCTOR);
   await enter("shared", "*", Escalation.NURSE);
+  await eventually(() => [paged("7b").at(-1), paged("icu").at(-1)]).toEqual(["shared", "shared"]);
+  await enter("second", "7b", Escalation.DOCTOR);
   await a.stop();
-  await eventually(() => paged("7b").slice(0, 2)).toEqual(["first", "second"]);
-  await eventually(() => paged("icu")).toEqual(["", "shared"]);
+  await eventually(() => paged("7b")).toEqual(["first", "shared", "second"]);
 
   const client = new pg.Client({ connectionString: hospital.stores.databaseUrl });
   await client.connect();

@@ -40,7 +40,7 @@ export function readRotaRpcs(engine: Engine): Rpc[] {
               compare(keyOf(shift), after) > 0,
           )
           .sort((a, b) => compare(keyOf(a), keyOf(b)));
-        const { items, nextPageToken } = toMessagePage(found, size, keyOf, ShiftSchema, toShift);
+        const { items, nextPageToken } = await toMessagePage(found, size, keyOf, ShiftSchema, toShift);
         return { shifts: items, nextPageToken };
       },
     },
