@@ -20,6 +20,24 @@ scenarios:
       - expect: { alerts: { "threshold:HEART_RATE:high": warning } }
       - { patient: B, expect: { alerts: none } }
 
+  - name: It comes back for a pulse that had long hovered at the limit, and never recovered
+    steps:
+      - { at: "09:00", admit: { ward: north, bed: 4 } }
+      - { at: "09:30", ward: north, bed: 4, monitor: { pulse: 125 }, for: 3m }
+      - { ward: north, bed: 4, monitor: { pulse: [125, 118, 118] }, for: 27m }
+      - expect: { alerts: { "threshold:HEART_RATE:high": warning } }
+      - { ward: north, bed: 4, monitor: { pulse: 70 }, for: 3m, expect: { alerts: none } }
+      - transfer: { ward: south, bed: 1, since: "10:00" }
+        expect: { alerts: { "threshold:HEART_RATE:high": warning } }
+
+  - name: Hovering that never raised an alert restores none
+    steps:
+      - { at: "09:00", admit: { ward: north, bed: 4 } }
+      - { at: "09:30", ward: north, bed: 4, monitor: { pulse: [125, 118, 118] }, for: 30m }
+      - { ward: north, bed: 4, monitor: { pulse: 70 }, for: 3m }
+      - transfer: { ward: south, bed: 1, since: "10:00" }
+        expect: { alerts: none, notifications_so_far: 0 }
+
   - name: A patient who had recovered before they left gets no alert
     steps:
       - { at: "09:00", admit: { ward: north, bed: 4 } }

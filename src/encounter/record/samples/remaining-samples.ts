@@ -2,12 +2,15 @@
 
 import type { Series } from "../../../clinical/codes/check-input.js";
 import type { Code } from "../../../clinical/codes/codes.js";
-import { MINUTE_MS } from "../../../clinical/time.js";
+import { HOUR_MS, MINUTE_MS } from "../../../clinical/time.js";
 import type { Side } from "../../../policy/rules.js";
 import type { Draft } from "../../draft.js";
 import { lastEndBy } from "./intervals.js";
 import { sampleContextOf } from "./signal.js";
 import { addSamples, emptyWindow, firstSampleFrom, horizonMs, INSIDE, type SignalVerdict } from "./window.js";
+
+/** One decision cannot pause, so it plays no more of a hovering signal than this. */
+const LONGEST_HOVER_MS = 2 * HOUR_MS;
 
 export interface RemainingSamples {
   /** The last usable sample ended at this time. */
@@ -16,33 +19,51 @@ export interface RemainingSamples {
   readonly standing: readonly SignalVerdict[];
 }
 
-/** Reads the samples from shortly before `since`. */
+interface Played extends RemainingSamples {
+  /** The signal kept touching a limit throughout, so an alert from before these samples would have stayed open. */
+  readonly isHovering: boolean;
+}
+
+/** Reads the samples from shortly before `since`, and from longer before if those do not settle it. */
 export function remainingSamples(draft: Draft, code: Code, since: number): RemainingSamples {
-  const { signals: timing } = draft.settings;
+  const recent = playFrom(draft, code, since - 2 * horizonMs(draft.settings.signals) - MINUTE_MS);
+  return recent.isHovering ? playFrom(draft, code, since - LONGEST_HOVER_MS) : recent;
+}
+
+function playFrom(draft: Draft, code: Code, from: number): Played {
   const bySource = new Map<string, Series[]>();
-  for (const series of keptSeries(draft, code, since - 2 * horizonMs(timing) - MINUTE_MS))
+  for (const series of keptSeries(draft, code, from))
     if (series.code === code && !bySource.get(series.source)?.push(series))
       bySource.set(series.source, [series]);
   const sources = Array.from(bySource, ([source, all]) => play(draft, code, source, all));
   const usableAt = Math.max(-Infinity, ...sources.map((each) => each.usableAt));
-  const last = sources.filter((each) => each.usableAt > usableAt - timing.recoveryMs);
-  return { usableAt, standing: last.flatMap(({ standing }) => standing) };
+  const last = sources.filter((each) => each.usableAt > usableAt - draft.settings.signals.recoveryMs);
+  return {
+    usableAt,
+    standing: last.flatMap(({ standing }) => standing),
+    isHovering: last.some(({ isHovering }) => isHovering),
+  };
 }
 
-function play(draft: Draft, code: Code, source: string, all: Series[]): RemainingSamples {
+function play(draft: Draft, code: Code, source: string, all: Series[]): Played {
   const standing = new Map<Side, SignalVerdict>();
+  const levelOn = (side: Side): number => standing.get(side)?.sustained ?? INSIDE;
+  const leastTouched = new Map<Side, number>();
   const window = emptyWindow({ code, source }, "");
   const context = sampleContextOf(draft, window, (verdict) => {
-    const level = Math.max(
-      verdict.sustained,
-      Math.min(verdict.touched, standing.get(verdict.side)?.sustained ?? INSIDE),
-    );
-    if (level === INSIDE) standing.delete(verdict.side);
-    else if (level === verdict.sustained || level !== standing.get(verdict.side)?.sustained)
-      standing.set(verdict.side, { ...verdict, sustained: level });
+    const { side, sustained, touched } = verdict;
+    leastTouched.set(side, Math.min(touched, leastTouched.get(side) ?? touched));
+    const level = Math.max(sustained, Math.min(touched, levelOn(side)));
+    if (level === INSIDE) standing.delete(side);
+    else if (level === sustained || level !== levelOn(side))
+      standing.set(side, { ...verdict, sustained: level });
   });
   for (const series of all.sort((a, b) => a.start - b.start)) addSamples(window, series, context);
-  return { usableAt: lastEndBy(window.usable), standing: [...standing.values()] };
+  return {
+    usableAt: lastEndBy(window.usable),
+    standing: [...standing.values()],
+    isHovering: [...leastTouched].some(([side, touched]) => touched > levelOn(side)),
+  };
 }
 
 /** A series that began before the patient left its bed is withdrawn whole, and routing will bring back its first part. */
