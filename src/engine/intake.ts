@@ -29,6 +29,7 @@ import type { Context } from "./context.js";
 import type { DirectoryLoader } from "./directory-loader.js";
 import type { Policies } from "./policies.js";
 import type { Rejections } from "./rejections.js";
+import { Semaphore } from "./semaphore.js";
 import { nextSlice, runInSlices } from "./slices.js";
 import type { AddressStore } from "./store.js";
 
@@ -37,6 +38,8 @@ export const MAX_ITEMS_PER_BATCH = 10_000;
 const MAX_SERIES_MINUTES = 20_000;
 /** A batch of no more charted observations than this is taken to have a person waiting for it. */
 const MAX_URGENT_ITEMS = 200;
+/** Follow-ups use the connections that load every patient's state, so one batch must not take them all. */
+const FOLLOW_UPS_AT_ONCE = 2;
 
 const HELD_FOR_LOCK = new Problem(
   "encounter_id",
@@ -233,6 +236,7 @@ export class Intake {
     // A sender repeats what is refused, and other patients' readings would wait behind it until a lock had ended.
     const mayRefuse =
       routes.commands.size === 1 && !progress.part && !progress.sender.sendsInOrder && !progress.isRefiling;
+    let followUps: Semaphore | undefined;
     for (const [encounterId, command] of routes.commands) {
       work.push(
         committer
@@ -242,7 +246,9 @@ export class Intake {
               const result = resultOf(decision, progress.sender.wantsScores);
               if (result && !decision.outcomes.every(hadLeftBed)) progress.encounters.push(result);
               forEachOutcome(command, decision.outcomes, (entry, outcome) => note(entry, outcome, decision));
-              return decision.followUps.length > 0 ? this.parts.followUp(encounterId, decision) : undefined;
+              if (decision.followUps.length === 0) return undefined;
+              followUps ??= new Semaphore(FOLLOW_UPS_AT_ONCE);
+              return followUps.run(1, () => this.parts.followUp(encounterId, decision));
             },
             (error: unknown) => {
               const decision = error instanceof EncounterLocked && !mayRefuse ? error.decision : undefined;

@@ -57,3 +57,21 @@ test("Isolated: while the access log is locked a read is refused, and readings a
     ["GetScores", "Ingest", "SubscribeAlerts"].map((method) => ({ method: `ScoringService/${method}` })),
   );
 });
+
+test("Isolated: looking up a batch's new patients leaves connections for another patient's result", async () => {
+  const hospital = await startHospital();
+  onTestFinished(hospital.stop);
+  const { client, clock, stores } = hospital;
+  const release = await hold(stores.databaseUrl, "LOCK patients");
+  const observations = Array.from({ length: 100 }, (_, index) =>
+    readings({ encounterId: `e${index}`, patientId: `p${index}` }, clock(), { HEART_RATE: 70 }),
+  ).flat();
+  const batch = statusOf(client.scoring.ingest({ observations }));
+  const waiting = () =>
+    sql(stores.databaseUrl, "SELECT FROM pg_locks WHERE relation = 'patients'::regclass AND NOT granted");
+  await eventually(async () => (await waiting()).length).toBeGreaterThan(0);
+  const result = client.scoring.ingest({ observations: readings("sick", clock(), { POTASSIUM: 7 }) });
+  expect(await statusOf(result)).toBe("OK");
+  await release();
+  await batch;
+});
