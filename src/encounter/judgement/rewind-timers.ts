@@ -18,7 +18,7 @@ export function rewindTimers(draft: Draft): void {
   if (aheadMs <= MAX_DECIDED_AHEAD_MS) return;
   const back: Rewind = (at) => (at !== undefined && at > now ? at - aheadMs : at) as typeof at;
 
-  const { review, comfortCare, override } = record;
+  const { review, comfortCare, override, lastCommand } = record;
   record.decidedAt = record.dueAt = now;
   record.overdueAt = back(record.overdueAt);
   record.pausedUntil = back(record.pausedUntil);
@@ -32,7 +32,19 @@ export function rewindTimers(draft: Draft): void {
     since: back(shared.since),
     checkAt: back(shared.checkAt),
   }));
+  record.lastCommand = lastCommand && { ...lastCommand, at: back(lastCommand.at) };
+  rewindEndings(draft);
   for (const alert of draft.alerts.slice()) updateAlert(draft, alert, "updated", timersOf(alert, back));
+}
+
+/** Readings from before these times raise no alert, so they move only as far as the present. */
+function rewindEndings({ record, now }: Draft): void {
+  const { lapsedComfortCare: plan, signals } = record;
+  record.lapsedComfortCare = plan && { ...plan, at: Math.min(plan.at, now) };
+  record.signals = signals.map((signal) => ({
+    ...signal,
+    endedAt: signal.endedAt && Math.min(signal.endedAt, Math.max(now, signal.usableAt)),
+  }));
 }
 
 function timersOf(alert: Alert, back: Rewind): Partial<Alert> {
