@@ -11,6 +11,7 @@ import { monitors, mostBeds, soak, ungathered } from "./workloads/monitors.js";
 import { board, fanOut } from "./workloads/readers.js";
 import { DEFAULT_REPLAY_FILE, replay, replayMemory } from "./workloads/replay.js";
 import { report } from "./workloads/report.js";
+import { webhook } from "./workloads/webhook.js";
 
 type Workload = (rig: Rig, quick: boolean) => Figures | Promise<Figures>;
 
@@ -18,6 +19,7 @@ const HEADLINE: Record<string, Workload> = {
   ingest,
   mllp,
   monitors,
+  webhook,
   "most-beds": mostBeds,
   "fan-out": fanOut,
   board,

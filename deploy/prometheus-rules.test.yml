@@ -72,7 +72,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: page }
             exp_annotations:
-              summary: Open alerts have no subscriber. Check the pager gateway and the wards' boards.
+              summary: Open alerts reach no working destination or subscriber. Check the pager gateway and the wards' boards.
 
   - name: warnings may wait
     interval: 1m
@@ -379,3 +379,93 @@ tests:
           - exp_labels: { severity: page, ward: 7b, level: doctor }
             exp_annotations:
               summary: Ward 7b has beds with no doctor on duty. Run wardwatch rota gaps.
+
+  - name: a failing destination is reported at once, and once
+    interval: 1m
+    input_series:
+      - series: wardwatch_destination_failing{instance="a", destination="pager"}
+        values: 0x4 1x5
+      - series: wardwatch_destination_failing{instance="b", destination="pager"}
+        values: 0x4 1x5
+    alert_rule_test:
+      - { alertname: WardwatchDestinationFailing, eval_time: 4m, exp_alerts: [] }
+      - alertname: WardwatchDestinationFailing
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: { severity: page, destination: pager }
+            exp_annotations:
+              summary: pager is taking no messages. "wardwatch destinations" says why.
+
+  - name: a takeover is not reported, but a destination that nobody takes over is
+    interval: 1m
+    input_series:
+      - series: wardwatch_destination_unattended{instance="a", destination="pager"}
+        values: 0 1 0 0 1x5
+    alert_rule_test:
+      - { alertname: WardwatchDestinationUnattended, eval_time: 1m, exp_alerts: [] }
+      - alertname: WardwatchDestinationUnattended
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: { severity: page, destination: pager }
+            exp_annotations:
+              summary: No replica is delivering to pager. See the replicas' logs.
+
+  - name: a stuck message is reported, unless its destination is failing
+    interval: 1m
+    input_series:
+      - series: wardwatch_destination_longest_wait_seconds{instance="a", destination="pager"}
+        values: 0+40x5
+      - series: wardwatch_destination_longest_wait_seconds{instance="a", destination="spare"}
+        values: 0+40x5
+      - series: wardwatch_destination_failing{instance="a", destination="spare"}
+        values: 1x5
+    alert_rule_test:
+      - { alertname: WardwatchDestinationBehind, eval_time: 1m, exp_alerts: [] }
+      - alertname: WardwatchDestinationBehind
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { severity: page, destination: pager }
+            exp_annotations:
+              summary: pager takes some messages, but one has waited over a minute.
+
+  - name: one refusal is reported
+    interval: 1m
+    input_series:
+      - series: wardwatch_destination_attempts_total{instance="a", destination="pager", result="refused"}
+        values: 0x4 1x5
+    alert_rule_test:
+      - { alertname: WardwatchDestinationRefusing, eval_time: 4m, exp_alerts: [] }
+      - alertname: WardwatchDestinationRefusing
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: page, destination: pager }
+            exp_annotations:
+              summary: pager has refused a message for good. The log gives the cause.
+
+  - name: files may differ while replicas are restarted in turn
+    interval: 1m
+    input_series:
+      - series: wardwatch_destination_files_differ{instance="a", destination="pager"}
+        values: 1x40
+    alert_rule_test:
+      - { alertname: WardwatchDestinationFilesDiffer, eval_time: 20m, exp_alerts: [] }
+      - alertname: WardwatchDestinationFilesDiffer
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: { severity: ticket, destination: pager }
+            exp_annotations:
+              summary: The replicas' files differ on pager, so a takeover would change who is paged.
+
+  - name: a worker that confirms nothing is reported
+    interval: 1m
+    input_series:
+      - series: wardwatch_stalled_workers{instance="a"}
+        values: 0x4 1x5
+    alert_rule_test:
+      - { alertname: WardwatchWorkerStalled, eval_time: 4m, exp_alerts: [] }
+      - alertname: WardwatchWorkerStalled
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations:
+              summary: The worker of a named subscription takes pages and confirms none. Check the pager gateway.

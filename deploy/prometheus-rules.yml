@@ -37,7 +37,7 @@ groups:
         for: 2m
         labels: { severity: page }
         annotations:
-          summary: Open alerts have no subscriber. Check the pager gateway and the wards' boards.
+          summary: Open alerts reach no working destination or subscriber. Check the pager gateway and the wards' boards.
 
       - alert: WardwatchCriticalAlertUnanswered
         expr: max(wardwatch_longest_wait_seconds{severity="critical"}) > 20 * 60
@@ -191,3 +191,42 @@ groups:
         labels: { severity: page }
         annotations:
           summary: "Ward {{ $labels.ward }} has beds with no {{ $labels.level }} on duty. Run wardwatch rota gaps."
+
+      # A destination has already failed for 15 seconds when it is first reported, so this rule adds no wait.
+      - alert: WardwatchDestinationFailing
+        expr: max by (destination) (wardwatch_destination_failing) == 1
+        labels: { severity: page }
+        annotations:
+          summary: '{{ $labels.destination }} is taking no messages. "wardwatch destinations" says why.'
+
+      - alert: WardwatchDestinationUnattended
+        expr: min by (destination) (wardwatch_destination_unattended) == 1
+        for: 1m
+        labels: { severity: page }
+        annotations:
+          summary: No replica is delivering to {{ $labels.destination }}. See the replicas' logs.
+
+      - alert: WardwatchDestinationBehind
+        expr: max by (destination) (wardwatch_destination_longest_wait_seconds) > 60 unless max by (destination) (wardwatch_destination_failing) == 1
+        labels: { severity: page }
+        annotations:
+          summary: "{{ $labels.destination }} takes some messages, but one has waited over a minute."
+
+      - alert: WardwatchDestinationRefusing
+        expr: sum by (destination) (increase(wardwatch_destination_attempts_total{result="refused"}[15m])) > 0
+        labels: { severity: page }
+        annotations:
+          summary: "{{ $labels.destination }} has refused a message for good. The log gives the cause."
+
+      - alert: WardwatchDestinationFilesDiffer
+        expr: max by (destination) (wardwatch_destination_files_differ) == 1
+        for: 30m
+        labels: { severity: ticket }
+        annotations:
+          summary: The replicas' files differ on {{ $labels.destination }}, so a takeover would change who is paged.
+
+      - alert: WardwatchWorkerStalled
+        expr: max(wardwatch_stalled_workers) > 0
+        labels: { severity: page }
+        annotations:
+          summary: The worker of a named subscription takes pages and confirms none. Check the pager gateway.

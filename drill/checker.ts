@@ -14,6 +14,7 @@ import {
   type ScoresSeen,
   type Span,
 } from "./history.js";
+import { pagesDelivered, pagesInOrder, sameId } from "./page-checks.js";
 
 export interface Limits {
   readonly answerMs: number;
@@ -220,6 +221,9 @@ const CHECKS: Record<string, Check> = {
   "One clock": oneClock,
   "Prompt answer": promptAnswer,
   "Provisional alerts": provisional,
+  "Pages delivered": pagesDelivered,
+  "Same id": sameId,
+  "Pages in order": pagesInOrder,
   "No crash": ({ mishaps }) => mishaps,
 };
 

@@ -1,12 +1,15 @@
-/** Two replicas under load, with faults dealt in rounds of one or two. Everything is mended between rounds. */
+/** Two replicas under load, with faults dealt in rounds of up to three. Everything is mended between rounds. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { DestinationState } from "../src/client/index.js";
 import { DEFAULT_REDIS_PREFIX } from "../src/redis/cache.js";
 import { gapless, provisional } from "./checker.js";
 import { Dice } from "./dice.js";
-import { type Mend, POSTGRES_FAULTS, REDIS_FAULTS, REPLICA_FAULTS } from "./faults.js";
+import { type Mend, POSTGRES_FAULTS, RECEIVER_FAULTS, REDIS_FAULTS, REPLICA_FAULTS } from "./faults.js";
 import { HeavyCallers } from "./heavy-callers.js";
 import { emptyHistory, type Request, type Round } from "./history.js";
+import { pagesDelivered } from "./page-checks.js";
 import { Pager } from "./pager.js";
+import type { Receivers } from "./receivers.js";
 import { readLog, readOpenAlerts, readStored } from "./record.js";
 import { attempt, Senders, toScoresSeen, WARDS } from "./senders.js";
 import { Staff } from "./staff.js";
@@ -16,18 +19,24 @@ import type { Replica } from "./stage/replica.js";
 import { cameTrue, until } from "./stage/waiting.js";
 import { CONNECTIONS_EXHAUSTED, ROWS_LOCKED, STRAINS } from "./strains.js";
 
-const FAULTS = { postgres: POSTGRES_FAULTS, redis: REDIS_FAULTS, replica: REPLICA_FAULTS, strain: STRAINS };
+const FAULTS = {
+  postgres: POSTGRES_FAULTS,
+  redis: REDIS_FAULTS,
+  replica: REPLICA_FAULTS,
+  receiver: RECEIVER_FAULTS,
+  strain: STRAINS,
+};
 type Part = keyof typeof FAULTS;
 
-/** What fails together, in the order that it fails. Twenty-six faults hold every kind. */
+/** What fails together, in the order that it fails. Thirty-two faults hold every kind. */
 const ROUNDS: readonly (readonly Part[])[] = [
-  ["postgres"],
+  ["receiver", "postgres"],
   ["redis"],
   ["redis", "postgres"],
   ["redis", "postgres"],
   ["postgres", "replica"],
-  ["redis", "replica"],
-  ["strain"],
+  ["receiver", "redis", "replica"],
+  ["receiver", "strain"],
   ["strain"],
   ["strain"],
 ];
@@ -40,6 +49,7 @@ export interface Cast {
   readonly postgres: PostgresPair;
   readonly redis: RedisGroup;
   readonly replicas: readonly Replica[];
+  readonly receivers: Receivers;
 }
 
 export class Drill {
@@ -71,6 +81,10 @@ export class Drill {
 
   async run(faultCount: number, onRound: (round: Round) => void): Promise<void> {
     await this.#callPagersHome();
+    await until("every destination is being delivered to", async () => {
+      const listed = await this.cast.replicas[0]?.client.destinations.listDestinations({});
+      return listed?.destinations.every(({ state }) => state === DestinationState.WORKING);
+    });
     const senders = new Senders(this.cast.replicas, this.history, this.seed, this.signal);
     const staff = new Staff(this.cast.replicas, this.history, this.seed, this.signal);
     await this.#settle();
@@ -91,7 +105,7 @@ export class Drill {
   }
 
   async #play(faults: ReadonlyMap<Part, string>, patients: readonly string[]): Promise<Round> {
-    const { postgres, redis, replicas } = this.cast;
+    const { postgres, redis, replicas, receivers } = this.cast;
     const from = Date.now();
     const victim = this.#dice.pick(replicas);
     const holdMs = this.#dice.between(...HOLD_MS);
@@ -107,6 +121,7 @@ export class Drill {
       postgres,
       redis,
       replicas,
+      receivers,
       victim,
       toLock,
       dice: this.#dice,
@@ -116,6 +131,7 @@ export class Drill {
     let canary: Request | undefined;
     for (const [part, name] of faults) {
       mends.set(part, await FAULTS[part][name]?.(scene));
+      if (part === "receiver") await this.#pageTroubledReceiver(victim);
       if (part === "postgres" || name === ROWS_LOCKED) {
         canary = await this.#sendCanary(canaryId, victim, !faults.has("redis"));
         const status = part === "postgres" ? "degraded" : "ok";
@@ -133,6 +149,7 @@ export class Drill {
       await mends.get("replica")?.();
     };
     await Promise.all([mendRecordThenReplica(), mends.get("redis")?.(), mends.get("strain")?.()]);
+    await mends.get("receiver")?.();
     await this.#settle();
     if (canary) await (isAbandoned ? this.#awaitRecorded(canary) : this.#retry(canary, victim));
     return {
@@ -159,6 +176,13 @@ export class Drill {
     // This snapshot holds provisional alerts, which must not page anyone when it comes back.
     if (redisIsUp) this.#oldSnapshot = await this.cast.redis.primary.takeSnapshot();
     return request;
+  }
+
+  /** The round's other faults then find a page half delivered. */
+  async #pageTroubledReceiver(replica: Replica): Promise<void> {
+    const encounterId = `paged-${this.history.requests.length}`;
+    await this.#retry(this.#request(encounterId, 170), replica);
+    await cameTrue(() => this.cast.receivers.wasTriedFor(encounterId), PATIENCE_MS);
   }
 
   async #sendBystander(replica: Replica, during: string): Promise<void> {
@@ -222,7 +246,8 @@ export class Drill {
 
   async #takeStock(charted: readonly string[]): Promise<void> {
     const { history } = this;
-    const { postgres, replicas } = this.cast;
+    const { postgres, replicas, receivers } = this.cast;
+    receivers.dropHanging();
     for (const replica of replicas) {
       for (const encounterId of charted) {
         const { scores } = await replica.client.scoring.getScores({ encounterId });
@@ -233,7 +258,8 @@ export class Drill {
     // Timers and withdrawals go on after the load, so the history ends at a moment when none is on its way.
     await cameTrue(async () => {
       history.log = await readLog(postgres.primary);
-      return [...gapless(history), ...provisional(history)].length === 0;
+      history.webhookAttempts = [...receivers.attempts];
+      return [...gapless(history), ...provisional(history), ...pagesDelivered(history)].length === 0;
     }, PATIENCE_MS);
     for (const pager of this.#pagers) pager.stopRecording();
     history.openAlerts = await readOpenAlerts(postgres.primary);

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dice } from "./dice.js";
 import type { HeavyCallers } from "./heavy-callers.js";
+import type { Receivers, Trouble } from "./receivers.js";
 import { setDiskFull } from "./stage/disk.js";
 import type { PostgresPair } from "./stage/postgres.js";
 import type { RedisGroup } from "./stage/redis.js";
@@ -17,6 +18,7 @@ export interface Scene {
   readonly oldSnapshot: Buffer;
   readonly victim: Replica;
   readonly replicas: readonly Replica[];
+  readonly receivers: Receivers;
   readonly dice: Dice;
   readonly heavyCallers: HeavyCallers;
   /** The fault that locks rows takes those of these encounters. */
@@ -109,4 +111,16 @@ export const REPLICA_FAULTS: Faults = {
     victim.actor.freeze();
     return () => victim.actor.thaw();
   },
+};
+
+function receiverFault(trouble: Trouble): Faults[string] {
+  return async ({ receivers }) => receivers.disturb(trouble);
+}
+
+export const RECEIVER_FAULTS: Faults = {
+  "receiver fails": receiverFault("fails"),
+  "receiver hangs": receiverFault("hangs"),
+  "receiver throttles": receiverFault("throttles"),
+  "receiver loses its reply": receiverFault("loses its reply"),
+  "receiver refuses": receiverFault("refuses"),
 };

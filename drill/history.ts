@@ -88,10 +88,23 @@ export interface Subscription {
   readonly refusals: string[];
 }
 
+/** A webhook was called with an alert's event. A call that was "taken" may still have lost its reply. */
+export interface WebhookAttempt {
+  readonly destination: string;
+  readonly id: string;
+  readonly at: number;
+  readonly alert: AlertSeen;
+  readonly isPage: boolean;
+  readonly provisional: boolean;
+  readonly outcome: "taken" | "refused" | "failed";
+}
+
 export interface LoggedEvent {
   readonly cursor: string;
   readonly wardId: string;
-  readonly alert?: (Omit<AlertSeen, "version"> & { readonly critical: boolean }) | undefined;
+  readonly alert?: (AlertSeen & { readonly critical: boolean }) | undefined;
+  /** This is set if the event is a page. */
+  readonly pagedAt?: number | undefined;
 }
 
 export interface History {
@@ -109,6 +122,8 @@ export interface History {
   /** Bugs that a replica logged, and exits that nobody asked for. */
   readonly mishaps: string[];
   stored: Reading[];
+  /** These are in the order in which they arrived. */
+  webhookAttempts: WebhookAttempt[];
   /** These are the ids of the alerts that PostgreSQL has as open. */
   openAlerts: string[];
   /** Alert and score events, in commit order. */
@@ -127,6 +142,7 @@ export function emptyHistory(): History {
     answered: [],
     openAlerts: [],
     subscriptions: [],
+    webhookAttempts: [],
     well: [],
     mishaps: [],
     stored: [],

@@ -14,7 +14,9 @@ function count(text: string): number {
   return Number(text);
 }
 
-function printFigures({ rounds, requests, subscriptions, log, canaries, bystanders, beds }: History): void {
+function printFigures(history: History): void {
+  const { rounds, requests, subscriptions, log, canaries, bystanders, beds, webhookAttempts } = history;
+  const taken = webhookAttempts.filter(({ isPage, outcome }) => isPage && outcome === "taken");
   const faults = rounds.flatMap((round) => round.faults);
   const attempts = requests.flatMap((request) => request.attempts);
   const answered = attempts.filter(({ replica, from, to }) =>
@@ -32,6 +34,10 @@ function printFigures({ rounds, requests, subscriptions, log, canaries, bystande
     "events delivered": deliveries.filter(({ cursor }) => cursor !== "").length,
     "provisional alerts delivered": deliveries.filter(({ cursor, alert }) => cursor === "" && alert?.open)
       .length,
+    "critical pages in the log": log.filter(({ alert, pagedAt }) => alert?.critical && pagedAt).length,
+    "webhook calls that failed": webhookAttempts.filter(({ outcome }) => outcome !== "taken").length,
+    "pages that a webhook took": new Set(taken.map(({ id }) => id)).size,
+    "repeats of those": taken.length - new Set(taken.map(({ id }) => id)).size,
     canaries: canaries.length,
     bystanders: bystanders.length,
     "slowest alert of a bystander, ms": Math.max(
@@ -54,7 +60,7 @@ function printVerdicts(violations: readonly Violation[]): void {
 }
 
 const { faults, seed, command } = new Command("npm run drill --")
-  .description("Breaks two replicas, PostgreSQL and Redis under load, and checks the guarantees.")
+  .description("Breaks two replicas, PostgreSQL, Redis and a webhook under load, and checks the guarantees.")
   .option("--faults <count>", "how many faults to inject", count, 100)
   .option("--seed <text>", "repeats an earlier drill's faults", String(randomInt(1_000_000)))
   .option("--command <file>", "the main file of another build to drill", (file) => resolve(file))

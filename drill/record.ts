@@ -26,11 +26,12 @@ export async function readLog(server: PostgresServer): Promise<LoggedEvent[]> {
     cursor: toCursor(position),
     wardId: event.wardId,
     alert: event.type === "alert" ? summaryOf(event.alert) : undefined,
+    pagedAt: event.type === "alert" && event.notify ? event.at : undefined,
   }));
 }
 
-function summaryOf({ id, encounterId, rule, severity, closed }: Alert): LoggedEvent["alert"] {
-  return { id, encounterId, rule, critical: severity === "critical", open: !closed };
+function summaryOf({ id, version, encounterId, rule, severity, closed }: Alert): LoggedEvent["alert"] {
+  return { id, version, encounterId, rule, critical: severity === "critical", open: !closed };
 }
 
 export async function readOpenAlerts(server: PostgresServer): Promise<string[]> {

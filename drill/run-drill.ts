@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { makeDatabaseClockShiftable } from "../test/support/clocks.js";
 import { Drill } from "./drill.js";
 import type { History, Round } from "./history.js";
+import { Receivers } from "./receivers.js";
 import { makeDiskFillable } from "./stage/disk.js";
 import { PostgresPair } from "./stage/postgres.js";
 import { RedisGroup } from "./stage/redis.js";
@@ -12,7 +13,7 @@ import { Stage } from "./stage/stage.js";
 const BUILT_COMMAND = fileURLToPath(new URL("../dist/src/cli/main.js", import.meta.url));
 
 export interface DrillOptions {
-  /** The last round may add one more. */
+  /** The last round may add two more. */
   readonly faults: number;
   /** Settles the faults and the values. Timing is the machine's. */
   readonly seed: string;
@@ -39,11 +40,13 @@ export async function runDrill(options: DrillOptions): Promise<History> {
     const [postgres, redis] = await Promise.all([PostgresPair.start(stage), RedisGroup.start(stage)]);
     releases.push(() => postgres.proxy.close());
     await makeDatabaseClockShiftable(postgres.primary.url());
-    const settings = { command, databaseUrl: postgres.url, redisUrl: redis.url };
+    const receivers = await Receivers.start(stage.folder);
+    releases.push(() => receivers.close());
+    const settings = { command, databaseUrl: postgres.url, redisUrl: redis.url, env: receivers.env };
     const replicas = await Promise.all(["A", "B"].map((name) => Replica.start(stage, name, settings)));
     releases.push(...replicas.map(({ client }) => client.close));
     await makeDiskFillable(postgres.primary);
-    const drill = new Drill({ postgres, redis, replicas }, seed, ended.signal);
+    const drill = new Drill({ postgres, redis, replicas, receivers }, seed, ended.signal);
     await drill.run(faults, onRound);
     return drill.history;
   }

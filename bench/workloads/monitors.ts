@@ -16,7 +16,7 @@ const HELD_P99_MS = 250;
 const DRAINED_WITHIN_MS = 1000;
 const SECONDS_PER_DAY = 86_400;
 
-class Hospital {
+export class Hospital {
   readonly #gateways: Gateway[];
   #second = 0;
 
@@ -55,9 +55,12 @@ class Hospital {
   }
 
   /** Streams while critical results are sent, and gives their p99 and whether the samples were kept up with. */
-  async measure(seconds: number): Promise<{ p99Ms: number; keptUp: boolean }> {
+  async measure(
+    seconds: number,
+    listen = (probes: Probes): unknown => subscribe(this.service.connect(), {}, probes.onMessage),
+  ): Promise<{ p99Ms: number; keptUp: boolean }> {
     const probes = new Probes(this.service.connect(), wardOf);
-    await subscribe(this.service.connect(), {}, probes.onMessage);
+    await listen(probes);
     const perSecond = Math.min(PROBES_PER_SECOND, this.beds / seconds);
     const streaming = this.stream(seconds).then(() => this.#drained(DRAINED_WITHIN_MS));
     const [keptUp, p99Ms] = await Promise.all([

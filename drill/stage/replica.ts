@@ -18,6 +18,8 @@ export interface ReplicaSettings {
   readonly command: string;
   readonly databaseUrl: string;
   readonly redisUrl: string;
+  /** These are further variables for its environment. */
+  readonly env?: Readonly<Record<string, string>>;
 }
 
 /** `wardwatch serve`, as a process of its own. */
@@ -51,6 +53,7 @@ export class Replica {
   async restart(): Promise<void> {
     const { command, databaseUrl, redisUrl } = this.settings;
     const env = {
+      ...this.settings.env,
       DATABASE_URL: databaseUrl,
       REDIS_URL: redisUrl,
       WARDWATCH_GRPC_PORT: String(this.ports.grpc),

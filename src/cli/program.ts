@@ -11,6 +11,7 @@ import { addBacktestCommand } from "./backtest/command.js";
 import { addBackupCommands } from "./backup/command.js";
 import { addBoardCommand } from "./board/command.js";
 import { addDemoCommand } from "./demo/command.js";
+import { addDestinationCommands } from "./destinations/command.js";
 import { addDoctorCommand } from "./doctor/command.js";
 import { reportError } from "./errors.js";
 import { addFeedCommands } from "./feeds/command.js";
@@ -37,7 +38,7 @@ const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> 
   "Alerts:": [addWatchCommand, addAlertCommands, addReviewCommand, addRotaCommands, addReportCommand],
   "Stays:": [addStayCommands],
   "Corrections:": [addCorrectionCommands],
-  "Administration:": [addPolicyCommands, addKeyCommands, addFeedCommands],
+  "Administration:": [addPolicyCommands, addKeyCommands, addFeedCommands, addDestinationCommands],
 };
 
 const EPILOGUE = `

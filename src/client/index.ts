@@ -1,6 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Client, createClient } from "@connectrpc/connect";
 import { AccessService } from "../../gen/ts/wardwatch/v1/access_service_pb.js";
+import { DestinationService } from "../../gen/ts/wardwatch/v1/destination_service_pb.js";
 import { EncounterService } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
 import { FeedService } from "../../gen/ts/wardwatch/v1/feed_service_pb.js";
 import { PolicyService } from "../../gen/ts/wardwatch/v1/policy_service_pb.js";
@@ -23,6 +24,7 @@ export { durationFromMs, timestampDate, timestampFromDate } from "@bufbuild/prot
 export { Code, ConnectError } from "@connectrpc/connect";
 export * from "../../gen/ts/wardwatch/v1/access_service_pb.js";
 export * from "../../gen/ts/wardwatch/v1/alert_pb.js";
+export * from "../../gen/ts/wardwatch/v1/destination_service_pb.js";
 export * from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 export * from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
 export * from "../../gen/ts/wardwatch/v1/feed_service_pb.js";
@@ -47,6 +49,7 @@ export interface WardwatchClient {
   readonly feeds: Client<typeof FeedService>;
   readonly reports: Client<typeof ReportService>;
   readonly rota: Client<typeof RotaService>;
+  readonly destinations: Client<typeof DestinationService>;
   readonly access: Client<typeof AccessService>;
   /**
    * Sends any number of observations and series, and retries while the service is out of reach or busy.
@@ -83,6 +86,7 @@ export function connect(options: ConnectOptions = {}): WardwatchClient {
     feeds: createClient(FeedService, channel),
     reports: createClient(ReportService, channel),
     rota: createClient(RotaService, channel),
+    destinations: createClient(DestinationService, channel),
     access: createClient(AccessService, channel),
     ingest: (request, call = {}) => ingest(scoring, channel.closed, request, call),
     acknowledge: (request, call = {}) =>

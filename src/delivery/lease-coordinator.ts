@@ -4,7 +4,9 @@ import { isRefusal, Refusal } from "../encounter/refusal.js";
 import type { Context } from "../engine/context.js";
 import { PeriodicTask } from "../engine/periodic-task.js";
 import type { Coverage } from "./coverage.js";
+import type { DestinationReport } from "./destination-store.js";
 import type { Lease, SubscriberStore } from "./store.js";
+import { STALLED_AFTER_MS, UnconfirmedPages } from "./unconfirmed-pages.js";
 import type { Worker } from "./worker.js";
 
 const ANNOUNCE_MS = 500;
@@ -20,6 +22,10 @@ const ALIVE_FOR_MS = 5 * SECOND_MS;
  * active through an outage.
  */
 export class LeaseCoordinator extends PeriodicTask {
+  readonly unconfirmed: UnconfirmedPages;
+  /** This gives what is announced of this replica's destinations. */
+  destinationsHere: () => DestinationReport[] = () => [];
+  destinationsElsewhere: readonly DestinationReport[][] = [];
   readonly #replicaId = randomUUID();
   readonly #workers = new Set<Worker>();
   #failedAtMs = -Infinity;
@@ -29,6 +35,7 @@ export class LeaseCoordinator extends PeriodicTask {
     private readonly store: SubscriberStore,
     private readonly coverage: Coverage,
     { log, availability }: Context,
+    stalledAfterMs = STALLED_AFTER_MS,
   ) {
     super("announcing subscribers", log, async () => {
       try {
@@ -39,6 +46,14 @@ export class LeaseCoordinator extends PeriodicTask {
         throw error;
       }
     });
+    this.unconfirmed = new UnconfirmedPages(stalledAfterMs);
+  }
+
+  /** This counts the active workers here that take pages and confirm nothing. */
+  get stalledCount(): number {
+    return [...this.#workers].filter(
+      ({ status }) => status.kind === "active" && this.unconfirmed.isStalled(status.subscriptionId),
+    ).length;
   }
 
   /** This is how many log entries the slowest named subscription has yet to confirm. */
@@ -67,17 +82,21 @@ export class LeaseCoordinator extends PeriodicTask {
   async #announce(): Promise<void> {
     const workers = [...this.#workers];
     for (const worker of workers) await register(worker);
-    const { scopes, leases } = await this.store.announce({
+    const { scopes, destinations, leases } = await this.store.announce({
       replicaId: this.#replicaId,
       scopes: this.coverage.scopesHere(),
       workerIds: workers.map(({ id }) => id),
+      destinations: this.destinationsHere(),
       aliveForMs: ALIVE_FOR_MS,
     });
     this.coverage.setElsewhere(scopes);
+    this.destinationsElsewhere = destinations;
     this.#greatestLag = leases.reduce((most, { behind }) => Math.max(most, behind), 0);
 
     const leaseOf = new Map(leases.map((lease) => [lease.subscriptionId, lease]));
+    this.unconfirmed.update(leaseOf, this.#failedAtMs);
     for (const worker of workers) {
+      worker.onAnnounced();
       if (worker.subscriptionId === undefined || worker.status.kind === "ended") continue;
       const lease = leaseOf.get(worker.subscriptionId);
       if (lease) leaseOf.set(lease.subscriptionId, await this.#reconcile(worker, lease));

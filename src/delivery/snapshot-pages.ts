@@ -8,12 +8,12 @@ import { byEncounter } from "../engine/by-encounter.js";
 
 export type SnapshotPage = Pick<AlertEvent, "alert" | "companions" | "reason">;
 
-function reasonToPage(alert: Alert): PageReason | undefined {
+export function reasonToPage(alert: Alert): PageReason | undefined {
   if (isWaiting(alert)) return "unanswered";
   return alert.recheck?.missed ? "not-rechecked" : undefined;
 }
 
-export function snapshotPages(openAlerts: readonly Alert[], now: number): SnapshotPage[] {
+export function snapshotPages(openAlerts: readonly Alert[], now: number): AlertEvent[] {
   const events = openAlerts.flatMap((alert): AlertEvent[] => {
     const { encounterId, wardId } = alert;
     const reason = reasonToPage(alert);

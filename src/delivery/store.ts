@@ -1,5 +1,6 @@
 /** These interfaces say what delivery needs of the database. Any method may throw a Refusal of kind "unavailable". */
 import type { Position } from "../engine/store.js";
+import type { DestinationReport } from "./destination-store.js";
 import type { SubscriptionScope } from "./subscription-scope.js";
 
 export interface Subscription {
@@ -18,6 +19,7 @@ export interface ReplicaAnnouncement {
   readonly replicaId: string;
   readonly scopes: readonly SubscriptionScope[];
   readonly workerIds: readonly string[];
+  readonly destinations: readonly DestinationReport[];
   readonly aliveForMs: number;
 }
 
@@ -29,16 +31,29 @@ export interface Lease {
    * or the worker left.
    */
   readonly state: "held" | "lapsed" | "free";
+  /** This is 0 for a destination's subscription, which has figures of its own. */
   readonly behind: number;
+  readonly confirmedSeq: number | undefined;
+}
+
+export interface OtherReplicas {
+  readonly scopes: SubscriptionScope[];
+  /** Each live replica has a list, even if it is empty. */
+  readonly destinations: DestinationReport[][];
 }
 
 export interface SubscriberStore {
-  /** Returns the scopes of the subscribers on other live replicas, and the lease of every subscription. */
-  announce(announcement: ReplicaAnnouncement): Promise<{ scopes: SubscriptionScope[]; leases: Lease[] }>;
+  /** Returns what the other live replicas have announced, and the lease of every subscription. */
+  announce(announcement: ReplicaAnnouncement): Promise<OtherReplicas & { leases: Lease[] }>;
   withdraw(replicaId: string): Promise<void>;
 
   /** Creates the subscription, unless the name is taken or its owner already has `limit` of them. */
   create(name: string, owner: string, scope: SubscriptionScope, limit: number): Promise<void>;
+  /**
+   * Returns the id of a destination's subscription, which is made if need be. No caller of the API can name
+   * or list it. The subscriptions of destinations that have not been used for a week are deleted.
+   */
+  createForDestination(name: string): Promise<number>;
   find(name: string): Promise<Subscription | undefined>;
   /** Returns the subscriptions in the order of their names. */
   list(): Promise<Subscription[]>;

@@ -1,14 +1,21 @@
-import { isRefusal, unlessUnavailable } from "../encounter/refusal.js";
-import { type Context, NO_TELEMETRY } from "../engine/context.js";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SECOND_MS } from "../clinical/time.js";
+import { isRefusal, Refusal, unlessUnavailable } from "../encounter/refusal.js";
+import { type Context, logBug, NO_TELEMETRY } from "../engine/context.js";
 import type { Position } from "../engine/store.js";
 import { type AlertSource, type StreamMessage, subscribe } from "./alert-stream.js";
 import { Coverage } from "./coverage.js";
+import type { HeldLease } from "./destination-store.js";
 import type { EventFilter } from "./event-filter.js";
 import { LeaseCoordinator } from "./lease-coordinator.js";
 import { NamedSubscriptions, type SubscriptionCaller } from "./named-subscriptions.js";
 import type { SubscriberStore } from "./store.js";
 import { scopeOf } from "./subscription-scope.js";
+import { withinSignal } from "./within-signal.js";
 import { Worker, type WorkerStatus } from "./worker.js";
+
+const REGISTER_AGAIN_MS = SECOND_MS;
 
 export interface StreamRequest {
   readonly filter: EventFilter;
@@ -30,10 +37,21 @@ interface StreamProgress {
   waitingAtSeq: number | undefined;
 }
 
-/** This class runs every alert stream of this replica, named or not. */
+/** Returns the number in the log of a message that asks for somebody to be paged. */
+function pageSeqOf(message: StreamMessage): number | undefined {
+  if (message.type === "snapshot") return message.pages.length > 0 ? message.position.seq : undefined;
+  const entry = message.type === "entry" ? message.entry : undefined;
+  return entry?.event.type === "alert" && entry.event.notify ? entry.seq : undefined;
+}
+
+/** This class runs every alert stream of this replica, named or not, and holds its destinations' leases. */
 export class Subscribers {
   readonly coverage: Coverage;
   readonly named: NamedSubscriptions;
+  readonly announcements: Pick<
+    LeaseCoordinator,
+    "destinationsHere" | "destinationsElsewhere" | "stalledCount"
+  >;
   readonly #namedOnLeaseStore: NamedSubscriptions;
   readonly #leaseCoordinator: LeaseCoordinator;
   readonly #streams = new Set<StreamProgress>();
@@ -44,11 +62,13 @@ export class Subscribers {
     private readonly stores: SubscriberStores,
     private readonly heartbeatMs: number,
     onCoverageChange: () => void,
+    stalledAfterMs?: number,
   ) {
     this.coverage = new Coverage(onCoverageChange);
     this.named = new NamedSubscriptions(stores.callers, context.clock);
     this.#namedOnLeaseStore = new NamedSubscriptions(stores.leases, context.clock);
-    this.#leaseCoordinator = new LeaseCoordinator(stores.leases, this.coverage, context);
+    this.#leaseCoordinator = new LeaseCoordinator(stores.leases, this.coverage, context, stalledAfterMs);
+    this.announcements = this.#leaseCoordinator;
   }
 
   async start(): Promise<void> {
@@ -85,7 +105,7 @@ export class Subscribers {
     isObserver: boolean,
   ): AsyncGenerator<StreamMessage> {
     const { filter, signal } = request;
-    if (!isObserver) this.coverage.add(scopeOf(filter), signal);
+    if (!isObserver) this.coverage.add(signal)(scopeOf(filter));
     const { source, context, heartbeatMs } = this;
     return this.#trackProgress(subscribe(source, context, { filter, after, signal, heartbeatMs }), signal);
   }
@@ -98,6 +118,35 @@ export class Subscribers {
   ): AsyncGenerator<StreamMessage> {
     const worker = new Worker(() => this.#namedOnLeaseStore.register(name, caller, scopeOf(request.filter)));
     return this.#trackProgress(this.#work(worker, request), request.signal);
+  }
+
+  /**
+   * Competes for a destination's lease until the signal is aborted. `work` is called whenever this replica
+   * gains the lease, with a signal that is aborted when it loses it.
+   */
+  async workFor(
+    destination: string,
+    signal: AbortSignal,
+    work: (lease: HeldLease, signal: AbortSignal) => Promise<void>,
+  ): Promise<void> {
+    while (!signal.aborted) {
+      const worker = new Worker(() => this.stores.leases.createForDestination(destination));
+      await withinSignal(signal, async (whileRegistered) => {
+        this.#leaseCoordinator.add(worker, whileRegistered);
+        this.#leaseCoordinator.runSoon();
+        for (;;) {
+          const { status, statusChanged } = worker;
+          if (status.kind === "ended") throw status.error;
+          if (status.kind === "active") await work({ ...status, workerId: worker.id }, statusChanged);
+          if (!statusChanged.aborted) await once(statusChanged, "abort");
+        }
+      }).catch((error: unknown) => {
+        // A restore can take away the subscription or its place in the log. The lease is then sought afresh.
+        if (!signal.aborted && !(error instanceof Refusal))
+          logBug(this.context.log, error, "delivery to a destination failed");
+      });
+      await sleep(REGISTER_AGAIN_MS, undefined, { signal }).catch(() => {});
+    }
   }
 
   async *#trackProgress(
@@ -123,7 +172,7 @@ export class Subscribers {
       if (status.kind === "ended") throw status.error;
       const request = { filter, signal: statusChanged };
       for await (const message of status.kind === "active"
-        ? this.#receive(status, request)
+        ? this.#receive(worker, status, request)
         : this.#standBy(worker, request)) {
         if (statusChanged.aborted) break;
         yield message;
@@ -132,11 +181,16 @@ export class Subscribers {
   }
 
   async *#receive(
+    worker: Worker,
     { subscriptionId, confirmed }: Extract<WorkerStatus, { kind: "active" }>,
     { filter, signal }: StreamRequest,
   ): AsyncGenerator<StreamMessage> {
     const { source, context, stores, heartbeatMs } = this;
-    this.coverage.add(scopeOf(filter), signal);
+    const { unconfirmed } = this.#leaseCoordinator;
+    const setCover = this.coverage.add(signal);
+    const scope = scopeOf(filter);
+    worker.onAnnounced = () => setCover(unconfirmed.isStalled(subscriptionId) ? undefined : scope);
+    worker.onAnnounced();
     try {
       for await (const message of subscribe(source, context, {
         filter,
@@ -146,6 +200,8 @@ export class Subscribers {
       })) {
         if (message.type === "snapshot")
           await stores.callers.noteSnapshot(subscriptionId, message.position).catch(unlessUnavailable);
+        const pageSeq = pageSeqOf(message);
+        if (pageSeq !== undefined) unconfirmed.noteGiven(subscriptionId, pageSeq);
         yield message;
       }
     } catch (error) {

@@ -1,3 +1,4 @@
+import type { Alert } from "../encounter/judgement/alerts/alert.js";
 import type { EventFilter } from "./event-filter.js";
 
 /**
@@ -8,6 +9,17 @@ export interface SubscriptionScope {
   readonly wardIds?: readonly string[] | undefined;
   readonly encounterIds?: readonly string[] | undefined;
   readonly criticalOnly: boolean;
+  /** Only a destination has this. It takes pages for this level and above, and judges severity page by page. */
+  readonly minLevel?: number | undefined;
+  /** A destination has refused these alerts' pages, or has not taken them in time. */
+  readonly missedAlertIds?: readonly string[] | undefined;
+}
+
+export function isInPageScope({ minLevel, criticalOnly }: SubscriptionScope, alert: Alert): boolean {
+  return (
+    minLevel === undefined ||
+    (alert.escalation >= minLevel && (!criticalOnly || alert.severity === "critical"))
+  );
 }
 
 export function scopeOf({ wardIds, encounterIds, criticalOnly }: EventFilter): SubscriptionScope {
@@ -28,6 +40,7 @@ export function filterFor({ wardIds, encounterIds, criticalOnly }: SubscriptionS
   };
 }
 
-export function scopeKey({ wardIds, encounterIds, criticalOnly }: SubscriptionScope): string {
-  return JSON.stringify([wardIds, encounterIds, criticalOnly]);
+export function scopeKey(scope: SubscriptionScope): string {
+  const { wardIds, encounterIds, criticalOnly, minLevel, missedAlertIds } = scope;
+  return JSON.stringify([wardIds, encounterIds, criticalOnly, minLevel, missedAlertIds]);
 }

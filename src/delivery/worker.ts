@@ -11,6 +11,8 @@ export class Worker {
   readonly id = randomUUID();
   /** This is undefined until PostgreSQL has confirmed that the worker may use the name. */
   subscriptionId: number | undefined;
+  /** This is called each time that the replica has read the leases. */
+  onAnnounced = (): void => {};
   #status: WorkerStatus = { kind: "standby" };
   #statusChanged = new AbortController();
 

@@ -11,6 +11,7 @@ import { DELIVERED, type Outcome } from "./kind.js";
 
 /** Only a reply's status is used. This much of its body is read, so that the connection can be used again. */
 const MAX_REPLY_BYTES = 64 * 1024;
+const MAX_REPLY_MS = 2 * SECOND_MS;
 /** Many servers close a connection that has been idle for five seconds, and a page sent just then would be lost. */
 const IDLE_CONNECTION_MS = 4 * SECOND_MS;
 
@@ -78,6 +79,8 @@ function outcomeOf({ statusCode: status = 0, headers }: IncomingMessage): Outcom
 
 function discardBody(reply: IncomingMessage): void {
   let bytes = 0;
+  const timer = setTimeout(() => reply.destroy(), MAX_REPLY_MS);
+  reply.on("close", () => clearTimeout(timer));
   reply.on("error", () => {});
   reply.on("data", (chunk: Buffer) => {
     bytes += chunk.length;

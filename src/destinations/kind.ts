@@ -51,7 +51,7 @@ interface AboutAlert {
 
 /**
  * This is a page if `event.notify` is set. Otherwise it is news of an alert that an earlier page named: it was
- * acknowledged, accepted, declined, transferred or reopened, or it recovered, closed or was withdrawn.
+ * acknowledged, accepted, declined or transferred, or it recovered, closed or was withdrawn.
  * After a delay only the latest news is sent, so go by the state of `event.alert`, and not by `event.kind` alone.
  * One page closes its alert, and that is the return of a silent feed, whose alert has no encounter.
  */

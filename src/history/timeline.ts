@@ -14,11 +14,19 @@ export const TIMELINE_KINDS = ["action", "observation", "event", "delivery"] as 
  */
 export type TimelineKey = readonly [at: number, kind: number, ordinal: number];
 
+export interface Delivery {
+  readonly subscription: string;
+  readonly alert: AlertRef;
+  readonly destination?: string;
+  readonly refused: boolean;
+  readonly cause?: string;
+}
+
 export type TimelineEntry = { readonly key: TimelineKey } & (
   | { readonly kind: "action"; readonly value: Command }
   | { readonly kind: "observation"; readonly value: StoredObservation }
   | { readonly kind: "event"; readonly value: EncounterEvent }
-  | { readonly kind: "delivery"; readonly value: { readonly subscription: string; readonly alert: AlertRef } }
+  | { readonly kind: "delivery"; readonly value: Delivery }
 );
 
 export interface TimelineQuery {

@@ -1,8 +1,16 @@
-import type { Lease, ReplicaAnnouncement, SubscriberStore, Subscription } from "../delivery/store.js";
+import type {
+  Lease,
+  OtherReplicas,
+  ReplicaAnnouncement,
+  SubscriberStore,
+  Subscription,
+} from "../delivery/store.js";
 import type { SubscriptionScope } from "../delivery/subscription-scope.js";
 import type { Position } from "../engine/store.js";
 import { asMs, fromMs } from "./columns.js";
 import type { Database } from "./database.js";
+import { DESTINATION_REPORT } from "./documents/destination-report.js";
+import type { DocumentType } from "./documents/document.js";
 import { SCOPE } from "./documents/scope.js";
 
 /** A worker that comes back after days may confirm days of events at once. */
@@ -10,6 +18,10 @@ const CONFIRM_TIMEOUT_MS = 30_000;
 
 /** The query must give `subscriptions` the alias `s`. */
 const BEHIND = "coalesce((SELECT seq FROM log_head WHERE only_row) - coalesce(s.seq, s.snapshot_seq), 0)";
+
+/** The API refuses a name that holds a control character, so no caller can take or confirm one that begins so. */
+const DESTINATION_PREFIX = "destination\t";
+const IS_DESTINATION = `starts_with(s.name, '${DESTINATION_PREFIX}')`;
 
 /** A time that is far ahead was written before the server's clock went back, by a replica that may have died since. */
 const IS_ALIVE = "alive_until BETWEEN now() AND now() + interval '10 seconds'";
@@ -22,16 +34,19 @@ function logHolds(seq: string, stamp: string): string {
 /** A statement does not see its own writes, so this replica's workers are taken from the parameter. */
 const ANNOUNCE = `
   WITH announced AS (
-    INSERT INTO replicas VALUES ($1, now() + $2 * interval '1 millisecond', $3, $4)
-    ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until, scopes = excluded.scopes, workers = excluded.workers),
+    INSERT INTO replicas VALUES ($1, now() + $2 * interval '1 millisecond', $3, $4, $5)
+    ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until, scopes = excluded.scopes, workers = excluded.workers,
+      destinations = excluded.destinations),
   forgotten AS (DELETE FROM replicas WHERE id <> $1 AND alive_until < now() - interval '1 day'),
   workers AS (
     SELECT unnest(workers) AS id, ${IS_ALIVE} AS alive FROM replicas WHERE id <> $1
     UNION ALL SELECT unnest($4::uuid[]), true)
   SELECT
     (SELECT coalesce(json_agg(scopes), '[]') FROM replicas WHERE id <> $1 AND ${IS_ALIVE}) AS scopes,
+    (SELECT coalesce(json_agg(destinations), '[]') FROM replicas WHERE id <> $1 AND ${IS_ALIVE}) AS destinations,
     (SELECT coalesce(json_strip_nulls(json_agg(json_build_object(
-        'subscriptionId', s.id, 'workerId', s.worker, 'behind', ${BEHIND},
+        'subscriptionId', s.id, 'workerId', s.worker, 'confirmedSeq', s.seq,
+        'behind', CASE WHEN ${IS_DESTINATION} THEN 0 ELSE ${BEHIND} END,
         'state', CASE w.alive WHEN true THEN 'held' WHEN false THEN 'lapsed' ELSE 'free' END))), '[]')
       FROM subscriptions s LEFT JOIN workers w ON w.id = s.worker) AS leases`;
 
@@ -39,6 +54,13 @@ const CREATE = `
   INSERT INTO subscriptions (name, owner, ward_ids, encounter_ids, critical_only)
   SELECT $1, $2, $3, $4, $5 WHERE (SELECT count(*) FROM subscriptions WHERE owner = $2) < $6
   ON CONFLICT (name) DO NOTHING`;
+
+const FORGET_UNUSED_DESTINATIONS = `
+  DELETE FROM subscriptions s WHERE ${IS_DESTINATION} AND confirmed_at < now() - interval '7 days'`;
+
+const CREATE_FOR_DESTINATION = `
+  INSERT INTO subscriptions (name, owner, critical_only, confirmed_at) VALUES ($1, '', false, now())
+  ON CONFLICT (name) DO UPDATE SET owner = '' RETURNING id`;
 
 const READ = `
   SELECT json_strip_nulls(json_build_object(
@@ -68,13 +90,19 @@ const TAKE = `
 
 const FORGET_CURSOR = "UPDATE subscriptions SET seq = NULL, stamp = NULL, snapshot_seq = NULL WHERE id = $1";
 
-/** A scope that cannot be read covers nobody, so the board errs towards saying that an alert reaches no pager. */
-function decodeScope(stored: unknown): SubscriptionScope[] {
-  try {
-    return [SCOPE.decode(stored)];
-  } catch {
-    return [];
-  }
+/** What cannot be read is left out, so the board errs towards saying that an alert reaches no pager. */
+function decodeAll<Value extends object>(type: DocumentType<Value>, stored: readonly unknown[]): Value[] {
+  return stored.flatMap((one) => {
+    try {
+      return [type.decode(one)];
+    } catch {
+      return [];
+    }
+  });
+}
+
+function encodeAll<Value extends object>(type: DocumentType<Value>, values: readonly Value[]): string {
+  return `[${values.map(type.encode).join(",")}]`;
 }
 
 export class PostgresSubscribers implements SubscriberStore {
@@ -84,13 +112,25 @@ export class PostgresSubscribers implements SubscriberStore {
     replicaId,
     scopes,
     workerIds,
+    destinations,
     aliveForMs,
-  }: ReplicaAnnouncement): Promise<{ scopes: SubscriptionScope[]; leases: Lease[] }> {
-    const [row] = await this.database.query<{ scopes: unknown[][]; leases: Lease[] }>(
-      { name: "announce subscribers", text: ANNOUNCE },
-      [replicaId, aliveForMs, `[${scopes.map(SCOPE.encode).join(",")}]`, workerIds],
-    );
-    return { scopes: row?.scopes.flat().flatMap(decodeScope) ?? [], leases: row?.leases ?? [] };
+  }: ReplicaAnnouncement): Promise<OtherReplicas & { leases: Lease[] }> {
+    const [row] = await this.database.query<{
+      scopes: unknown[][];
+      destinations: unknown[][];
+      leases: Lease[];
+    }>({ name: "announce subscribers", text: ANNOUNCE }, [
+      replicaId,
+      aliveForMs,
+      encodeAll(SCOPE, scopes),
+      workerIds,
+      encodeAll(DESTINATION_REPORT, destinations),
+    ]);
+    return {
+      scopes: decodeAll(SCOPE, row?.scopes.flat() ?? []),
+      destinations: row?.destinations.map((stored) => decodeAll(DESTINATION_REPORT, stored)) ?? [],
+      leases: row?.leases ?? [],
+    };
   }
 
   async withdraw(replicaId: string): Promise<void> {
@@ -108,13 +148,23 @@ export class PostgresSubscribers implements SubscriberStore {
     ]);
   }
 
+  async createForDestination(name: string): Promise<number> {
+    await this.database.query(FORGET_UNUSED_DESTINATIONS);
+    const [row] = await this.database.query<{ id: number }>(CREATE_FOR_DESTINATION, [
+      DESTINATION_PREFIX + name,
+    ]);
+    return row?.id as number;
+  }
+
   async find(name: string): Promise<Subscription | undefined> {
     const statement = { name: "find subscription", text: `${READ} WHERE name = $1` };
     return (await this.database.query<{ subscription: Subscription }>(statement, [name]))[0]?.subscription;
   }
 
   async list(): Promise<Subscription[]> {
-    const rows = await this.database.query<{ subscription: Subscription }>(`${READ} ORDER BY name`);
+    const rows = await this.database.query<{ subscription: Subscription }>(
+      `${READ} WHERE NOT ${IS_DESTINATION} ORDER BY name`,
+    );
     return rows.map(({ subscription }) => subscription);
   }
 

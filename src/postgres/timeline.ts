@@ -34,8 +34,9 @@ const SOURCES: Record<TimelineEntry["kind"], string> = {
       JOIN observations o ON o.ctid = page.row_id) stored`,
   event: `SELECT ${asMs("at")}, seq, event::text FROM ${firstOf("event", "events WHERE encounter_id = $1", "at", "seq")} e`,
   delivery: `
-    SELECT ${asMs("at")}, id, json_build_object(
-      'subscription', subscription, 'alert', json_build_object('id', alert_id, 'version', version, 'rule', rule))::text
+    SELECT ${asMs("at")}, id, json_strip_nulls(json_build_object(
+      'subscription', subscription, 'alert', json_build_object('id', alert_id, 'version', version, 'rule', rule),
+      'destination', destination, 'refused', outcome = 'refused', 'cause', cause))::text
     FROM ${firstOf("delivery", "deliveries WHERE encounter_id = $1", "at", "id")} d`,
 };
 

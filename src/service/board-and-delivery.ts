@@ -24,6 +24,7 @@ export interface BoardAndDeliveryParts {
   readonly decoder: RowDecoder;
   readonly redis: RedisCache | undefined;
   readonly heartbeatMs: number;
+  readonly stalledAfterMs?: number | undefined;
 }
 
 export interface DeliveryFigures {
@@ -37,6 +38,7 @@ export interface DeliveryFigures {
 
 export interface BoardAndDelivery extends DeliveryFigures {
   readonly rpcs: Rpc[];
+  readonly subscribers: Subscribers;
   stop(): Promise<void>;
 }
 
@@ -48,11 +50,19 @@ export async function startBoardAndDelivery({
   decoder,
   redis,
   heartbeatMs,
+  stalledAfterMs,
 }: BoardAndDeliveryParts): Promise<BoardAndDelivery> {
   const rows = new PostgresBoard(database, decoder);
   const rankings = new Rankings(rows, redis && new RedisBoardIndexes(redis.redis, redis.prefix), context.log);
   const stores = { callers: new PostgresSubscribers(database), leases: new PostgresSubscribers(leases) };
-  const subscribers = new Subscribers(engine, context, stores, heartbeatMs, () => live.recheckSoon());
+  const subscribers = new Subscribers(
+    engine,
+    context,
+    stores,
+    heartbeatMs,
+    () => live.recheckSoon(),
+    stalledAfterMs,
+  );
   const { reachesNobody } = subscribers.coverage;
   const board = new Board(engine, rankings, reachesNobody);
   const live: LiveBoard = new LiveBoard(engine, board, rows, heartbeatMs, context.log);
@@ -61,6 +71,7 @@ export async function startBoardAndDelivery({
 
   return {
     rpcs: [...subscriptionRpcs(subscribers, context.availability), ...boardRpcs(engine, board, live)],
+    subscribers,
     uncoveredAlerts: () => engine.eventLog.openAlerts().filter(reachesNobody).length,
     subscriberCount: () => subscribers.count,
     subscriberLag: () => subscribers.lag,

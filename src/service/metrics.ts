@@ -160,7 +160,13 @@ export class Metrics implements Telemetry {
   }
 
   /** Returns the route `GET /metrics`. The gauges are added here, because what they read does not exist any earlier. */
-  route(delivery: DeliveryFigures, redis: RedisCache | undefined, clock: DatabaseClock, ports: Ports): Route {
+  route(
+    delivery: DeliveryFigures,
+    redis: RedisCache | undefined,
+    clock: DatabaseClock,
+    ports: Ports,
+    destinations: Registry,
+  ): Route {
     this.#watchAlerts(delivery);
     this.#watchReplica(delivery, redis);
     this.#gauge(
@@ -178,6 +184,7 @@ export class Metrics implements Telemetry {
       feedMetrics(this.engine()),
       rotaMetrics(this.engine()),
       portMetrics(ports),
+      destinations,
       processMetrics(),
     ]);
     return {

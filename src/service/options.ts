@@ -3,6 +3,8 @@ import type { ApiOptions } from "../api/access/serve-api.js";
 import type { IdentitySettings } from "../api/access/sign-in/settings.js";
 import type { MllpSettings } from "../api/mllp/listen.js";
 import type { TlsFiles } from "../api/transport/tls.js";
+import type { Destination } from "../destinations/destination.js";
+import type { Timings } from "../destinations/timings.js";
 import type { Clock } from "../engine/context.js";
 
 export interface ServiceOptions
@@ -23,8 +25,10 @@ export interface ServiceOptions
   /** By default there is no MLLP listener. */
   readonly mllp?: MllpSettings | undefined;
   readonly tls?: TlsFiles | undefined;
+  readonly destinations?: readonly Destination[] | undefined;
   readonly log: Logger;
   /** Tests and the demo set clinical time with this. The default is PostgreSQL's clock. */
   readonly clock?: Clock | undefined;
   readonly heartbeatMs?: number | undefined;
+  readonly deliveryTimings?: Partial<Timings & { stalledAfterMs: number }> | undefined;
 }

@@ -26,6 +26,7 @@ import { openPostgres } from "../postgres/stores.js";
 import { DEFAULT_REDIS_PREFIX, RedisCache } from "../redis/cache.js";
 import { Reports } from "../report/reports.js";
 import { startBoardAndDelivery } from "./board-and-delivery.js";
+import { startDestinations } from "./destinations.js";
 import { startFeedTools } from "./feeds.js";
 import { readerSettingsOf, startIntegrations } from "./integrations.js";
 import { Metrics } from "./metrics.js";
@@ -105,8 +106,11 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       decoder,
       redis,
       heartbeatMs,
+      stalledAfterMs: options.deliveryTimings?.stalledAfterMs,
     });
     toStop.push(boardAndDelivery.stop);
+    const destinations = startDestinations(engine, context, boardAndDelivery.subscribers, postgres, options);
+    toStop.push(destinations.stop);
     const keys = new PostgresKeys(database);
     const integrations = await startIntegrations(engine, keys, tls, options);
     toStop.push(integrations.stop);
@@ -129,6 +133,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
         ...allRpcs(engine, history),
         ...reportRpcs(new Reports(postgres.reports), clock),
         ...boardAndDelivery.rpcs,
+        ...destinations.rpcs,
         ...feedTools.rpcs,
       ],
       routes: [
@@ -140,7 +145,13 @@ export async function startService(options: ServiceOptions): Promise<Service> {
             lockedEncounters: engine.locks.ids.length || undefined,
           }),
         ),
-        metrics.route(boardAndDelivery, redis, databaseClock, { tls, mllp: integrations.mllp, signIn }),
+        metrics.route(
+          boardAndDelivery,
+          redis,
+          databaseClock,
+          { tls, mllp: integrations.mllp, signIn },
+          destinations.metrics,
+        ),
         ...integrations.routes,
         ...signInRoutes(signIn),
         ...webRoutes(),

@@ -276,6 +276,16 @@ const RPCS: Record<string, Row> = {
     call: async (c, s) =>
       (await c.encounters.listEncounters({ patientId: s.encounterId })).encounters.length > 0,
   },
+  ListDestinations: { roles: READ, allWards: true, call: (c) => c.destinations.listDestinations({}) },
+  TestDestination: {
+    roles: ADMIN,
+    allWards: true,
+    // This hospital has no destinations, so a caller who is let in is told that.
+    call: (c) =>
+      c.destinations.testDestination({ name: "pager" }).catch((error) => {
+        if (error.code !== Code.NotFound) throw error;
+      }),
+  },
   GetReport: { roles: READ, call: (c) => c.reports.getReport({ wardIds: [WARD] }) },
   ListObservations: {
     roles: READ,

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { check, GUARANTEES, type Violation } from "../../drill/checker.js";
-import { POSTGRES_FAULTS, REDIS_FAULTS, REPLICA_FAULTS } from "../../drill/faults.js";
+import { POSTGRES_FAULTS, RECEIVER_FAULTS, REDIS_FAULTS, REPLICA_FAULTS } from "../../drill/faults.js";
 import type { History } from "../../drill/history.js";
 import { runDrill } from "../../drill/run-drill.js";
 import { STRAINS } from "../../drill/strains.js";
@@ -12,15 +12,28 @@ let history: History;
 let violations: Violation[];
 
 beforeAll(async () => {
-  history = await runDrill({ faults: 26, seed: "ci", signal: AbortSignal.timeout(540_000) });
+  history = await runDrill({ faults: 32, seed: "ci", signal: AbortSignal.timeout(540_000) });
   violations = check(history, LIMITS);
 }, 600_000);
 
 test("the drill injects every kind of fault, and requests feel them", () => {
-  const kinds = Object.keys({ ...POSTGRES_FAULTS, ...REDIS_FAULTS, ...REPLICA_FAULTS, ...STRAINS });
+  const kinds = Object.keys({
+    ...POSTGRES_FAULTS,
+    ...REDIS_FAULTS,
+    ...REPLICA_FAULTS,
+    ...RECEIVER_FAULTS,
+    ...STRAINS,
+  });
   expect(new Set(history.rounds.flatMap(({ faults }) => faults))).toEqual(new Set(kinds));
   const statuses = history.requests.flatMap(({ attempts }) => attempts.map(({ status }) => status));
   expect(new Set(statuses)).toEqual(new Set(["OK", "Unavailable"]));
+});
+
+test("pages meet the receiver's faults, and some go to its fallback", () => {
+  const pages = history.webhookAttempts.filter(({ isPage }) => isPage);
+  expect(new Set(pages.map(({ destination, outcome }) => `${destination} ${outcome}`))).toEqual(
+    new Set(["steady taken", "troubled taken", "troubled failed", "troubled refused", "fallback taken"]),
+  );
 });
 
 test("staff race each other, and both answered and unanswered critical alerts come of it", () => {

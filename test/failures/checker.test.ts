@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { check } from "../../drill/checker.js";
-import { emptyHistory, type History, linesOf } from "../../drill/history.js";
+import { emptyHistory, type History, linesOf, type WebhookAttempt } from "../../drill/history.js";
 import { calculate } from "../../src/library/scores.js";
 import { DEFAULT_POLICY } from "../../src/policy/policy.js";
 
@@ -13,6 +13,17 @@ const ALERT = {
   open: true,
   critical: true,
 };
+
+const call = (destination: string, changes: Partial<WebhookAttempt> = {}): WebhookAttempt => ({
+  destination,
+  id: `${destination} 1`,
+  at: AT + 2000,
+  alert: ALERT,
+  isPage: true,
+  provisional: false,
+  outcome: "taken",
+  ...changes,
+});
 
 /** One ordinary reading, and a critical one that is refused in an outage and then retried. */
 function soundHistory(): History {
@@ -41,7 +52,14 @@ function soundHistory(): History {
     stored: [ordinary, critical],
     log: [
       { cursor: "1", wardId: "north" },
-      { cursor: "2", wardId: "north", alert: ALERT },
+      { cursor: "2", wardId: "north", alert: ALERT, pagedAt: AT + 2000 },
+    ],
+    webhookAttempts: [
+      call("steady", { id: "provisional", provisional: true, alert: { ...ALERT, id: "provisional" } }),
+      call("steady"),
+      call("troubled", { outcome: "failed" }),
+      call("troubled", { outcome: "refused" }),
+      call("fallback"),
     ],
     subscriptions: [
       {
@@ -63,6 +81,39 @@ const deliveries = (history: History) => history.subscriptions[0]!.deliveries;
 
 const PLANTED: [string, string, (history: History) => unknown][] = [
   ["Durable", "a lost reading", (history) => history.stored.shift()],
+  ["Pages delivered", "a refused page that no fallback took", (history) => history.webhookAttempts.pop()],
+  [
+    "Pages delivered",
+    "a page that the steady webhook missed",
+    (history) => history.webhookAttempts.splice(1, 1),
+  ],
+  ["Pages delivered", "a provisional page that was not sent", (history) => history.webhookAttempts.shift()],
+  [
+    "Pages delivered",
+    "a fresh page that was dropped for a later one",
+    (history) =>
+      history.webhookAttempts.splice(1, 1, call("steady", { id: "2", alert: { ...ALERT, version: 2 } })),
+  ],
+  [
+    "Same id",
+    "a repeat under a new id",
+    (history) => history.webhookAttempts.push(call("steady", { id: "new" })),
+  ],
+  [
+    "Same id",
+    "two pages under one id",
+    (history) => history.webhookAttempts.push(call("steady", { alert: { ...ALERT, version: 2 } })),
+  ],
+  [
+    "Pages in order",
+    "a page that overtook an earlier one",
+    (history) => {
+      const alert = { ...ALERT, version: 2, critical: false };
+      history.log.push({ cursor: "3", wardId: "north", alert, pagedAt: AT + 3000 });
+      deliveries(history).push({ connection: 1, cursor: "3", alert });
+      history.webhookAttempts.unshift(call("steady", { id: "2", alert }));
+    },
+  ],
   ["Once", "a reading stored twice", (history) => history.stored.push(history.stored[0]!)],
   ["Gapless", "a missed event", (history) => deliveries(history).shift()],
   ["Gapless", "an event delivered twice", (history) => deliveries(history).unshift(deliveries(history)[0]!)],

@@ -93,11 +93,15 @@ function describe(entry: TimelineEntry["entry"]): Omit<Line, "at"> | undefined {
         note: by?.reason,
       };
     }
-    case "delivery":
+    case "delivery": {
+      const { alert, subscription, destination, refused, cause } = entry.value;
+      const inPlace = destination && destination !== subscription ? `, in place of ${subscription}` : "";
       return {
-        heading: "Delivered",
-        text: `${entry.value.alert?.rule} alert, to ${entry.value.subscription}`,
+        heading: refused ? "Refused" : "Delivered",
+        text: `${alert?.rule} alert, ${refused ? "by" : "to"} ${destination || subscription}${inPlace}`,
+        note: cause,
       };
+    }
     default:
       return undefined;
   }

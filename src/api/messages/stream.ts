@@ -5,7 +5,7 @@ import {
 } from "../../../gen/ts/wardwatch/v1/scoring_service_pb.js";
 import type { StreamMessage } from "../../delivery/alert-stream.js";
 import type { EventFilter } from "../../delivery/event-filter.js";
-import type { EncounterEvent } from "../../encounter/changes.js";
+import type { AlertEvent, EncounterEvent } from "../../encounter/changes.js";
 import { toCursor } from "../../engine/log/cursor.js";
 import type { LogEntry } from "../../engine/store.js";
 import { toAlert, toAlertEvent, toPage } from "./alert.js";
@@ -32,9 +32,14 @@ function toResponse(cursor: string, event: EncounterEvent): Response {
   }
 }
 
+/** A ward that messages have put the patient on is paged too, because the patient may well be there. */
+function isPagedFor({ wardId, alert }: AlertEvent, wardIds: EventFilter["wardIds"]): boolean {
+  return wardIds === undefined || wardIds.has(wardId) || wardIds.has(alert.otherWardId ?? wardId);
+}
+
 function entryResponse(entry: LogEntry, event: EncounterEvent, { wardIds }: EventFilter): Response {
   // The ward that a patient has left is told, but it is the new ward that must act.
-  if (event.type === "alert" && wardIds?.has(event.wardId) === false) {
+  if (event.type === "alert" && !isPagedFor(event, wardIds)) {
     return toResponse(toCursor(entry), { ...event, notify: false, reason: undefined, companions: undefined });
   }
   let response = SHARED.get(entry);

@@ -53,7 +53,7 @@ function contentOf({ kind, value, key: [at] }: TimelineEntry): Message["entry"] 
       const { id, version, rule } = value.alert;
       return {
         case: "delivery",
-        value: { subscription: value.subscription, alert: { alertId: id, version, rule } },
+        value: { ...value, alert: { alertId: id, version, rule } },
       };
     }
   }

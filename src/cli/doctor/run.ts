@@ -6,12 +6,14 @@ import { CommandError } from "../errors.js";
 import type { FormatFlags } from "../flags.js";
 import { type Listing, printRows } from "../output.js";
 import { counted, printLine, type Style } from "../terminal.js";
+import { examineDestinations } from "./destinations.js";
 import { examinePostgres } from "./postgres.js";
 import { examineRedis } from "./redis.js";
 import { examineSignIn } from "./sign-in.js";
 
 interface DoctorFlags extends DeploymentFlags, FormatFlags {
   readonly redisPrefix?: string;
+  readonly destinations?: string;
   readonly strict?: boolean;
 }
 
@@ -44,7 +46,9 @@ async function examine(flags: DoctorFlags): Promise<Finding[]> {
 }
 
 export async function doctor(flags: DoctorFlags): Promise<void> {
-  const findings = (await Promise.all([examine(flags), examineSignIn(process.env)])).flat();
+  const findings = (
+    await Promise.all([examine(flags), examineSignIn(process.env), examineDestinations(flags.destinations)])
+  ).flat();
   await printRows(flags.format, FINDINGS, findings);
   const toChange = findings.filter(({ status }) => status !== "ok");
   if (flags.format === "table" && toChange.length > 0) {

@@ -18,6 +18,7 @@ export interface ServeFlags {
   readonly timezone?: string;
   readonly charset?: string;
   readonly acceptTestMessages?: boolean;
+  readonly destinations?: string;
   readonly logLevel: string;
   readonly adminKey?: string;
   readonly tlsCert?: string;
@@ -98,6 +99,7 @@ export function serveOptions(): Record<string, Option[]> {
         .preset("true")
         .argParser(booleanArgument),
     ],
+    "Paging:": [setting("--destinations <file>", "a YAML file that says where pages and scores are sent")],
     "Access:": [
       setting("--admin-key <key>", "a first API key, of 32 characters or more"),
       setting("--tls-cert <file>", "the certificate for every port, as PEM"),

@@ -4,6 +4,7 @@ import { type Logger, pino } from "pino";
 import { readIdentitySettings } from "../../api/access/sign-in/settings.js";
 import { defaultDataDir, type ServerUrls, startPrivateServers } from "../../local/private-servers.js";
 import { type Service, type ServiceOptions, startService } from "../../service/start.js";
+import { readDestinationsFile } from "../destinations/file.js";
 import type { ServeFlags } from "./flags.js";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
@@ -42,6 +43,7 @@ function optionsOf(flags: ServeFlags, { databaseUrl, redisUrl }: ServerUrls, log
 }
 
 export async function serve(flags: ServeFlags): Promise<void> {
+  const destinations = await readDestinationsFile(flags.destinations);
   // On a machine with memory to spare, V8 would let the heap reach four times what is live before collecting it.
   setFlagsFromString("--heap-growing-percent=60");
   // After a bulk load, in which scores outlive a commit, V8 would put those of every later read in the old generation.
@@ -76,6 +78,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
     service = await startService({
       ...optionsOf(flags, servers ?? { databaseUrl: databaseUrl ?? "", redisUrl }, log),
       ...identity,
+      destinations,
     });
     const { grpcPort, httpPort, mllpPort, secure } = service;
     const address = host.includes(":") ? `[${host}]` : host;

@@ -4,6 +4,7 @@ import {
   type Action,
   type AlertEvent,
   AlertEventKind,
+  type Delivery,
   EncounterMoveKind,
   type TimelineEntry,
   TimelineEntrySchema,
@@ -44,6 +45,14 @@ function describeAlertEvent(event: AlertEvent): string {
   return joinPresent([`${what}: ${alert.message}`, paging && `(${paging})`, `[${alert.id}]`], " ");
 }
 
+function describeDelivery({ subscription, destination, refused, cause, alert }: Delivery): string {
+  const page = `version ${alert?.version} of [${alert?.alertId}]`;
+  if (!destination) return `${subscription} handled ${page}`;
+  const who =
+    destination === subscription ? destination : `${destination}, as the fallback of ${subscription},`;
+  return refused ? `${who} refused ${page}: ${cause}` : `${who} took ${page}`;
+}
+
 function describeAction(action: Action): string {
   const { kind, by, detail } = action;
   const until = reviewEndOf(action);
@@ -72,7 +81,7 @@ function describe({ entry }: TimelineEntry): string {
     case "action":
       return describeAction(entry.value);
     case "delivery":
-      return `${entry.value.subscription} handled version ${entry.value.alert?.version} of [${entry.value.alert?.alertId}]`;
+      return describeDelivery(entry.value);
     case undefined:
       return "";
   }

@@ -9,5 +9,7 @@ export const SCOPE = new DocumentType<SubscriptionScope>({
     wardIds: z.array(z.string()).optional(),
     encounterIds: z.array(z.string()).optional(),
     criticalOnly: z.boolean(),
+    minLevel: z.int().optional(),
+    missedAlertIds: z.array(z.string()).optional(),
   }),
 });

@@ -120,12 +120,18 @@ class BoardChange(_message.Message):
     def __init__(self, reset: bool = ..., entries: _Optional[_Iterable[_Union[_encounter_pb2.BoardEntry, _Mapping]]] = ..., removed_encounter_ids: _Optional[_Iterable[str]] = ..., more: bool = ..., unassigned: _Optional[int] = ..., silent_feeds: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Delivery(_message.Message):
-    __slots__ = ["alert", "subscription"]
+    __slots__ = ["alert", "cause", "destination", "refused", "subscription"]
     ALERT_FIELD_NUMBER: _ClassVar[int]
+    CAUSE_FIELD_NUMBER: _ClassVar[int]
+    DESTINATION_FIELD_NUMBER: _ClassVar[int]
+    REFUSED_FIELD_NUMBER: _ClassVar[int]
     SUBSCRIPTION_FIELD_NUMBER: _ClassVar[int]
     alert: _alert_pb2.AlertRef
+    cause: str
+    destination: str
+    refused: bool
     subscription: str
-    def __init__(self, subscription: _Optional[str] = ..., alert: _Optional[_Union[_alert_pb2.AlertRef, _Mapping]] = ...) -> None: ...
+    def __init__(self, subscription: _Optional[str] = ..., alert: _Optional[_Union[_alert_pb2.AlertRef, _Mapping]] = ..., destination: _Optional[str] = ..., refused: bool = ..., cause: _Optional[str] = ...) -> None: ...
 
 class DischargeEncounterRequest(_message.Message):
     __slots__ = ["at", "died", "encounter_id", "reason"]

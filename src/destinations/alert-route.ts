@@ -1,0 +1,181 @@
+import type { SetCover } from "../delivery/coverage.js";
+import type { AlertProgress, HeldLease, PageDelivery } from "../delivery/destination-store.js";
+import { filterFor, type SubscriptionScope } from "../delivery/subscription-scope.js";
+import type { AlertEvent } from "../encounter/changes.js";
+import type { Alert } from "../encounter/judgement/alerts/alert.js";
+import { catchUp, MAX_REPLAYED_ENTRIES } from "./catch-up.js";
+import { type AlertDestination, selects } from "./destination.js";
+import { LogFollower, untilAvailable } from "./follow-log.js";
+import { type Offer, type OpenAlertState, Outbox } from "./outbox.js";
+import { type Queued, settledUpTo } from "./patient-queues.js";
+import type { Receiver } from "./receiver.js";
+import { IDLE_SAVE_MS, type Route, type RouteParts } from "./route.js";
+
+/** This many deliveries are kept for the timeline while PostgreSQL is down. */
+const MAX_UNRECORDED = 20_000;
+/** A destination that has missed more alerts than this is no cover for any. */
+const MAX_MISSED_ALERTS = 500;
+
+/** An alert may leave the destination's wards after it has paged, so the news of every ward is read. */
+const EVERY_ALERT = filterFor({ criticalOnly: false });
+
+/** This lasts for as long as the replica holds the lease. */
+interface Tenure {
+  readonly lease: HeldLease;
+  readonly outbox: Outbox;
+  readonly follower: LogFollower;
+  readonly setCover: SetCover;
+  readonly recipients: Map<string, AlertEvent["recipients"]>;
+  savedMs: number;
+}
+
+/**
+ * Recorded alerts are sent by the replica that holds the lease. Provisional ones are sent by every replica that
+ * knows of them, under the same ids, because no lease can change hands while PostgreSQL is down.
+ */
+export class AlertRoute implements Route {
+  readonly #provisional: Outbox;
+  #tenure: Tenure | undefined;
+  #unrecorded: PageDelivery[] = [];
+
+  constructor(
+    private readonly receiver: Receiver<AlertDestination>,
+    private readonly fallbacks: readonly Receiver<AlertDestination>[],
+    private readonly parts: RouteParts,
+    stopped: AbortSignal,
+  ) {
+    this.#provisional = this.#openOutbox(true, [], stopped);
+    const { provisionalAlerts } = parts.source;
+    let serial = 0;
+    const offerUpdates = (): void => {
+      for (const { event } of provisionalAlerts.since(serial))
+        this.#provisional.offer({ event, seq: 0, after: undefined });
+      serial = provisionalAlerts.serial;
+    };
+    offerUpdates();
+    stopped.addEventListener("abort", provisionalAlerts.onChange(offerUpdates));
+  }
+
+  async deliver(lease: HeldLease, signal: AbortSignal): Promise<void> {
+    const { source, context, store, coverage } = this.parts;
+    const { name, scope } = this.receiver.destination;
+    for (const receiver of [this.receiver, ...this.fallbacks]) receiver.use(signal);
+    const start = await untilAvailable(signal, () =>
+      scope
+        ? catchUp(source.eventLog, store, lease, name, context.clock())
+        : Promise.resolve({ head: source.eventLog.head, stored: [], offers: [] }),
+    );
+    if (start === undefined) return;
+    const tenure: Tenure = {
+      lease,
+      outbox: this.#openOutbox(false, start.stored, signal),
+      follower: new LogFollower(source, context, start.head),
+      setCover: coverage.add(signal),
+      recipients: new Map(),
+      savedMs: -Infinity,
+    };
+    const offer = (next: Offer): void => {
+      const { alert, notify, recipients } = next.event;
+      if (alert.closed) tenure.recipients.delete(alert.id);
+      else if (notify) tenure.recipients.set(alert.id, recipients);
+      tenure.outbox.offer(next);
+    };
+    for (const next of start.offers) offer(next);
+    this.#tenure = tenure;
+    signal.addEventListener("abort", () => {
+      this.#tenure = undefined;
+    });
+    this.tick();
+    await tenure.follower.follow(EVERY_ALERT, signal, ({ event, seq }, after) => {
+      if (event.type === "alert") offer({ event, seq, after });
+    });
+  }
+
+  waitingFor(receiver: Receiver): Queued[] {
+    const outboxes = [...this.#provisional.chain, ...(this.#tenure?.outbox.chain ?? [])];
+    return outboxes.flatMap((outbox) => (outbox.receiver === receiver ? outbox.waiting : []));
+  }
+
+  tick(): void {
+    const { eventLog, provisionalAlerts } = this.parts.source;
+    const openProvisional = (): OpenAlertState[] =>
+      provisionalAlerts
+        .since(0)
+        .flatMap(({ event }) =>
+          event.alert.closed ? [] : { alert: event.alert, recipients: event.recipients },
+        );
+    for (const outbox of this.#provisional.chain) {
+      outbox.tick();
+      void outbox.refreshIfDue(openProvisional);
+      // Provisional alerts are not in the log, so their progress is never stored.
+      outbox.progress.takeChanged();
+      outbox.progress.forgetClosed(0);
+    }
+    const tenure = this.#tenure;
+    if (tenure === undefined) return;
+    const openRecorded = (): OpenAlertState[] =>
+      eventLog.openAlerts().map((alert) => ({ alert, recipients: tenure.recipients.get(alert.id) }));
+    for (const outbox of tenure.outbox.chain) {
+      outbox.tick();
+      void outbox.refreshIfDue(openRecorded);
+    }
+    tenure.setCover(this.#cover(tenure.outbox.chain));
+  }
+
+  async save(isFinal: boolean): Promise<void> {
+    const { store, source } = this.parts;
+    const deliveries = [...this.#unrecorded];
+    const tenure = this.#tenure;
+    const chain = tenure?.outbox.chain ?? [];
+    const taken = chain.map(({ progress }) => progress.takeChanged());
+    const changed = taken.flatMap((each) => each.changed);
+    const cursor = settledUpTo(
+      chain.flatMap(({ waiting }) => waiting),
+      tenure?.follower.position,
+    );
+    try {
+      if (deliveries.length > 0) await store.record(this.receiver.destination.name, deliveries);
+      this.#unrecorded = this.#unrecorded.slice(deliveries.length);
+      if (!tenure || !(isFinal || changed.length > 0 || performance.now() - tenure.savedMs > IDLE_SAVE_MS))
+        return;
+      const forgetUpToSeq = Math.max(cursor?.seq ?? 0, source.eventLog.head.seq - MAX_REPLAYED_ENTRIES);
+      await store.save(tenure.lease, { cursor, changed, forgetUpToSeq });
+      tenure.savedMs = performance.now();
+      for (const { progress } of chain) progress.forgetClosed(forgetUpToSeq);
+    } catch (error) {
+      for (const { putBack } of taken) putBack();
+      throw error;
+    }
+  }
+
+  #openOutbox(provisional: boolean, stored: readonly AlertProgress[], signal: AbortSignal): Outbox {
+    const { patients, context } = this.parts;
+    const onPageSettled = (delivery: PageDelivery): void => {
+      if (this.#unrecorded.length < MAX_UNRECORDED) this.#unrecorded.push(delivery);
+    };
+    const parts = { provisional, stored, patients, clock: context.clock, signal, onPageSettled };
+    return new Outbox(this.receiver, this.fallbacks, parts);
+  }
+
+  /** An alert is covered if the destination, or a fallback in its place, is working and has not missed its page. */
+  #cover(chain: readonly Outbox[]): SubscriptionScope | undefined {
+    const { scope } = this.receiver.destination;
+    if (scope === undefined || chain.every(({ receiver }) => receiver.failing)) return undefined;
+    const links = chain.map((outbox) => ({ receiver: outbox.receiver, missed: outbox.missedAlertIds() }));
+    if (links.every(({ missed }) => missed.size === 0)) return scope;
+    const isMissed = (alert: Alert): boolean =>
+      links.some(({ missed }) => missed.has(alert.id)) &&
+      links.every(
+        ({ receiver, missed }) =>
+          missed.has(alert.id) ||
+          receiver.failing ||
+          // Such a fallback has the page through its own route, which says whether it is covered.
+          (receiver !== this.receiver && selects(receiver.destination, alert)),
+      );
+    const missedAlertIds = this.parts.source.eventLog
+      .openAlerts()
+      .filter(isMissed)
+      .map(({ id }) => id);
+    return missedAlertIds.length > MAX_MISSED_ALERTS ? undefined : { ...scope, missedAlertIds };
+  }
+}

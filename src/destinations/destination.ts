@@ -1,0 +1,28 @@
+import { isInPageScope, type SubscriptionScope } from "../delivery/subscription-scope.js";
+import type { Alert } from "../encounter/judgement/alerts/alert.js";
+import type { AlertSender, ScoresMessage, Sender } from "./kind.js";
+
+interface Settings<Takes, KindSender> {
+  readonly name: string;
+  readonly kind: string;
+  readonly takes: Takes;
+  /** This says what it is sent. It is undefined for a destination that is only a fallback. */
+  readonly scope: SubscriptionScope | undefined;
+  readonly fallback: string | undefined;
+  readonly needsPatient: boolean;
+  readonly patientName: boolean;
+  /** These are hashes of its whole entry in the file, and of the kind's own keys, which say where it is. */
+  readonly fingerprint: string;
+  readonly addressFingerprint: string;
+  open(): KindSender;
+}
+
+export type AlertDestination = Settings<"alerts", AlertSender>;
+export type ScoresDestination = Settings<"scores", Sender<ScoresMessage>>;
+export type Destination = AlertDestination | ScoresDestination;
+
+/** Says whether a page for this alert is the destination's own, and not one that it takes as a fallback. */
+export function selects({ scope }: AlertDestination, alert: Alert): boolean {
+  if (scope === undefined || !isInPageScope(scope, alert)) return false;
+  return scope.wardIds?.some((wardId) => wardId === alert.wardId || wardId === alert.otherWardId) ?? true;
+}
