@@ -13,6 +13,7 @@ import { Escalation, Role } from "../../src/client/index.js";
 import type { ServiceOptions } from "../../src/service/start.js";
 import { ADMIN_KEY } from "../access/fixtures.js";
 import { PUBLIC_URL } from "../access/visitor.js";
+import { startWebhooks } from "../destinations/fixtures.js";
 import { startFragileHospital } from "../failures/fixtures.js";
 import { applyPolicy } from "../feeds/fixtures.js";
 import { adt, mllp } from "../integrations/fixtures.js";
@@ -44,7 +45,10 @@ async function addFullReplica(hospital: Hospital) {
   const provider = await startIdentityProvider([PUBLIC_URL]);
   onTestFinished(remove);
   onTestFinished(provider.stop);
+  const webhooks = await startWebhooks();
+  onTestFinished(webhooks.close);
   const replica = await hospital.addReplica({
+    destinations: webhooks.destinations({ pager: {} }),
     adminKey: ADMIN_KEY,
     tls: server,
     mllp: { port: 0, allowedSenders: ["127.0.0.1"] },
