@@ -33,11 +33,11 @@ export interface Fidelity {
  * A silent source pages its ward once, on any one patient's alert. Which one depends on the other patients,
  * so `notify` is not compared for it.
  */
-function comparisonKey({ kind, notify, reason, wardId, alert }: AlertEvent): string {
+function comparisonKey({ kind, notify, reason, wardId, alert, recipients }: AlertEvent): string {
   const { id, version, rule, severity, message, escalation, silence } = alert;
   return JSON.stringify([
     kind,
-    silence ? 0 : [notify, reason],
+    silence ? 0 : [notify, reason, recipients?.map(({ personId }) => personId)],
     wardId,
     id,
     version,
@@ -57,7 +57,8 @@ function describe(event: AlertEvent | undefined): string | undefined {
   if (event === undefined) return undefined;
   const { rule, severity, version, escalation } = event.alert;
   const paged = `${event.notify ? "paged" : "not paged"}, for ${ESCALATION_LEVELS[escalation]}`;
-  return `${rule} ${event.kind} (${severity}, version ${version}, ${paged}) at ${new Date(event.at).toISOString()}`;
+  const names = event.recipients?.map(({ name }) => `, ${name}`).join("") ?? "";
+  return `${rule} ${event.kind} (${severity}, version ${version}, ${paged}${names}) at ${new Date(event.at).toISOString()}`;
 }
 
 export class FidelityTally {

@@ -10,6 +10,7 @@ import { copiedFrom, toSharedReading } from "../encounter/stay/next-stay/reading
 import type { SharedReading } from "../encounter/stay/next-stay/stay-link.js";
 import type { Simulation } from "../hospital/simulation.js";
 import type { Policy } from "../policy/policy.js";
+import type { RotaHistory } from "../rota/history.js";
 import type { Assumptions } from "./assumed-staff.js";
 import type { History, HistoryStep } from "./history.js";
 
@@ -29,6 +30,8 @@ export interface Journal {
   readonly eventsFrom: number;
   /** The policies by revision. It holds at least every revision that an action names. */
   readonly policies: ReadonlyMap<number, Policy>;
+  /** It holds at least the rota of the encounter's wards, for the time of its stay. */
+  readonly rota: RotaHistory;
 }
 
 /** What one command left in the journal. */
@@ -44,18 +47,20 @@ interface JournalEntry {
 }
 
 export function historyOf(journal: Journal, until: number): History {
-  const { record, alerts, events, policies } = journal;
+  const { record, alerts, events, policies, rota } = journal;
   const entries = entriesOf(journal);
-  const steps = entries.flatMap((entry): HistoryStep[] => {
+  const ownSteps = entries.flatMap((entry): HistoryStep[] => {
     const { at, action, tick } = entry;
     const play: HistoryStep["play"] = (simulation, assumed) => {
       const command = commandOf(journal, entry, simulation, assumed);
       simulation.now = at;
+      if (entry === entries[0]) simulation.changeRota(rota.knownAt(at));
       if (command) simulation.execute(record.id, command);
     };
     const own = { at, livePolicy: action && policies.get(action.policyRevision), play };
     return tick ? [{ at: tick.at, livePolicy: policies.get(tick.policyRevision), play() {} }, own] : [own];
   });
+  const steps = withRotaChanges(ownSteps, rota);
   return {
     encounterId: record.id,
     patientId: record.patientId,
@@ -69,6 +74,21 @@ export function historyOf(journal: Journal, until: number): History {
       lacksSamples: entries.some(({ hasMedians, series }) => hasMedians && series.length === 0),
     },
   };
+}
+
+/** The steps keep their order even if the clock went back between them. */
+function withRotaChanges(steps: readonly HistoryStep[], rota: RotaHistory): HistoryStep[] {
+  const changes = rota.changes
+    .filter(({ at }) => at > (steps[0]?.at ?? Infinity))
+    .map(
+      ({ at, revision }): HistoryStep => ({
+        at,
+        play: (simulation) => simulation.changeRota(rota.ofRevision(revision)),
+      }),
+    );
+  const takeUpTo = (until: number): HistoryStep[] =>
+    changes.splice(0, changes.findLastIndex(({ at }) => at <= until) + 1);
+  return [...steps.flatMap((step) => [...takeUpTo(step.at), step]), ...changes];
 }
 
 function entriesOf({ actions, observations, series }: Journal): JournalEntry[] {
@@ -118,7 +138,8 @@ function commandOf(
   if (acknowledgeAfterMs === undefined) return command;
   // The clinician saw the patient whatever the policy, but the alerts that they saw were the live ones.
   if (command.kind === "review") return { ...command, seen: undefined };
-  if (command.kind === "acknowledge") return undefined;
+  if (command.kind === "acknowledge" || command.kind === "accept" || command.kind === "decline")
+    return undefined;
   if (command.kind !== "close-alert" && command.kind !== "lift-suppression") return command;
   return answerOf(journal, command, simulation);
 }

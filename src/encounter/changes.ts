@@ -32,7 +32,7 @@ export interface AlertEvent extends EventBase {
   readonly response?: "acknowledgement" | "review" | "recheck" | undefined;
   readonly alert: Alert;
   readonly companions?: readonly AlertRef[] | undefined;
-  /** This is undefined on a ward that has no rota. */
+  /** On a ward that has no rota, this is undefined unless it names staff who are shared with other wards. */
   readonly recipients?: readonly Recipient[] | undefined;
 }
 

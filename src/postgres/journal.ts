@@ -3,17 +3,20 @@
 import type pg from "pg";
 import type { BacktestFilter } from "../backtest/history.js";
 import type { Journal } from "../backtest/journal.js";
+import { DAY_MS } from "../clinical/time.js";
 import type { Action, AlertEvent } from "../encounter/changes.js";
-import { UNASSIGNED_WARD } from "../encounter/encounter-record.js";
+import { type EncounterRecord, UNASSIGNED_WARD } from "../encounter/encounter-record.js";
 import { policyOf } from "../engine/policies.js";
 import type { Policy } from "../policy/policy.js";
 import type { StoredPolicy } from "../policy/stored-policy.js";
+import type { RotaHistory } from "../rota/history.js";
 import { logDirectRead } from "./access-log.js";
 import { asMs, fromMs } from "./columns.js";
 import { PostgresHosts } from "./connect.js";
 import { COMMAND, isKnownCommand } from "./documents/command.js";
 import { EVENT } from "./documents/event.js";
 import { RECORD } from "./documents/record.js";
+import { readRotaHistory } from "./rota.js";
 import {
   OBSERVATION_FIELDS,
   type ObservationRow,
@@ -52,6 +55,7 @@ const READ_OBSERVATIONS = `SELECT ${OBSERVATION_FIELDS} FROM observations o WHER
 
 const READ_SERIES = `SELECT ${SERIES_FIELDS} FROM samples s WHERE encounter_id = $1 ORDER BY step, starts_at`;
 
+const READ_WARDS = `SELECT DISTINCT ward_id AS "wardId" FROM actions WHERE encounter_id = $1 AND ward_id IS NOT NULL`;
 const READ_ALERTS = "SELECT id, ordinal, rule FROM alerts WHERE encounter_id = $1 ORDER BY ordinal";
 const READ_EVENTS = "SELECT event FROM events WHERE encounter_id = $1 AND type = 'alert' ORDER BY seq";
 const READ_POLICIES = "SELECT revision, yaml, defaults FROM policies WHERE revision = ANY ($1)";
@@ -107,16 +111,19 @@ export class JournalReader {
       const actions = (await this.#rows<Action>(READ_ACTIONS, id))
         .map((action) => ({ ...action, command: COMMAND.decode(action.command) }))
         .filter(({ command }) => isKnownCommand(command));
+      const record = RECORD.decode(head.record);
+      const events = (await this.#rows<{ event: unknown }>(READ_EVENTS, id)).map(
+        ({ event }) => EVENT.decode(event) as AlertEvent,
+      );
       return {
-        record: RECORD.decode(head.record),
+        record,
         eventsFrom: head.eventsFrom ?? -Infinity,
         actions,
         observations: (await this.#rows<ObservationRow>(READ_OBSERVATIONS, id)).map(toObservation),
         series: (await this.#rows<SeriesRow>(READ_SERIES, id)).map(toSeries),
         alerts: await this.#rows<Journal["alerts"][number]>(READ_ALERTS, id),
-        events: (await this.#rows<{ event: unknown }>(READ_EVENTS, id)).map(
-          ({ event }) => EVENT.decode(event) as AlertEvent,
-        ),
+        events,
+        rota: await this.#rotaOf(record, actions, events),
         policies: await this.#policiesOf(actions),
       };
     });
@@ -124,6 +131,25 @@ export class JournalReader {
 
   close(): Promise<void> {
     return this.client.end();
+  }
+
+  /** A playback under another policy may have alerts open for a while after the last decision. */
+  async #rotaOf(
+    record: EncounterRecord,
+    actions: readonly Action[],
+    events: readonly AlertEvent[],
+  ): Promise<RotaHistory> {
+    const named = await this.#rows<{ wardId: string }>(READ_WARDS, record.id);
+    const wardIds = [
+      record.wardId,
+      ...named.map(({ wardId }) => wardId),
+      ...events.flatMap(({ alert }) => alert.otherWardId ?? []),
+    ];
+    return readRotaHistory((text, values) => this.#rows(text, ...values), {
+      from: actions[0]?.at ?? record.admittedAt,
+      until: record.decidedAt + DAY_MS,
+      wardIds: [...new Set(wardIds)],
+    });
   }
 
   async #policiesOf(actions: readonly Action[]): Promise<ReadonlyMap<number, Policy>> {

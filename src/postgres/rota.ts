@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { NO_ROTA_HEAD, type RotaHead, type RotaStore, type ShiftQuery } from "../engine/rota/store.js";
 import type { OccupiedBeds, Period } from "../rota/gaps.js";
 import { RotaHistory, type Versioned } from "../rota/history.js";
-import type { StaffedLevel } from "../rota/shift.js";
+import { EVERY_WARD, type StaffedLevel } from "../rota/shift.js";
 import { type RotaChange, type Signature, type StoredShift, wardsOf } from "../rota/stored-shift.js";
 import { arraysOf, asMs, type Columns, fromMs, namesOf, selectRows } from "./columns.js";
 import type { Database } from "./database.js";
@@ -89,7 +89,8 @@ const READ_OCCUPIED_BEDS = `
   FROM encounters WHERE on_board AND discharged_at IS NULL GROUP BY ward_id`;
 
 const READ_CHANGES = `
-  SELECT json_build_object('revision', revision, 'at', ${asMs("at")}) AS value FROM rota_changes ORDER BY revision`;
+  SELECT json_build_object('revision', revision, 'at', ${asMs("at")}) AS value FROM rota_changes
+  WHERE revision = ANY ($1) ORDER BY revision`;
 
 type Query = (text: string, values: unknown[]) => Promise<object[]>;
 
@@ -98,12 +99,31 @@ async function valuesOf<Value>(query: Query, text: string, ...values: unknown[])
 }
 
 /** Reads every version of the shifts that overlap a period. `query` may be on a connection that only reads. */
-export async function readRotaHistory(query: Query, { from, until }: Period): Promise<RotaHistory> {
-  return new RotaHistory(
-    await valuesOf<RotaHistory["changes"][number]>(query, READ_CHANGES),
-    await valuesOf<Versioned<StoredShift>>(query, `${SELECT_SHIFTS} WHERE ${IN_PERIOD}`, from, until),
-    await valuesOf<Versioned<StaffedLevel>>(query, SELECT_STAFFED),
+export async function readRotaHistory(
+  query: Query,
+  { from, until, wardIds }: Period & { wardIds?: readonly string[] },
+): Promise<RotaHistory> {
+  const wards = wardIds && [...wardIds, EVERY_WARD];
+  const shifts = await valuesOf<Versioned<StoredShift>>(
+    query,
+    `${SELECT_SHIFTS} WHERE ${IN_PERIOD} AND ($3::text[] IS NULL OR ward_id = ANY ($3))`,
+    from,
+    until,
+    wards,
   );
+  const staffed = await valuesOf<Versioned<StaffedLevel>>(
+    query,
+    `${SELECT_STAFFED} WHERE $1::text[] IS NULL OR ward_id = ANY ($1)`,
+    wards,
+  );
+  const revisions = [...shifts, ...staffed].flatMap(({ enteredIn, removedIn = enteredIn }) => [
+    enteredIn,
+    removedIn,
+  ]);
+  const changes = await valuesOf<RotaHistory["changes"][number]>(query, READ_CHANGES, [
+    ...new Set(revisions),
+  ]);
+  return new RotaHistory(changes, shifts, staffed);
 }
 
 export class PostgresRota implements RotaStore {

@@ -147,7 +147,7 @@ test("after downtime, the one page is for those who are on duty now", () => {
   ]);
 });
 
-test("a replica whose rota is out of date does not hand an alert back, and looks again soon", () => {
+test("a replica whose rota is out of date does not hand an alert back, and leaves it due for a tick", () => {
   const [old, current] = [
     Rota.of([shift("dev", DOCTOR)], undefined, 1),
     Rota.of([shift("dia", DOCTOR)], undefined, 2),
@@ -156,7 +156,7 @@ test("a replica whose rota is out of date does not hand an alert back, and looks
   hospital.changeRota(current);
   const stale = tick(state(), START, old);
   expect(stale.changes.events).toEqual([]);
-  expect(stale.state.record.dueAt).toBe(START + 1000);
+  expect(stale.state.record.rotaRevision).toBe(1);
 });
 
 test("a critical alert names the people of another ward that messages put the patient on", () => {

@@ -18,7 +18,7 @@ scenarios:
       - at: "10:05"
         expect: { notifications: [{ level: rapid-response, recipients: [ann, cho, dev, rex] }] }
 
-  - name: A ward with no rota names nobody, although the hospital has a team on duty
+  - name: A ward with no rota keeps its usual times, and names the hospital's team once a page reaches them
     steps:
       - *staff
       - admit: 8a
@@ -27,7 +27,19 @@ scenarios:
       - { decline: sam, expect: { notifications: none } }
       - { accept: kim, expect: { alert: { "threshold:POTASSIUM:high": { accepted_by: kim } } } }
       - { at: "10:09:59", expect: { notifications: none } }
-      - { at: "10:10", expect: { notifications: [{ level: rapid-response, recipients: none }] } }
+      - { at: "10:10", expect: { notifications: [{ level: rapid-response, recipients: rex }] } }
+
+  - name: It goes up early there only if the shared staff at its level decline
+    steps:
+      - shifts:
+          - { person: pool, level: nurse, ward: all }
+          - { person: dev, level: doctor, ward: all }
+          - { person: rex, level: rapid-response, ward: all }
+      - admit: 8a
+      - { chart: { potassium: 6.5 }, expect: { notifications: [{ level: doctor, recipients: [dev, pool] }] } }
+      - { decline: pool, expect: { notifications: none } }
+      - { decline: dev, expect: { notifications: [{ level: rapid-response, recipients: rex }] } }
+      - { decline: rex, expect: { notifications: [{ no_responder: all-declined }] } }
 
   - name: With nobody on duty at its level, it goes up at once
     steps:

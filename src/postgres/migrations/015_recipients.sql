@@ -3,7 +3,7 @@
 INSERT INTO schema_revisions VALUES ('015_recipients', '0.2.0');
 
 ALTER TABLE alert_history
-  -- These three are set only on a page, and only on a ward that has a rota. The two arrays are in step.
+  -- These three are set only on a page. The two arrays are in step.
   ADD COLUMN recipient_ids text[],
   ADD COLUMN recipient_names text[],
   ADD COLUMN no_responder text,

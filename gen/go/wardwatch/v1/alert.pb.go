@@ -487,7 +487,7 @@ type Alert struct {
 	// Why its last page went to everyone on the ward and to the fallback. It is cleared when the alert is
 	// acknowledged, when an acceptance holds it, and when someone comes on duty at its level.
 	NoResponder NoResponder `protobuf:"varint,26,opt,name=no_responder,json=noResponder,proto3,enum=wardwatch.v1.NoResponder" json:"no_responder,omitempty"`
-	// The people on duty whose alert it is now, highest level first. On a ward that has no rota, only staff who are shared between wards.
+	// The people on duty whose alert it is now, highest level first.
 	Recipients []*Recipient `protobuf:"bytes,27,rep,name=recipients,proto3" json:"recipients,omitempty"`
 	// The people who have said that they cannot deal with it, oldest first, each with their reason.
 	Declined []*Attribution `protobuf:"bytes,28,rep,name=declined,proto3" json:"declined,omitempty"`
@@ -913,7 +913,8 @@ type AlertEvent struct {
 	// Why nobody is paged, although the condition holds.
 	HeldBack HoldReason `protobuf:"varint,8,opt,name=held_back,json=heldBack,proto3,enum=wardwatch.v1.HoldReason" json:"held_back,omitempty"`
 	// Who should be told, highest level first. A page for a change of shift names only those to whom the alert
-	// is new. Empty on a ward that has no rota, and when nobody at all is on duty.
+	// is new. A ward that has no rota names only the staff whom it shares with other wards, so there a page is
+	// still for everyone at its level and below.
 	Recipients []*Recipient `protobuf:"bytes,9,rep,name=recipients,proto3" json:"recipients,omitempty"`
 }
 

@@ -196,7 +196,7 @@ export type Alert = Message<"wardwatch.v1.Alert"> & {
   noResponder: NoResponder;
 
   /**
-   * The people on duty whose alert it is now, highest level first. On a ward that has no rota, only staff who are shared between wards.
+   * The people on duty whose alert it is now, highest level first.
    *
    * @generated from field: repeated wardwatch.v1.Recipient recipients = 27;
    */
@@ -374,7 +374,8 @@ export type AlertEvent = Message<"wardwatch.v1.AlertEvent"> & {
 
   /**
    * Who should be told, highest level first. A page for a change of shift names only those to whom the alert
-   * is new. Empty on a ward that has no rota, and when nobody at all is on duty.
+   * is new. A ward that has no rota names only the staff whom it shares with other wards, so there a page is
+   * still for everyone at its level and below.
    *
    * @generated from field: repeated wardwatch.v1.Recipient recipients = 9;
    */

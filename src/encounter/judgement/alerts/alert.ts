@@ -118,7 +118,7 @@ export interface Alert {
   readonly escalation: number;
   readonly escalatedAt: number;
 
-  /** It is these people's now, by this revision of the rota. They are undefined on a ward that has none. */
+  /** It is these people's now, by this revision of the rota. A ward that has none may name nobody. */
   readonly recipients?: readonly Recipient[] | undefined;
   readonly rotaRevision?: number | undefined;
   /** This person has said that they are dealing with it. */

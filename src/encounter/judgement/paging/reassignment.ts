@@ -1,6 +1,5 @@
 /** Keeps each open alert with the people who are on duty, as shifts and beds change. */
 
-import { SECOND_MS } from "../../../clinical/time.js";
 import type { Draft } from "../../draft.js";
 import { type Alert, isHeld, isWaiting, type Recipient } from "../alerts/alert.js";
 import { markLastEvent, updateAlert } from "../alerts/episode.js";
@@ -17,18 +16,14 @@ import {
   quietAddressOf,
 } from "./recipients.js";
 
-const OLD_ROTA_RECHECK_MS = SECOND_MS;
-
 /** A replica that has yet to read a change of the rota must not undo what another has done about it. */
 function hasOldRota({ env }: Draft, { rotaRevision = 0 }: Alert): boolean {
   return env.rota.revision < rotaRevision;
 }
 
-export function reassignmentDueAt(draft: Draft, alert: Alert): number {
+export function reassignmentDueAt({ env, now }: Draft, alert: Alert): number {
   const { closed, silent, wardId, otherWardId, bed } = alert;
   if (closed || silent) return Infinity;
-  const { env, now } = draft;
-  if (hasOldRota(draft, alert)) return env.now + OLD_ROTA_RECHECK_MS;
   const onOtherWard = otherWardId === undefined ? Infinity : env.rota.nextChangeAfter(otherWardId, "", now);
   return Math.min(env.rota.nextChangeAfter(wardId, bed, now), onOtherWard);
 }
@@ -83,9 +78,8 @@ function whomToTell(before: Alert, after: Addressing, accepterHasLeft: boolean):
 
 /** A list that has merely become shorter, as when a critical alert eases, is worth no event of its own. */
 function hasChanged(draft: Draft, alert: Alert, address: Addressing): boolean {
-  const { escalation, recipients, noResponder } = address;
+  const { escalation, recipients = [], noResponder } = address;
   if (escalation !== alert.escalation || Boolean(noResponder) !== Boolean(alert.noResponder)) return true;
-  if (recipients === undefined || alert.recipients === undefined) return recipients !== alert.recipients;
   return (
     recipients.some(({ personId }) => !includesPerson(alert.recipients, personId)) ||
     leaversOf(draft, alert, address).length > 0

@@ -50,9 +50,11 @@ export function addressOnWard(rota: Rota, alert: Alert, at: number, range: Level
   const { wardId, escalation } = alert;
   const onDuty = shiftsFor(rota, alert, at).filter(({ level }) => level <= range.highest);
   const available = onDuty.filter((shift) => !hasDeclined(alert, shift));
+  const able = onDuty.filter(({ level }) => level >= range.starting);
+  const allDecline = (shifts: Shift[]): boolean =>
+    shifts.length > 0 && shifts.every((shift) => hasDeclined(alert, shift));
   // With no rota, an empty level is the ward's own staff, so the alert goes up early only if it is declined.
-  const isDeclined = onDuty.some((shift) => shift.level <= escalation && hasDeclined(alert, shift));
-  if (!rota.hasRota(wardId, at) && !isDeclined) {
+  if (!rota.hasRota(wardId, at) && !allDecline(able.filter(({ level }) => level <= escalation))) {
     const shared = recipientsUpTo(escalation, available);
     return { escalation, recipients: shared?.length ? shared : undefined, noResponder: undefined };
   }
@@ -60,13 +62,11 @@ export function addressOnWard(rota: Rota, alert: Alert, at: number, range: Level
   if (reached !== Infinity)
     return { escalation: reached, recipients: recipientsUpTo(reached, available), noResponder: undefined };
 
-  const able = onDuty.filter(({ level }) => level >= range.starting);
-  const allDeclined = able.length > 0 && able.every((shift) => hasDeclined(alert, shift));
   return {
     // A warning keeps its level, or a gap in the rota would send every one of them to the doctor's pager.
     escalation: alert.condition === "critical" ? range.highest : escalation,
     recipients: recipientsUpTo(range.highest, rota.onDuty(wardId, "", at)),
-    noResponder: allDeclined ? "all-declined" : "nobody-on-duty",
+    noResponder: allDecline(able) ? "all-declined" : "nobody-on-duty",
   };
 }
 
@@ -85,7 +85,7 @@ function otherWardRecipients({ env, now }: Draft, alert: Alert, level: number): 
   return recipientsUpTo(level, env.rota.onDuty(otherWardId, "", now));
 }
 
-/** This is false for nearly every alert of a hospital that keeps no rota, and is all that such an alert costs. */
+/** In a hospital that keeps no rota, this test is all that an alert costs. */
 export function involvesRota({ env: { rota }, now }: Draft, alert: Alert): boolean {
   return (
     alert.recipients !== undefined ||
