@@ -1,6 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { actingFor, callerOfPerson, callerWith, maySeeWard, ROLES } from "../../src/api/access/caller.js";
+import {
+  actingFor,
+  callerOfPerson,
+  callerWith,
+  hasRoleOn,
+  maySeeWard,
+  ROLES,
+} from "../../src/api/access/caller.js";
 import { parseRoleMap, readRoleMap } from "../../src/api/access/role-map-file.js";
 import { roleMapFile } from "./fixtures.js";
 
@@ -64,6 +71,7 @@ test("in any call, a person has a role on a ward only if one grant gives both, a
           "",
           grants.filter((grant) => grant.wards?.includes(ward) ?? true).map((grant) => grant.role),
         ).roles;
+        for (const each of ROLES) expect(hasRoleOn(caller, each, ward)).toBe(given.has(each));
         const held = maySeeWard(caller, ward) ? [...caller.roles] : [];
         expect([...given]).toEqual(expect.arrayContaining(held));
         if (needed.length === 1) expect(held.includes(needed[0]!)).toBe(given.has(needed[0]!));
@@ -76,6 +84,7 @@ test("in any call, a person has a role on a ward only if one grant gives both, a
 test.each([
   ["", /groups: list the provider's groups here/],
   ["groups:\n  Nurses: { role: nurse, wards: a }", /groups.Nurses.role: give one of .* \(line 2\)/],
+  ["groups:\n  Nurses: { role: read, wards: [all] }", /write "wards: all" with no list/],
   ["groups:\n  Nurses: clinician", /groups.Nurses: give \{ role: ROLE.* \(line 2\)/],
   ["groups:\n  Nurses: { role: clinician }", /groups.Nurses: give its wards, or "wards: all" \(line 2\)/],
   ["groups:\n  Nurses:\n    role: read\n    wards: []", /wards: the list is empty \(line 4\)/],

@@ -535,7 +535,7 @@ test.each(Object.entries({ ...RPCS, ...ROUTES }))("%s", async (_, row) => {
     scene ??= await newScene();
     found[caller.name] = await outcomeOf(row.call(caller.client, scene, caller));
     wanted[caller.name] = expected(row, caller);
-    const mayHaveChanged = row.roles === INGEST || row.roles === CLINICIAN;
+    const mayHaveChanged = row.roles === INGEST || row.roles === CLINICIAN || row.roles === ANSWER;
     if (found[caller.name] === "allowed" && mayHaveChanged) scene = undefined;
   }
   expect(found).toEqual(wanted);

@@ -136,7 +136,7 @@ function apply(status: SignInStatus): void {
 function noteFailure(): void {
   const isKeptInUse = end?.cause === "idle" && serviceNow() - lastUseAtMs < end.idleMs;
   if (end && end.atMs <= serviceNow() && !isKeptInUse) showSignedOut(end.cause);
-  checkIn(CHECK_SOON_MS);
+  checkIn(credential.peek() ? CHECK_EVERY_MS : CHECK_SOON_MS);
 }
 
 function untilWarning(): number {

@@ -93,6 +93,12 @@ export function requireRole(caller: Caller, role: Role | readonly Role[]): void 
   throw new Refusal("forbidden", needed ? `this needs the role ${needed}` : "no role may call this");
 }
 
+/** A person may have a role on this ward that they lack on others of the call's wards. */
+export function hasRoleOn(caller: Caller, role: Role, wardId: string): boolean {
+  const grant = caller.grants?.find((each) => each.role === role);
+  return grant ? coversAll(grant, [wardId]) : caller.roles.has(role) && maySeeWard(caller, wardId);
+}
+
 export function requireAllWards(caller: Caller): void {
   if (caller.wards) throw new Refusal("forbidden", "this needs a credential that is not limited to wards");
 }

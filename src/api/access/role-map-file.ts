@@ -8,6 +8,7 @@ import { RoleMap } from "./role-map.js";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 
+const ALL = /^all$/i;
 const NAME = z
   .string("give a name")
   .trim()
@@ -18,10 +19,13 @@ const NAMES = z.preprocess(
   z.array(NAME, "give a name or a list of names").min(1, "the list is empty"),
 );
 const WARDS = z.preprocess(
-  (wards) => (typeof wards === "string" && /^all$/i.test(wards) ? ALL_WARDS : wards),
+  (wards) => (typeof wards === "string" && ALL.test(wards) ? ALL_WARDS : wards),
   NAMES.refine(
     (wards) => !wards.some((ward) => ward.includes(",")),
     "write several wards as a list, such as [7a, 7b]",
+  ).refine(
+    (wards) => !wards.some((ward) => ALL.test(ward)),
+    'for every ward, write "wards: all" with no list',
   ),
 );
 

@@ -4,6 +4,7 @@ import type { Engine } from "../../../engine/engine.js";
 import { endRota, withStaffing } from "../../../rota/enter-shifts.js";
 import { findGaps } from "../../../rota/gaps.js";
 import { rotaOf } from "../../../rota/stored-shift.js";
+import { hasRoleOn } from "../../access/caller.js";
 import { levelOf, toGaps, toShift } from "../../messages/rota.js";
 import { implement, type Rpc } from "../../rpc.js";
 import { requiredName, requiredText } from "../requests.js";
@@ -26,7 +27,7 @@ export function removeShiftRpcs(engine: Engine): Rpc[] {
         const signature = signatureOf(engine, caller, reason);
         const shift = await shiftToChange(engine, caller, shiftId);
         requireOwn(caller, shift);
-        if (shift.origin !== "taken" && !caller.roles.has("admin"))
+        if (shift.origin !== "taken" && !hasRoleOn(caller, "admin", shift.wardId))
           throw new Refusal(
             "forbidden",
             "you can remove only a shift that you took; hand this one over instead",

@@ -7,7 +7,7 @@ import type { Engine } from "../../../engine/engine.js";
 import { spellWard } from "../../../rota/check-shift.js";
 import { EVERY_WARD } from "../../../rota/shift.js";
 import type { Signature, StoredShift } from "../../../rota/stored-shift.js";
-import { type Caller, maySeeWard } from "../../access/caller.js";
+import { type Caller, hasRoleOn, maySeeWard } from "../../access/caller.js";
 import { optionalName, requiredName } from "../requests.js";
 
 export const MAX_PERIOD_MS = 62 * DAY_MS;
@@ -59,6 +59,6 @@ export function existing(shift: StoredShift | undefined): StoredShift {
 }
 
 export function requireOwn(caller: Caller, shift: StoredShift): void {
-  if (shift.personId !== caller.name && !caller.roles.has("admin"))
+  if (shift.personId !== caller.name && !hasRoleOn(caller, "admin", shift.wardId))
     throw new Refusal("forbidden", "that shift is someone else's, so this needs the role admin");
 }
