@@ -31,9 +31,11 @@ export function answersLastPage(
   return answer !== undefined && answer.at >= notifiedAt;
 }
 
-function stateOf(alert: Alert): string | undefined {
+function stateOf(alert: Alert, provisional: boolean): string | undefined {
   const { closed, acknowledged, accepted, condition } = alert;
   const by = ({ actor, actorName }: Attribution): string => `by ${actorName ?? actor}`;
+  // A provisional alert usually ends because a recorded one has taken its place, which must not read as good news.
+  if (closed && provisional) return `ended: ${closed.reason}`;
   if (closed) return closed.how === "withdrawn" ? "withdrawn" : "closed";
   if (answersLastPage(alert, acknowledged)) return `acknowledged ${by(acknowledged)}`;
   if (answersLastPage(alert, accepted)) return `accepted ${by(accepted)}`;
@@ -52,7 +54,7 @@ export function summaryOf({ alert, patient, provisional, reason, companions = []
   const { severity, wardId, bed, patientId, message } = alert;
   const where = [`ward ${wardId}`, bed && `bed ${bed}`, patient?.name, patientId && `patient ${patientId}`];
   const why = reason === "new" ? undefined : reason?.replace("-", " ");
-  const notes = [provisional && "provisional", stateOf(alert), why].filter(Boolean).join(", ");
+  const notes = [provisional && "provisional", stateOf(alert, provisional), why].filter(Boolean).join(", ");
   const others = companions.map(({ rule }) => rule).join(", ");
   const heading = `${severity.toUpperCase()}${notes && ` (${notes})`} ${where.filter(Boolean).join(", ")}`;
   return asOneLine(`${heading}: ${message}${others && `. Also: ${others}`}`);
