@@ -134,6 +134,18 @@ export const ALERT_COLUMNS: Columns<Alert> = {
   alert: ["json", (alert) => ALERT.encode(alert)],
 };
 
+/**
+ * The index goes straight to a row only if it is given one kind. With a list of kinds, PostgreSQL may pass every
+ * reading of the code. So each kind is tried first. The decision cannot give it, because the row may be unreadable.
+ */
+const IS_STORED_OBSERVATION = `
+  ${matching(["encounter_id", "observed_at", "ordinal"])} AND t.code COLLATE "C" = r.code AND ${KIND} = (
+    SELECT kind FROM generate_series(0, ${MEDIAN_KIND}) kind, LATERAL (
+      SELECT FROM observations
+      WHERE (encounter_id, code COLLATE "C", ${KIND}, observed_at, ordinal) = (r.encounter_id, r.code, kind, r.observed_at, r.ordinal)
+      OFFSET 0) found
+    LIMIT 1)`;
+
 export const PARTS: { [Name in keyof Rows]: Part<Rows[Name][number]> } = {
   observed: insertInto("observations", OBSERVATION_COLUMNS),
   retracted: update(
@@ -147,8 +159,7 @@ export const PARTS: { [Name in keyof Rows]: Part<Rows[Name][number]> } = {
       status: ["text", (row) => row.provenance?.status],
       issued_at: ["timestamptz", (row) => row.provenance?.issuedAt],
     },
-    // Naming the code and every kind lets the index go straight to the row.
-    `${matching(["encounter_id", "observed_at", "ordinal"])} AND t.code COLLATE "C" = r.code AND ${KIND} = ANY ('{0,1,2,3,${MEDIAN_KIND}}')`,
+    IS_STORED_OBSERVATION,
     "retracted = r.retracted, status = r.status, issued_at = r.issued_at",
   ),
   sampled: insertInto("samples", SERIES_COLUMNS),

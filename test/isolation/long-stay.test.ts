@@ -3,6 +3,7 @@ import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import pg from "pg";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { makeLongStay, setAt } from "../../bench/long-stay.js";
+import { PARTS } from "../../src/postgres/commit-tables.js";
 import { Database } from "../../src/postgres/database.js";
 import { eventually, listenTo } from "../support/listener.js";
 import { HOUR, MINUTE, readings } from "../support/readings.js";
@@ -39,6 +40,12 @@ function watchObservations(onRows: (rows: { encounterId: string; at: number }[])
     if (rows[0]?.origin) await onRows(rows);
     return rows;
   });
+}
+
+async function sqlResults(statements: string) {
+  const session = new pg.Client(hospital.stores.databaseUrl);
+  await session.connect();
+  return session.query(statements).finally(() => session.end());
 }
 
 const agoMs = (ageMs: number) => hospital.clock() - ageMs;
@@ -113,6 +120,20 @@ describe("Isolated", () => {
   it.each(Object.entries(ACTS))("%s reads no more of a stay three times as long", (_, act) =>
     expectSameCost(act),
   );
+
+  it("a commit finds a row to retract without passing the stay's other readings of that code", async () => {
+    const blocksRead = async (id: string) => {
+      const newest = `SELECT encounter_id, code, observed_at, ordinal FROM observations
+        WHERE encounter_id = '${id}' AND origin = 'median' ORDER BY ordinal DESC LIMIT 1`;
+      const [, , { rows }] = await sqlResults(`
+        CREATE TEMP TABLE r AS ${newest}; SET enable_seqscan = off;
+        EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON)
+        SELECT (SELECT true FROM observations t WHERE ${PARTS.retracted.changes.condition} LIMIT 1) FROM r`);
+      const [{ Plan }] = rows[0]["QUERY PLAN"];
+      return Plan["Shared Hit Blocks"] + Plan["Shared Read Blocks"];
+    };
+    expect(await blocksRead("long")).toBeLessThan(1.5 * (await blocksRead("short")));
+  });
 
   it("a critical result reaches its subscriber while a long stay's history is held up", async () => {
     await ingest(readings("other", hospital.clock(), { POTASSIUM: 4 }, { wardId: "a" }));
