@@ -8,9 +8,11 @@ import { type BoardIndex, INDEXES, indexOfScore } from "../../board/indexes.js";
 import type { LiveBoard } from "../../board/live-board.js";
 import { type BoardQuery, idIn } from "../../board/sort-key.js";
 import { quote } from "../../clinical/input.js";
+import { mapInSteps } from "../../clinical/steps.js";
 import { UNASSIGNED_WARD } from "../../encounter/encounter-record.js";
 import { Refusal } from "../../encounter/refusal.js";
 import type { Engine } from "../../engine/engine.js";
+import { runInSlices } from "../../engine/slices.js";
 import type { Policy } from "../../policy/policy.js";
 import { type Caller, maySeeWard } from "../access/caller.js";
 import { BoardPage, bytesOfEntry, toFittingEntry } from "../messages/board-bytes.js";
@@ -81,10 +83,13 @@ export function boardRpcs(engine: Engine, board: Board, live: LiveBoard): Rpc[] 
         const entries = await board.entriesAt(keys.slice(0, size), query);
         const byId = new Map(entries.map((entry) => [entry.record.id, entry]));
         // The page is cut in the order of its keys, because the next one starts after the last of them.
-        const fitting = countFitting(keys.slice(0, size), (key) => {
-          const entry = byId.get(idIn(key));
-          return entry ? bytesOfEntry(entry) : 0;
-        });
+        const sizes = await runInSlices(
+          mapInSteps(keys.slice(0, size), (key) => {
+            const entry = byId.get(idIn(key));
+            return entry ? bytesOfEntry(entry) : 0;
+          }),
+        );
+        const fitting = countFitting(sizes, (bytes) => bytes);
         const { items, nextPageToken } = toPage(keys, fitting, (key) => [query.index.name, key]);
         const onPage = new Set(items.map(idIn));
         return new BoardPage(
