@@ -11,6 +11,7 @@ export interface DestinationReport {
   readonly fingerprint: string;
   readonly wardIds?: readonly string[] | undefined;
   readonly fallback?: string | undefined;
+  readonly fallbackOnly: boolean;
   /** This replica has the destination's lease. */
   readonly holdsLease: boolean;
   readonly failing?: { readonly since: number; readonly cause: string } | undefined;

@@ -7,9 +7,9 @@ import { catchUp, MAX_REPLAYED_ENTRIES } from "./catch-up.js";
 import { type AlertDestination, selects } from "./destination.js";
 import { LogFollower, untilAvailable } from "./follow-log.js";
 import { type Offer, type OpenAlertState, Outbox } from "./outbox.js";
-import { type Queued, settledUpTo } from "./patient-queues.js";
+import { settledUpTo } from "./patient-queues.js";
 import type { Receiver } from "./receiver.js";
-import { IDLE_SAVE_MS, type Route, type RouteParts } from "./route.js";
+import { type Backlog, IDLE_SAVE_MS, type Route, type RouteParts } from "./route.js";
 
 /** This many deliveries are kept for the timeline while PostgreSQL is down. */
 const MAX_UNRECORDED = 20_000;
@@ -91,9 +91,8 @@ export class AlertRoute implements Route {
     });
   }
 
-  waitingFor(receiver: Receiver): Queued[] {
-    const outboxes = [...this.#provisional.chain, ...(this.#tenure?.outbox.chain ?? [])];
-    return outboxes.flatMap((outbox) => (outbox.receiver === receiver ? outbox.waiting : []));
+  backlogs(): Backlog[] {
+    return [...this.#provisional.chain, ...(this.#tenure?.outbox.chain ?? [])];
   }
 
   tick(): void {

@@ -2,7 +2,12 @@
  * A replica that takes over a destination reads on from its cursor. It also compares the open alerts with what
  * the receiver has had, which serves a new destination, a wider choice of wards, and a cursor that is lost or far behind.
  */
-import type { AlertProgress, DestinationStore, LoggedPage } from "../delivery/destination-store.js";
+import type {
+  AlertProgress,
+  DestinationStore,
+  HeldLease,
+  LoggedPage,
+} from "../delivery/destination-store.js";
 import { reasonToPage, snapshotPages } from "../delivery/snapshot-pages.js";
 import type { AlertEvent } from "../encounter/changes.js";
 import type { Alert, AlertEventKind } from "../encounter/judgement/alerts/alert.js";
@@ -69,67 +74,82 @@ function presentStateOf(alert: Alert): AlertEvent {
   return { type: "alert", kind: kindOf(alert), notify: false, alert, encounterId, wardId, at };
 }
 
-function readPagesOf(
+/** Returns the last page that named each of these alerts, whether as its subject or as a companion. */
+async function readLastPages(
   store: DestinationStore,
-  waiting: readonly Alert[],
+  alerts: readonly Alert[],
   head: Position,
-): Promise<LoggedPage[]> {
+): Promise<Map<string, LoggedPage>> {
   const since = new Map<string, number>();
-  for (const { encounterId, waitingSince, notifiedAt = waitingSince } of waiting)
+  for (const { encounterId, waitingSince, notifiedAt = waitingSince } of alerts)
     since.set(encounterId, Math.min(since.get(encounterId) ?? Infinity, notifiedAt));
-  return store.readPages(since, head.seq);
+  const pages = await store.readPages(since, head.seq);
+  return new Map(pages.flatMap((page) => alertsNamedBy(page.event).map(({ id }) => [id, page] as const)));
+}
+
+/**
+ * Sorts the alerts that wait for an answer. An alert's last page is sent again as it was, under its own id. If that
+ * page was chiefly about an alert that has been answered, or is not in the log, the alert needs a page of its own.
+ */
+function findPages(
+  waiting: readonly Alert[],
+  lastPageOf: ReadonlyMap<string, LoggedPage>,
+  progress: readonly AlertProgress[],
+  replayedAfterSeq: number | undefined,
+): { pages: LoggedPage[]; needOwnPage: Alert[] } {
+  const waitingIds = new Set(waiting.map(({ id }) => id));
+  const settledPageOf = new Map(progress.map(({ alertId, settledPage }) => [alertId, settledPage]));
+  const pages = new Set<LoggedPage>();
+  const needOwnPage: Alert[] = [];
+  for (const alert of waiting) {
+    const page = lastPageOf.get(alert.id);
+    const settledPage = settledPageOf.get(alert.id) ?? 0;
+    if (page === undefined) {
+      // A lost signal with no page of its own shares another patient's.
+      if (replayedAfterSeq === undefined && settledPage === 0 && !alert.silence) needOwnPage.push(alert);
+    } else if (page.seq <= (replayedAfterSeq ?? Infinity)) {
+      const named = alertsNamedBy(page.event).find(({ id }) => id === alert.id);
+      if (waitingIds.has(page.event.alert.id)) pages.add(page);
+      else if (named && settledPage < named.version) needOwnPage.push(alert);
+    }
+  }
+  return { pages: [...pages].sort((a, b) => a.seq - b.seq), needOwnPage };
+}
+
+/** Returns the present state of every alert that the receiver knows, or is about to be paged for. */
+async function readNews(
+  store: DestinationStore,
+  stored: readonly AlertProgress[],
+  openAlerts: readonly Alert[],
+): Promise<AlertEvent[]> {
+  const known = new Set(stored.flatMap(({ alertId, closedSeq }) => (closedSeq === undefined ? alertId : [])));
+  const open = openAlerts.filter((alert) => known.has(alert.id) || reasonToPage(alert));
+  for (const { id } of open) known.delete(id);
+  return [...(await store.readAlerts([...known])), ...open].map(presentStateOf);
 }
 
 export async function catchUp(
   eventLog: EventLog,
   store: DestinationStore,
-  subscription: { readonly subscriptionId: number; readonly confirmed: Position | undefined },
+  { subscriptionId, confirmed }: HeldLease,
   destination: string,
   now: number,
 ): Promise<CatchUp> {
-  const stored = await store.readProgress(subscription.subscriptionId);
-  const { head, openAlerts, offers: replayed } = await replay(eventLog, subscription.confirmed);
-  const replayedFromSeq = replayed ? (subscription.confirmed?.seq ?? 0) : Infinity;
-  const waiting = new Map(openAlerts.filter(reasonToPage).map((alert) => [alert.id, alert]));
-  const lastPageOf = new Map<string, LoggedPage>();
-  for (const page of await readPagesOf(store, [...waiting.values()], head))
-    for (const { id } of alertsNamedBy(page.event)) lastPageOf.set(id, page);
-
-  // A page is sent again as it was, under its own id, unless it is chiefly about an alert that has been answered.
-  const settledPages = new Map(
-    stored.filter((each) => each.destination === destination).map((each) => [each.alertId, each.settledPage]),
-  );
-  const pages = new Set<LoggedPage>();
-  const needNewPage: Alert[] = [];
-  for (const alert of waiting.values()) {
-    const page = lastPageOf.get(alert.id);
-    if (page && page.seq > replayedFromSeq) continue;
-    const { version = 1 } = (page && alertsNamedBy(page.event).find(({ id }) => id === alert.id)) ?? {};
-    if (page && waiting.has(page.event.alert.id)) pages.add(page);
-    // A lost signal with no page of its own shares another patient's.
-    else if ((settledPages.get(alert.id) ?? 0) < version && (page || (!replayed && !alert.silence)))
-      needNewPage.push(alert);
-  }
-  const newPages = snapshotPages(needNewPage, now).map((event) => ({
-    seq: head.seq,
-    event: { ...event, recipients: lastPageOf.get(event.alert.id)?.event.recipients },
+  const stored = await store.readProgress(subscriptionId);
+  const { head, openAlerts, offers: replayed } = await replay(eventLog, confirmed);
+  const waiting = openAlerts.filter(reasonToPage);
+  const lastPageOf = await readLastPages(store, waiting, head);
+  const ownProgress = stored.filter((progress) => progress.destination === destination);
+  const { pages, needOwnPage } = findPages(waiting, lastPageOf, ownProgress, replayed && confirmed?.seq);
+  const news = replayed ? [] : await readNews(store, stored, openAlerts);
+  const ownPages = snapshotPages(needOwnPage, now).map((event) => ({
+    ...event,
+    recipients: lastPageOf.get(event.alert.id)?.event.recipients,
   }));
-
-  const open = new Map(openAlerts.map((alert) => [alert.id, alert]));
-  const known = new Set(
-    stored.filter(({ closedSeq }) => closedSeq === undefined).map(({ alertId }) => alertId),
-  );
-  const closed = replayed ? [] : await store.readAlerts([...known].filter((id) => !open.has(id)));
-  const changed = replayed
-    ? []
-    : [...closed, ...openAlerts.filter(({ id }) => known.has(id) || waiting.has(id))];
-  const news = changed.map((alert) => ({ seq: head.seq, event: presentStateOf(alert) }));
-
-  const holdingCursor = (page: LoggedPage): Offer => ({ ...page, after: undefined });
-  const earlier = [...pages].sort((a, b) => a.seq - b.seq).map(holdingCursor);
-  return {
-    head,
-    stored,
-    offers: [...earlier, ...(replayed ?? []), ...[...news, ...newPages].map(holdingCursor)],
-  };
+  const offers = [
+    ...pages.map((page) => ({ ...page, after: undefined })),
+    ...(replayed ?? []),
+    ...[...news, ...ownPages].map((event) => ({ event, seq: head.seq, after: undefined })),
+  ];
+  return { head, stored, offers };
 }

@@ -137,13 +137,17 @@ export class Destinations {
 
   #reports(): DestinationReport[] {
     const now = performance.now();
+    const backlogs = [...this.#routes.values()].flatMap((route) => route.backlogs());
     return [...this.#receivers.values()].map((receiver) => {
       const { destination, failing, lastDeliveredAt, testPassedAt } = receiver;
       const { name, kind, fingerprint, scope, fallback } = destination;
-      const waiting = [...this.#routes.values()].flatMap((route) => route.waitingFor(receiver));
+      const waiting = backlogs
+        .filter((backlog) => backlog.receiver === receiver)
+        .flatMap((backlog) => backlog.waiting);
       return {
         ...{ name, kind, fingerprint, fallback, failing, lastDeliveredAt, testPassedAt },
         wardIds: scope?.wardIds,
+        fallbackOnly: scope === undefined,
         holdsLease: this.#held.has(name),
         waiting: waiting.length,
         longestWaitMs: Math.round(waiting.reduce((most, { queuedMs }) => Math.max(most, now - queuedMs), 0)),

@@ -18,11 +18,17 @@ export interface RouteParts {
   readonly patients: Patients;
 }
 
+export interface Backlog {
+  readonly receiver: Receiver;
+  readonly waiting: readonly Queued[];
+}
+
 /** A route carries one destination's share of the event log to its receiver. Every replica has one for each destination. */
 export interface Route {
   /** Delivers from the log until the signal is aborted, which happens when the lease is lost. */
   deliver(lease: HeldLease, signal: AbortSignal): Promise<void>;
-  waitingFor(receiver: Receiver): Queued[];
+  /** Gives what waits for the destination, and for each of its fallbacks. */
+  backlogs(): Backlog[];
   /** This does whatever is due, and never waits. */
   tick(): void;
   /** Stores how far delivery has got. */

@@ -10,7 +10,7 @@ import { messageId } from "./messages.js";
 import { PatientQueues, type Queued, settledUpTo } from "./patient-queues.js";
 import { patientFor } from "./patients.js";
 import type { Receiver } from "./receiver.js";
-import { IDLE_SAVE_MS, type Route, type RouteParts } from "./route.js";
+import { type Backlog, IDLE_SAVE_MS, type Route, type RouteParts } from "./route.js";
 
 /** With this many waiting, no more of the log is read until one has been sent. */
 const MAX_WAITING = 2000;
@@ -80,8 +80,8 @@ export class ScoresRoute implements Route {
     }
   }
 
-  waitingFor(receiver: Receiver): Queued[] {
-    return (receiver === this.receiver && this.#tenure?.queues.byPatient().flat()) || [];
+  backlogs(): Backlog[] {
+    return [{ receiver: this.receiver, waiting: this.#tenure?.queues.byPatient().flat() ?? [] }];
   }
 
   tick(): void {}
@@ -90,7 +90,7 @@ export class ScoresRoute implements Route {
     const tenure = this.#tenure;
     if (!tenure || !(isFinal || tenure.hasSent || performance.now() - tenure.savedMs > IDLE_SAVE_MS)) return;
     tenure.hasSent = false;
-    const cursor = settledUpTo(this.waitingFor(this.receiver), tenure.follower.position);
+    const cursor = settledUpTo(tenure.queues.byPatient().flat(), tenure.follower.position);
     await this.parts.store.save(tenure.lease, { cursor, changed: [], forgetUpToSeq: 0 });
     tenure.savedMs = performance.now();
   }

@@ -12,7 +12,7 @@ export function statusesOf(byReplica: readonly (readonly DestinationReport[])[])
   for (const report of byReplica.flat())
     byName.set(report.name, [report, ...(byName.get(report.name) ?? [])]);
   const statuses = [...byName.values()].map((reports): DestinationStatus => {
-    const { name, kind, wardIds, fallback, fingerprint, holdsLease } =
+    const { name, kind, wardIds, fallback, fallbackOnly, fingerprint, holdsLease } =
       reports.find((each) => each.holdsLease) ?? reports[0];
     const failing = reports.find((each) => each.failing)?.failing;
     return {
@@ -20,6 +20,7 @@ export function statusesOf(byReplica: readonly (readonly DestinationReport[])[])
       kind,
       wardIds,
       fallback,
+      fallbackOnly,
       state: failing ? "failing" : holdsLease ? "working" : "unattended",
       failing,
       waiting: reports.reduce((sum, { waiting }) => sum + waiting, 0),

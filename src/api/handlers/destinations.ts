@@ -22,6 +22,7 @@ export function destinationRpcs(destinations: Destinations): Rpc[] {
           kind: status.kind,
           wardIds: [...(status.wardIds ?? [])],
           fallback: status.fallback,
+          fallbackOnly: status.fallbackOnly,
           state: STATES[status.state],
           failingSince: toTimestamp(status.failing?.since),
           cause: status.failing?.cause,

@@ -17,7 +17,12 @@ const DESTINATIONS: Listing<Destination> = {
   columns: [
     { name: "name", value: ({ name }) => name },
     { name: "kind", value: ({ kind }) => kind },
-    { name: "wards", value: ({ wardIds }) => wardIds.join(",") },
+    {
+      name: "wards",
+      value: ({ wardIds }) => wardIds.join(","),
+      show: ({ wardIds, fallbackOnly }) =>
+        wardIds.join(", ") || (fallbackOnly ? "only as a fallback" : "all"),
+    },
     { name: "fallback", value: ({ fallback }) => fallback },
     {
       name: "state",

@@ -15,7 +15,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&wardwatch/v1/destination_service.proto\x12\x0cwardwatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x19\n\x17ListDestinationsRequest\"Y\n\x18ListDestinationsResponse\x12=\n\x0c\x64\x65stinations\x18\x01 \x03(\x0b\x32\x19.wardwatch.v1.DestinationR\x0c\x64\x65stinations\"\xbc\x03\n\x0b\x44\x65stination\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n\x04kind\x18\x02 \x01(\tR\x04kind\x12\x19\n\x08ward_ids\x18\x03 \x03(\tR\x07wardIds\x12\x1a\n\x08\x66\x61llback\x18\x04 \x01(\tR\x08\x66\x61llback\x12\x34\n\x05state\x18\x05 \x01(\x0e\x32\x1e.wardwatch.v1.DestinationStateR\x05state\x12?\n\rfailing_since\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0c\x66\x61ilingSince\x12\x14\n\x05\x63\x61use\x18\x07 \x01(\tR\x05\x63\x61use\x12\x18\n\x07waiting\x18\x08 \x01(\rR\x07waiting\x12<\n\x0clongest_wait\x18\t \x01(\x0b\x32\x19.google.protobuf.DurationR\x0blongestWait\x12\x46\n\x11last_delivered_at\x18\n \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0flastDeliveredAt\x12!\n\x0c\x66iles_differ\x18\x0b \x01(\x08R\x0b\x66ilesDiffer\",\n\x16TestDestinationRequest\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\"]\n\x17TestDestinationResponse\x12\x16\n\x06passed\x18\x01 \x01(\x08R\x06passed\x12\x14\n\x05\x63\x61use\x18\x02 \x01(\tR\x05\x63\x61use\x12\x14\n\x05paged\x18\x03 \x01(\x08R\x05paged*\x95\x01\n\x10\x44\x65stinationState\x12!\n\x1d\x44\x45STINATION_STATE_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x44\x45STINATION_STATE_WORKING\x10\x01\x12\x1d\n\x19\x44\x45STINATION_STATE_FAILING\x10\x02\x12 \n\x1c\x44\x45STINATION_STATE_UNATTENDED\x10\x03\x32\xdb\x01\n\x12\x44\x65stinationService\x12\x63\n\x10ListDestinations\x12%.wardwatch.v1.ListDestinationsRequest\x1a&.wardwatch.v1.ListDestinationsResponse\"\x00\x12`\n\x0fTestDestination\x12$.wardwatch.v1.TestDestinationRequest\x1a%.wardwatch.v1.TestDestinationResponse\"\x00\x42\x9a\x01\x42\x17\x44\x65stinationServiceProtoP\x01Z.wardwatch.invalid/api/wardwatch/v1;wardwatchv1\xa2\x02\x03WXX\xaa\x02\x0cWardwatch.V1\xca\x02\x0cWardwatch\\V1\xe2\x02\x18Wardwatch\\V1\\GPBMetadata\xea\x02\rWardwatch::V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&wardwatch/v1/destination_service.proto\x12\x0cwardwatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x19\n\x17ListDestinationsRequest\"Y\n\x18ListDestinationsResponse\x12=\n\x0c\x64\x65stinations\x18\x01 \x03(\x0b\x32\x19.wardwatch.v1.DestinationR\x0c\x64\x65stinations\"\xe1\x03\n\x0b\x44\x65stination\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n\x04kind\x18\x02 \x01(\tR\x04kind\x12\x19\n\x08ward_ids\x18\x03 \x03(\tR\x07wardIds\x12\x1a\n\x08\x66\x61llback\x18\x04 \x01(\tR\x08\x66\x61llback\x12\x34\n\x05state\x18\x05 \x01(\x0e\x32\x1e.wardwatch.v1.DestinationStateR\x05state\x12?\n\rfailing_since\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0c\x66\x61ilingSince\x12\x14\n\x05\x63\x61use\x18\x07 \x01(\tR\x05\x63\x61use\x12\x18\n\x07waiting\x18\x08 \x01(\rR\x07waiting\x12<\n\x0clongest_wait\x18\t \x01(\x0b\x32\x19.google.protobuf.DurationR\x0blongestWait\x12\x46\n\x11last_delivered_at\x18\n \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0flastDeliveredAt\x12!\n\x0c\x66iles_differ\x18\x0b \x01(\x08R\x0b\x66ilesDiffer\x12#\n\rfallback_only\x18\x0c \x01(\x08R\x0c\x66\x61llbackOnly\",\n\x16TestDestinationRequest\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\"]\n\x17TestDestinationResponse\x12\x16\n\x06passed\x18\x01 \x01(\x08R\x06passed\x12\x14\n\x05\x63\x61use\x18\x02 \x01(\tR\x05\x63\x61use\x12\x14\n\x05paged\x18\x03 \x01(\x08R\x05paged*\x95\x01\n\x10\x44\x65stinationState\x12!\n\x1d\x44\x45STINATION_STATE_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x44\x45STINATION_STATE_WORKING\x10\x01\x12\x1d\n\x19\x44\x45STINATION_STATE_FAILING\x10\x02\x12 \n\x1c\x44\x45STINATION_STATE_UNATTENDED\x10\x03\x32\xdb\x01\n\x12\x44\x65stinationService\x12\x63\n\x10ListDestinations\x12%.wardwatch.v1.ListDestinationsRequest\x1a&.wardwatch.v1.ListDestinationsResponse\"\x00\x12`\n\x0fTestDestination\x12$.wardwatch.v1.TestDestinationRequest\x1a%.wardwatch.v1.TestDestinationResponse\"\x00\x42\x9a\x01\x42\x17\x44\x65stinationServiceProtoP\x01Z.wardwatch.invalid/api/wardwatch/v1;wardwatchv1\xa2\x02\x03WXX\xaa\x02\x0cWardwatch.V1\xca\x02\x0cWardwatch\\V1\xe2\x02\x18Wardwatch\\V1\\GPBMetadata\xea\x02\rWardwatch::V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'wardwatch.v1.destination_service_pb2', globals())
@@ -23,18 +23,18 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'B\027DestinationServiceProtoP\001Z.wardwatch.invalid/api/wardwatch/v1;wardwatchv1\242\002\003WXX\252\002\014Wardwatch.V1\312\002\014Wardwatch\\V1\342\002\030Wardwatch\\V1\\GPBMetadata\352\002\rWardwatch::V1'
-  _DESTINATIONSTATE._serialized_start=828
-  _DESTINATIONSTATE._serialized_end=977
+  _DESTINATIONSTATE._serialized_start=865
+  _DESTINATIONSTATE._serialized_end=1014
   _LISTDESTINATIONSREQUEST._serialized_start=121
   _LISTDESTINATIONSREQUEST._serialized_end=146
   _LISTDESTINATIONSRESPONSE._serialized_start=148
   _LISTDESTINATIONSRESPONSE._serialized_end=237
   _DESTINATION._serialized_start=240
-  _DESTINATION._serialized_end=684
-  _TESTDESTINATIONREQUEST._serialized_start=686
-  _TESTDESTINATIONREQUEST._serialized_end=730
-  _TESTDESTINATIONRESPONSE._serialized_start=732
-  _TESTDESTINATIONRESPONSE._serialized_end=825
-  _DESTINATIONSERVICE._serialized_start=980
-  _DESTINATIONSERVICE._serialized_end=1199
+  _DESTINATION._serialized_end=721
+  _TESTDESTINATIONREQUEST._serialized_start=723
+  _TESTDESTINATIONREQUEST._serialized_end=767
+  _TESTDESTINATIONRESPONSE._serialized_start=769
+  _TESTDESTINATIONRESPONSE._serialized_end=862
+  _DESTINATIONSERVICE._serialized_start=1017
+  _DESTINATIONSERVICE._serialized_end=1236
 # @@protoc_insertion_point(module_scope)

@@ -13,10 +13,11 @@ DESTINATION_STATE_UNSPECIFIED: DestinationState
 DESTINATION_STATE_WORKING: DestinationState
 
 class Destination(_message.Message):
-    __slots__ = ["cause", "failing_since", "fallback", "files_differ", "kind", "last_delivered_at", "longest_wait", "name", "state", "waiting", "ward_ids"]
+    __slots__ = ["cause", "failing_since", "fallback", "fallback_only", "files_differ", "kind", "last_delivered_at", "longest_wait", "name", "state", "waiting", "ward_ids"]
     CAUSE_FIELD_NUMBER: _ClassVar[int]
     FAILING_SINCE_FIELD_NUMBER: _ClassVar[int]
     FALLBACK_FIELD_NUMBER: _ClassVar[int]
+    FALLBACK_ONLY_FIELD_NUMBER: _ClassVar[int]
     FILES_DIFFER_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     LAST_DELIVERED_AT_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +29,7 @@ class Destination(_message.Message):
     cause: str
     failing_since: _timestamp_pb2.Timestamp
     fallback: str
+    fallback_only: bool
     files_differ: bool
     kind: str
     last_delivered_at: _timestamp_pb2.Timestamp
@@ -36,7 +38,7 @@ class Destination(_message.Message):
     state: DestinationState
     waiting: int
     ward_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., ward_ids: _Optional[_Iterable[str]] = ..., fallback: _Optional[str] = ..., state: _Optional[_Union[DestinationState, str]] = ..., failing_since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., cause: _Optional[str] = ..., waiting: _Optional[int] = ..., longest_wait: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., last_delivered_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., files_differ: bool = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., ward_ids: _Optional[_Iterable[str]] = ..., fallback: _Optional[str] = ..., state: _Optional[_Union[DestinationState, str]] = ..., failing_since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., cause: _Optional[str] = ..., waiting: _Optional[int] = ..., longest_wait: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., last_delivered_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., files_differ: bool = ..., fallback_only: bool = ...) -> None: ...
 
 class ListDestinationsRequest(_message.Message):
     __slots__ = []
