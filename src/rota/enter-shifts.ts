@@ -1,5 +1,6 @@
 /** Works out what an administrator's shifts change, so that entering them twice is the same as entering them once. */
 
+import { mapInSteps, type Steps } from "../clinical/steps.js";
 import { comparableBed, overlaps, type Shift, type StaffedLevel } from "./shift.js";
 import {
   groupBy,
@@ -29,13 +30,18 @@ export interface Author {
   newId(): string;
 }
 
-export function enterShifts(stored: StoredRota, entry: Entry, { signature, newId }: Author): RotaChange {
+export function* enterShifts(
+  stored: StoredRota,
+  entry: Entry,
+  { signature, newId }: Author,
+): Steps<RotaChange> {
   const entered = stored.shifts.filter(({ origin }) => origin === "entered");
   const byId = new Map(entered.map((shift) => [shift.id, shift]));
-  const byKey = new Map(entered.map((shift) => [keyOf(shift), shift]));
-  const given = [...new Map(entry.shifts.map((shift) => [shift.id || keyOf(shift), shift])).values()];
+  const byKey = new Map(yield* mapInSteps(entered, (shift) => [keyOf(shift), shift] as const));
+  const keyed = yield* mapInSteps(entry.shifts, (shift) => [shift.id || keyOf(shift), shift] as const);
+  const given = [...new Map(keyed).values()];
   const named = new Set(given.map(({ id }) => id));
-  const earlier = given.map((shift) => {
+  const earlier = yield* mapInSteps(given, (shift) => {
     if (shift.id) return byId.get(shift.id);
     const same = byKey.get(keyOf(shift));
     return same && !named.has(same.id) ? same : undefined;
@@ -48,6 +54,7 @@ export function enterShifts(stored: StoredRota, entry: Entry, { signature, newId
   const added: StoredShift[] = [];
   const removed: StoredShift[] = [];
   for (const [index, shift] of given.entries()) {
+    yield;
     // A corrected shift keeps its id, so that a hand-over of it still stands.
     const before =
       earlier[index] ??

@@ -1,5 +1,6 @@
 /** Finds the times at which a level that a ward staffs has nobody on duty. */
 
+import { mapInSteps, type Steps } from "../clinical/steps.js";
 import { DAY_MS } from "../clinical/time.js";
 import type { Rota } from "./rota.js";
 import { comparableBed, EVERY_WARD, overlaps, type Shift, type StaffedLevel } from "./shift.js";
@@ -23,25 +24,26 @@ export interface Gap extends Period {
 export type OccupiedBeds = ReadonlyMap<string, readonly string[]>;
 
 /** Gaps are cut to the period, and come earliest first. The hospital's own are given whichever wards are asked for. */
-export function findGaps(
+export function* findGaps(
   rota: Rota,
   wardIds: readonly string[] | undefined,
   period: Period,
   occupied: OccupiedBeds,
-): Gap[] {
+): Steps<Gap[]> {
   const shifts = rota.shifts.filter((shift) => overlaps(shift, period.from, period.until));
-  return levelsToWatch(rota.staffed)
-    .filter(({ wardId }) => wardId === EVERY_WARD || (wardIds?.includes(wardId) ?? true))
-    .flatMap(({ wardId, level, from }) =>
-      gapsAmong(
-        shifts.filter(
-          (shift) => shift.level === level && (shift.wardId === wardId || shift.wardId === EVERY_WARD),
-        ),
-        { from: Math.max(from, period.from), until: period.until },
-        occupied.get(wardId) ?? [],
-      ).map((gap) => ({ ...gap, wardId, level })),
-    )
-    .sort((a, b) => a.from - b.from || a.wardId.localeCompare(b.wardId) || a.level - b.level);
+  const levels = levelsToWatch(rota.staffed).filter(
+    ({ wardId }) => wardId === EVERY_WARD || (wardIds?.includes(wardId) ?? true),
+  );
+  const gaps = yield* mapInSteps(levels, ({ wardId, level, from }) =>
+    gapsAmong(
+      shifts.filter(
+        (shift) => shift.level === level && (shift.wardId === wardId || shift.wardId === EVERY_WARD),
+      ),
+      { from: Math.max(from, period.from), until: period.until },
+      occupied.get(wardId) ?? [],
+    ).map((gap) => ({ ...gap, wardId, level })),
+  );
+  return gaps.flat().sort((a, b) => a.from - b.from || a.wardId.localeCompare(b.wardId) || a.level - b.level);
 }
 
 /**

@@ -5,8 +5,9 @@ import {
   ListAlertsRequestSchema,
   ListAlertsResponseSchema,
 } from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
-import { timestampFromDate } from "../../src/client/index.js";
+import { Escalation, timestampFromDate } from "../../src/client/index.js";
 import { applyPolicy } from "../feeds/fixtures.js";
+import { HOUR } from "../support/readings.js";
 import { banner, button, expectAccessible, newPage, order, row, startBrowser } from "./browser.js";
 import { chart, fillWard, ILL, OFF_COLOUR, observationsOf, UNWELL, WELL } from "./patients.js";
 import { type ServiceProcess, startServiceProcess } from "./service-process.js";
@@ -279,4 +280,27 @@ test("the page comes with a strict policy, and nothing but its own files is serv
   );
   expect((await fetch(`${service.origin}/package.json`)).status).toBe(404);
   expect(await (await fetch(`${service.origin}/licences.txt`)).text()).toMatch(/^preact .*^uplot /ms);
+});
+
+test("a ward's board says who is on duty, and which beds have nobody", async () => {
+  await fillWard(service.client, "R", { r1: WELL, r2: WELL, r3: WELL });
+  const [startsAt, endsAt] = [-HOUR, HOUR].map((afterMs) =>
+    timestampFromDate(new Date(Date.now() + afterMs)),
+  );
+  const shift = { wardIds: ["R"], startsAt, endsAt };
+  await service.client.rota.setShifts({
+    shifts: [
+      { ...shift, personId: "n", name: "<b>Nia</b>", level: Escalation.NURSE, beds: ["1", "2"] },
+      { ...shift, personId: "d", name: "Dr Oke", level: Escalation.DOCTOR, contact: "2041" },
+    ],
+  });
+  const page = await open("ward=R");
+  const line = page.getByRole("list", { name: "On duty" });
+  await line.waitFor();
+  expect((await line.getByRole("listitem").allTextContents()).map((text) => text.trim())).toEqual([
+    "Nurse <b>Nia</b> (beds 1-2)",
+    "Doctor Dr Oke (2041)",
+    "No nurse for bed 3 now",
+  ]);
+  await expectAccessible(page);
 });

@@ -35,7 +35,7 @@ export interface RotaEdit<Change extends RotaChange> {
   readonly signature: Signature;
   readonly isDryRun?: boolean;
   /** This is called again if someone else changes the rota first. */
-  plan(stored: StoredRota, author: Author): Change;
+  plan(stored: StoredRota, author: Author): Change | Promise<Change>;
 }
 
 /** This class reads and changes the wards' rotas for callers. */
@@ -108,7 +108,7 @@ export class Rotas {
       this.context.availability.require();
       const head = await this.store.readHead();
       const stored = await this.#read(head.revision, query);
-      const change = plan(stored, { signature, newId: randomUUID });
+      const change = await plan(stored, { signature, newId: randomUUID });
       const result = { change, after: applyChange(stored, change) };
       await this.#requireRoomFor(change);
       if (isDryRun || wardsOf(change).length === 0) return result;

@@ -4,6 +4,7 @@ import { plainName } from "../../clinical/codes/chart-names.js";
 import { Problem, quote } from "../../clinical/input.js";
 import { MAX_BEDS_OF_SHIFT } from "../../rota/check-shift.js";
 import { EVERY_WARD } from "../../rota/shift.js";
+import { cleanCell } from "../csv/header.js";
 
 export const NOT_PAGED = "none";
 export type RoleLevel = "nurse" | "nurse-in-charge" | "doctor" | "rapid-response" | typeof NOT_PAGED;
@@ -68,6 +69,25 @@ export function readBeds(text: string): string[] | Problem {
     else beds.push(part);
   }
   return beds;
+}
+
+/** A spreadsheet marks a phone number as text with an apostrophe, and a script may write the id 417 as 417.0. */
+export function tidyCell(raw: string): string {
+  return cleanCell(raw)
+    .normalize("NFKC")
+    .replace(/\s+/g, " ")
+    .replace(/^'(?=[=+\-@\d])/, "")
+    .replace(/^(\d+)\.0$/, "$1");
+}
+
+/** A page to a phone number that a spreadsheet has rounded would reach nobody. */
+export function checkDigits(field: string, text: string): Problem | undefined {
+  if (!/^\d[.,]\d+e[+-]?\d+$/i.test(text)) return undefined;
+  return new Problem(
+    field,
+    "invalid",
+    `the ${field} ${quote(text)} has lost digits; save its column as text`,
+  );
 }
 
 export function isYes(text: string): boolean {

@@ -1,7 +1,7 @@
 import { plainName } from "../../clinical/codes/chart-names.js";
 import { Problem, quote } from "../../clinical/input.js";
-import { cleanCell } from "../csv/header.js";
 import {
+  checkDigits,
   isAway,
   isUnfilled,
   isYes,
@@ -10,6 +10,7 @@ import {
   readBeds,
   readLevel,
   readWards,
+  tidyCell,
 } from "./cells.js";
 import type { ColumnName, RotaHeader } from "./header.js";
 import type { RotaFile, RotaOptions } from "./rota-file.js";
@@ -59,12 +60,7 @@ export class RotaRowReader {
 
   read(raw: readonly string[], line: number): void {
     const { columns, names, isGrid } = this.header;
-    // A spreadsheet marks a phone number as text with a leading apostrophe.
-    const cells = raw.map((text) =>
-      cleanCell(text)
-        .replace(/\s+/g, " ")
-        .replace(/^'(?=[=+\-@\d])/, ""),
-    );
+    const cells = raw.map(tidyCell);
     if (!cells.some(Boolean)) return;
     const cell = (column: ColumnName): string => cells[columns[column] ?? -1] ?? "";
     const name = cell("name") || `${cell("firstName")} ${cell("lastName")}`.trim();
@@ -155,6 +151,7 @@ export class RotaRowReader {
       : (this.options.level ?? readLevel("", this.#roles));
     const times = readTimes();
     const beds = readBeds(cell("beds"));
+    const rounded = checkDigits("person_id", personId) ?? checkDigits("contact", cell("contact"));
     const refuse = (problem: Problem): void => {
       const last = this.file.unreadable.at(-1);
       if (last?.line !== line || last.problem.message !== problem.message)
@@ -166,6 +163,7 @@ export class RotaRowReader {
     else if (role instanceof Problem) refuse(role);
     else if (times instanceof Problem) refuse(times);
     else if (beds instanceof Problem) refuse(beds);
+    else if (rounded) refuse(rounded);
     else if (wardIds.length === 0)
       refuse(new Problem("ward", "missing", "the row has no ward; add one, or give --ward"));
     else

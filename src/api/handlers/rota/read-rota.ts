@@ -3,6 +3,7 @@ import { RotaService, ShiftSchema } from "../../../../gen/ts/wardwatch/v1/rota_s
 import { DAY_MS } from "../../../clinical/time.js";
 import { Refusal } from "../../../encounter/refusal.js";
 import type { Engine } from "../../../engine/engine.js";
+import { runInSlices } from "../../../engine/slices.js";
 import { findGaps, GAPS_AHEAD_MS, type Period } from "../../../rota/gaps.js";
 import { EVERY_WARD, overlaps } from "../../../rota/shift.js";
 import { afterHandOvers, rotaOf, type StoredShift } from "../../../rota/stored-shift.js";
@@ -51,7 +52,7 @@ export function readRotaRpcs(engine: Engine): Rpc[] {
         const wardIds = wardsField(caller, request.wardIds);
         const period = periodOf(request, engine.now(), GAPS_AHEAD_MS);
         const rota = rotaOf(await engine.rotas.read({ wardIds, ...period }));
-        const gaps = findGaps(rota, wardIds, period, await engine.rotas.readOccupied());
+        const gaps = await runInSlices(findGaps(rota, wardIds, period, await engine.rotas.readOccupied()));
         return { gaps: toGaps(gaps), truncated: gaps.length > MAX_LISTED };
       },
     },

@@ -1,6 +1,7 @@
 import { RotaService } from "../../../../gen/ts/wardwatch/v1/rota_service_pb.js";
 import { Refusal } from "../../../encounter/refusal.js";
 import type { Engine } from "../../../engine/engine.js";
+import { runInSlices } from "../../../engine/slices.js";
 import { endRota, withStaffing } from "../../../rota/enter-shifts.js";
 import { findGaps } from "../../../rota/gaps.js";
 import { rotaOf } from "../../../rota/stored-shift.js";
@@ -45,7 +46,9 @@ export function removeShiftRpcs(engine: Engine): Rpc[] {
         });
         const from = Math.max(signature.at, shift.from);
         const period = { from, until: Math.min(shift.until, from + MAX_PERIOD_MS) };
-        const gaps = findGaps(rotaOf(after), wardIds, period, await engine.rotas.readOccupied());
+        const gaps = await runInSlices(
+          findGaps(rotaOf(after), wardIds, period, await engine.rotas.readOccupied()),
+        );
         return { shift: toShift(shift), gaps: toGaps(gaps) };
       },
     },

@@ -1,7 +1,9 @@
 import { RotaService, type SetShiftsRequest } from "../../../../gen/ts/wardwatch/v1/rota_service_pb.js";
 import { Problem, quote } from "../../../clinical/input.js";
+import { mapInSteps, type Steps } from "../../../clinical/steps.js";
 import { Refusal } from "../../../encounter/refusal.js";
 import type { Engine } from "../../../engine/engine.js";
+import { runInSlices } from "../../../engine/slices.js";
 import { ESCALATION_LEVELS } from "../../../policy/levels.js";
 import { checkShift } from "../../../rota/check-shift.js";
 import { enterShifts, type ReplacedPeriod } from "../../../rota/enter-shifts.js";
@@ -29,7 +31,7 @@ export function setShiftRpcs(engine: Engine): Rpc[] {
         const signature = signatureOf(engine, caller, request.reason);
         const source = optionalName("source", request.source);
         const spell = await wardSpeller(engine, caller);
-        const checked = checkShifts(request, caller, spell, signature.at);
+        const checked = await runInSlices(checkShifts(request, caller, spell, signature.at));
         const replace = replacedPeriods(request, spell).filter(
           ({ wardId }) => !checkCovers(caller, [wardId]),
         );
@@ -44,7 +46,7 @@ export function setShiftRpcs(engine: Engine): Rpc[] {
           },
           signature,
           isDryRun: request.dryRun,
-          plan(stored, author) {
+          async plan(stored, author) {
             const outcomes = checkIds(checked, stored, caller);
             const rejected = request.shifts.filter((_, index) => outcomes[index] instanceof Problem);
             const keepPersonIds = new Set([
@@ -52,7 +54,7 @@ export function setShiftRpcs(engine: Engine): Rpc[] {
               ...rejected.map(({ personId }) => personId.trim()),
             ]);
             const entry = { shifts: accepted(outcomes), source, replace, keepPersonIds };
-            return { ...enterShifts(stored, entry, author), outcomes };
+            return { ...(await runInSlices(enterShifts(stored, entry, author))), outcomes };
           },
         });
 
@@ -74,7 +76,7 @@ export function setShiftRpcs(engine: Engine): Rpc[] {
           rejections: change.outcomes.flatMap((outcome, index) =>
             outcome instanceof Problem ? toRejection({ ...outcome, index, inSeries: false }) : [],
           ),
-          gaps: toGaps(findGaps(rotaOf(after), wardIds, { from, until }, occupied)),
+          gaps: toGaps(await runInSlices(findGaps(rotaOf(after), wardIds, { from, until }, occupied))),
           warnings: wardIds.slice(0, MAX_LISTED).flatMap((wardId) => warningsOf(wardId, after, occupied)),
         };
       },
@@ -86,12 +88,12 @@ function accepted(checked: Checked): Shift[] {
   return checked.flatMap((outcome) => (outcome instanceof Problem ? [] : outcome));
 }
 
-function checkShifts(
+function* checkShifts(
   { shifts }: SetShiftsRequest,
   caller: Caller,
   spell: (wardId: string) => string,
   now: number,
-): Checked {
+): Steps<Checked> {
   const count = shifts.reduce((sum, { wardIds }) => sum + Math.max(1, wardIds.length), 0);
   if (count === 0) throw new Refusal("invalid", "shifts: is required");
   if (count > MAX_SHIFTS)
@@ -99,7 +101,7 @@ function checkShifts(
       "invalid",
       `shifts: has ${count}; the limit is ${MAX_SHIFTS}, so send some wards at a time`,
     );
-  const checked = shifts.map((shift) => {
+  const checked = yield* mapInSteps(shifts, (shift) => {
     const wardIds = shift.wardIds.map(spell);
     const times = { from: toMs(shift.startsAt), until: toMs(shift.endsAt) };
     const input = { ...shift, ...times, wardIds, level: levelOf(shift.level), isShared: shift.shared };
