@@ -97,7 +97,7 @@ test("what only a flag can settle stops the file, and names the flag", async () 
 });
 
 test("numbers that a program has respelled are put right, or refused if digits are lost", async () => {
-  const rows = ["417.0,ＲＮ,2041.0", "418,RN,4.47701E+11"].map((row) => `${row},7b,2027-01-04,0730-2000`);
+  const rows = ["417.0,ＲＮ,2.041E+03", "418,RN,4.47701E+11"].map((row) => `${row},7b,2027-01-04,0730-2000`);
   const file = await read(["id,role,phone,ward,date,time", ...rows].join("\n"));
   expect(file.shifts).toMatchObject([{ personId: "417", level: "nurse", contact: "2041" }]);
   expect(problemsOf(file)).toEqual([expect.stringMatching(/^3: the contact .* has lost digits/)]);

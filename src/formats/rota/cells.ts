@@ -77,7 +77,10 @@ export function tidyCell(raw: string): string {
     .normalize("NFKC")
     .replace(/\s+/g, " ")
     .replace(/^'(?=[=+\-@\d])/, "")
-    .replace(/^(\d+)\.0$/, "$1");
+    .replace(/^(\d+)\.0$/, "$1")
+    .replace(/^(\d)\.(\d+)e\+?(\d+)$/i, (text, first, rest, power) =>
+      rest.length === Number(power) ? first + rest : text,
+    );
 }
 
 /** A page to a phone number that a spreadsheet has rounded would reach nobody. */
