@@ -130,7 +130,8 @@ function fallbackMistakes(destinations: readonly Destination[]): Mistake[] {
 }
 
 export function readDestinations(text: string, environment: Environment): Checked<Destination[]> {
-  const yaml = runAtOnce(readYamlInSteps(text));
+  // Settings that are pasted from a web page bring non-breaking spaces, which YAML does not take for spaces.
+  const yaml = runAtOnce(readYamlInSteps(text.replaceAll("\u00a0", " ").replace(/\r\n?/g, "\n")));
   if (yaml.mistakes) return yaml;
   const { value, withLines } = yaml.value;
   const file = FILE.safeParse(value);

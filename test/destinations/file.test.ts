@@ -20,6 +20,13 @@ test("wards may be typed as a list, as one name or as numbers", () => {
   });
 });
 
+test("non-breaking spaces and old line ends change nothing", () => {
+  const text = `destinations:\r\u00a0\u00a0a:\u00a0{ ${HOOK}, wards: [7b] }\r`;
+  expect(readDestinations(text, ENVIRONMENT)).toMatchObject({
+    value: [{ name: "a", scope: { wardIds: ["7b"] } }],
+  });
+});
+
 test.each([
   [`${HOOK}, ward: [7b]`, "b.ward: is not a known key"],
   [`${HOOK}, wards: []`, "b.wards: names no ward"],
