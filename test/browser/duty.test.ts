@@ -19,7 +19,14 @@ test("the board says who has an alert, and when nobody will take it", async () =
   await rota.setShifts({
     shifts: [
       { personId: "ann", name: "Ann", level: Escalation.NURSE, wardIds: ["A"], startsAt, endsAt },
-      { personId: "rex", name: "<b>Rex</b>", level: Escalation.RAPID_RESPONSE, wardIds: ["A"], startsAt, endsAt },
+      {
+        personId: "rex",
+        name: "<b>Rex</b>",
+        level: Escalation.RAPID_RESPONSE,
+        wardIds: ["A"],
+        startsAt,
+        endsAt,
+      },
     ],
   });
   await fillWard(service.client, "A", { a1: ILL });
@@ -33,9 +40,14 @@ test("the board says who has an alert, and when nobody will take it", async () =
   expect(await page.getByText("No responder").count()).toBe(0);
   await scoring.declineAlert({ alertId, version, onBehalfOf: "rex", reason: "At an arrest" });
   await row(page, "a1").getByText("No responder").waitFor();
+  await page.getByText("1 with no responder").waitFor();
+  expect(await row(page, "a1").innerText()).not.toContain("Rex");
   await expectAccessible(page);
 
   await page.getByRole("link", { name: "a1" }).click();
-  await page.locator(".open-alerts").getByText("Declined by <b>Rex</b> through local: At an arrest").waitFor();
+  await page
+    .locator(".open-alerts")
+    .getByText("Declined by <b>Rex</b> through local: At an arrest")
+    .waitFor();
   await page.locator(".timeline").getByText("No responder: all have declined · To <b>Rex</b>, Ann").waitFor();
 });

@@ -41,6 +41,18 @@ scenarios:
       - { decline: dev, expect: { notifications: [{ level: rapid-response, recipients: rex }] } }
       - { decline: rex, expect: { notifications: [{ no_responder: all-declined }] } }
 
+  - name: There too, a nurse holds nothing, and an acceptance that ends with a shift pages again
+    steps:
+      - shifts:
+          - { person: pool, level: nurse, ward: all, until: "10:01" }
+          - { person: dev, level: doctor, ward: all, until: "10:08" }
+      - admit: 8a
+      - chart: { potassium: 6.5 }
+      - accept: pool
+      - { at: "10:01", expect: { notifications: [{ why: shift-change, recipients: dev }] } }
+      - accept: dev
+      - { at: "10:08", expect: { notifications: [{ at: "10:08", level: rapid-response, recipients: none }] } }
+
   - name: With nobody on duty at its level, it goes up at once
     steps:
       - shifts:
@@ -96,6 +108,15 @@ scenarios:
         expect:
           notifications: [{ with: "threshold:TEMPERATURE:high", recipients: [ann, cho, dev] }]
           alert: { "threshold:TEMPERATURE:high": { recipients: ann } }
+
+  - name: An alert with no responder leads the page, so that the fallback gets it
+    steps:
+      - admit: 7b
+      - chart: { potassium: 6.5 }
+      - acknowledge: all
+      - chart: { temperature: 41 }
+      - shifts: { person: ann, level: nurse, ward: 7b }
+        expect: { notifications: [{ rule: "threshold:TEMPERATURE:high", no_responder: nobody-on-duty }] }
 
   - name: A page that stands for a whole ward's monitors is for every bed's nurse
     steps:

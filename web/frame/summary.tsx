@@ -18,6 +18,7 @@ export function Summary(): JSX.Element {
   const critical = tally((entry) => severityOf(entry) === Severity.CRITICAL);
   const warning = tally((entry) => severityOf(entry) === Severity.WARNING);
   const unchecked = tally(({ alerts }) => alerts.some((alert) => hasMissedRecheck(alert, now.value)));
+  const unanswerable = tally(({ alerts }) => alerts.some(({ noResponder }) => noResponder));
   const overdue = tally((entry) => isOverdue(entry, now.value));
   return (
     <div class="summary">
@@ -28,6 +29,7 @@ export function Summary(): JSX.Element {
           {critical} critical{waiting.length > 0 && `, ${waiting.length} unacknowledged`}
         </a>
       )}
+      {unanswerable > 0 && <span class="tag critical filled">{unanswerable} with no responder</span>}
       {unchecked > 0 && (
         <span class="tag critical filled">
           <Icon name="clock" />

@@ -24,12 +24,12 @@ export function describeNoResponder({ open, noResponder }: Alert): string | unde
   return why ? `no responder: ${why}` : undefined;
 }
 
-/** Names whoever has accepted an open alert, or else the most senior of those whose it is. */
-export function describeWhoHasIt({ open, accepted, recipients }: Alert): string | undefined {
+/** Names whoever has accepted an open alert, or else the most senior of those whose it is, if anyone can respond. */
+export function describeWhoHasIt({ open, accepted, noResponder, recipients }: Alert): string | undefined {
   if (!open) return undefined;
   if (accepted) return `accepted by ${actorOf(accepted)}`;
   const senior = recipients.filter(({ level }) => level === recipients[0]?.level);
-  return senior.length > 0 ? `with ${namesOf(senior)}` : undefined;
+  return senior.length > 0 && !noResponder ? `with ${namesOf(senior)}` : undefined;
 }
 
 export function describeDeclines({ declined }: Alert): string[] {

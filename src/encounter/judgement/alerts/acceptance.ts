@@ -30,15 +30,16 @@ function declinesOfOthers({ declined = [] }: Alert, actor: string): NonNullable<
 
 /**
  * Only someone at the level that the condition calls for can hold its escalation. If nobody is, a doctor is the
- * best help that there is. With no rota, nobody's level is known, and so anyone can.
+ * best help that there is. With no rota, the ward's own staff have no known level, and so any of them can.
  */
 function mayHold(draft: Draft, alert: Alert, actor: string, level: number | undefined): boolean {
   const { heldBy = [] } = alert;
   if (alert.condition !== "critical" || !isWaiting(alert) || isHeld(alert)) return false;
   if (heldBy.includes(actor) || heldBy.length >= MAX_HOLDS) return false;
-  if (!draft.env.rota.hasRota(alert.wardId, draft.now)) return true;
+  const hasRota = draft.env.rota.hasRota(alert.wardId, draft.now);
+  if (level === undefined) return !hasRota;
   const calledFor = Math.min(startingLevel(alert, draft.settings), levelOf(draft, alert));
-  return (level ?? -1) >= (alert.noResponder ? Math.min(calledFor, DOCTOR) : calledFor);
+  return level >= (alert.noResponder || !hasRota ? Math.min(calledFor, DOCTOR) : calledFor);
 }
 
 export function accept(draft: Draft, command: CommandOf<"accept">): void {

@@ -13,8 +13,8 @@ import { addressOf, involvesRota, mergeRecipients } from "./recipients.js";
 import { noteSharedPage, wardWasJustNotified } from "./shared-page.js";
 
 /**
- * A reminder that is going out early never leads. Of the rest, the most severe alert goes first. A tie goes to the one that has escalated furthest, so that its audience
- * is paged, and then to the primary score.
+ * A reminder that is going out early never leads. Of the rest, the most severe alert goes first. A tie goes to one
+ * with no responder, so that the fallback is paged, then to the one that has escalated furthest, and then to the primary score.
  */
 function byPrecedence(
   { alert: a, heldBack: aIsEarly }: AlertEvent,
@@ -23,6 +23,7 @@ function byPrecedence(
   return (
     Number(aIsEarly !== undefined) - Number(bIsEarly !== undefined) ||
     rank(b.severity) - rank(a.severity) ||
+    Number(b.noResponder !== undefined) - Number(a.noResponder !== undefined) ||
     b.escalation - a.escalation ||
     Number(b.evidence.score?.primary ?? false) - Number(a.evidence.score?.primary ?? false)
   );

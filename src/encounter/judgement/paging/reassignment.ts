@@ -65,9 +65,10 @@ function currentAddressOf(draft: Draft, alert: Alert): Addressing {
 function whomToTell(before: Alert, after: Addressing, accepterHasLeft: boolean): readonly Recipient[] {
   const { recipients = [] } = after;
   if (after.noResponder && !before.noResponder) return recipients;
-  const newcomers = recipients.filter(
-    ({ personId }) => !includesPerson(before.recipients, personId) && personId !== before.accepted?.actor,
-  );
+  const isNewTo = ({ personId, level }: Recipient): boolean =>
+    (level > before.escalation && after.escalation > before.escalation) ||
+    (!includesPerson(before.recipients, personId) && personId !== before.accepted?.actor);
+  const newcomers = recipients.filter(isNewTo);
   if (!accepterHasLeft) return newcomers;
   const canTakeOver = ({ level }: Recipient): boolean => level >= (before.accepted?.level ?? 0);
   if (newcomers.some(canTakeOver)) return newcomers;
@@ -102,7 +103,10 @@ function reassign(draft: Draft, before: Alert): void {
     return;
   }
   const told = whomToTell(before, address, accepterHasLeft);
-  const pages = needsAttention(alert) && (told.length > 0 || (address.noResponder && !before.noResponder));
+  // A page that names nobody still reaches the fallback, or the subscribers of a ward that has no rota.
+  const isNews =
+    accepterHasLeft || address.escalation > before.escalation || (address.noResponder && !before.noResponder);
+  const pages = needsAttention(alert) && (told.length > 0 || isNews);
   const reason = draft.recordBefore.bed === alert.bed ? "shift-change" : "moved";
   updateAlert(draft, alert, "reassigned", fields, pages ? reason : undefined);
   if (pages) markLastEvent(draft, { recipients: told });
