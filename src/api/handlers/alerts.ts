@@ -60,7 +60,11 @@ export function alertRpcs(engine: Engine, history: History): Rpc[] {
     const alerts = seenAlerts(request);
     const before = await findAlerts(alerts.map(({ id }) => id));
     const by = answeredBy(call, request.onBehalfOf, engine.rota, before[0]);
-    const [alert, ...companions] = await respond(before, { ...answer, ...by, alerts });
+    const answered = await respond(before, { ...answer, ...by, alerts });
+    // A paging system may not read patients, so it learns only how each alert stands.
+    const [alert, ...companions] = call.caller.roles.has("read")
+      ? answered
+      : answered.map((each) => ({ ...each, message: "", evidence: undefined, patientId: "" }));
     return { alert, companions };
   }
 
