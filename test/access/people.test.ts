@@ -1,9 +1,11 @@
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { AccessService, Role } from "../../gen/ts/wardwatch/v1/access_service_pb.js";
 import { EncounterService } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
 import { PolicyService } from "../../gen/ts/wardwatch/v1/policy_service_pb.js";
+import { RotaService } from "../../gen/ts/wardwatch/v1/rota_service_pb.js";
 import { ScoringService } from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
-import { MovementKind } from "../../src/client/index.js";
+import { Escalation, MovementKind } from "../../src/client/index.js";
 import { type IdentityProvider, startIdentityProvider } from "../support/identity-provider.js";
 import { MINUTE, readings } from "../support/readings.js";
 import { type Hospital, startHospital } from "../support/service.js";
@@ -33,26 +35,42 @@ async function signedIn(id: string, name: string, ...groups: string[]) {
     access: visitor.client(AccessService, hospital.first),
     encounters: visitor.client(EncounterService, hospital.first),
     policy: visitor.client(PolicyService, hospital.first),
+    rota: visitor.client(RotaService, hospital.first),
     scoring: visitor.client(ScoringService, hospital.first),
   };
 }
 
 test("a clinician on one ward who reads another can act on the first alone", async () => {
-  const { access, encounters, scoring } = await signedIn("n1", "Ada Obi", "Ward A Nurses", "Ward B Readers");
+  const { access, encounters, rota, scoring } = await signedIn(
+    "n1",
+    "Ada Obi",
+    "Ward A Nurses",
+    "Ward B Readers",
+  );
   const found = {};
   for (const wardId of ["A", "B", "C"]) {
     const encounterId = `on ${wardId}`;
     const observations = readings({ encounterId, wardId }, hospital.clock() - MINUTE, { HEART_RATE: 180 });
     const { id: alertId, version } = (await hospital.client.scoring.ingest({ observations })).alerts[0]!;
-    const attempts = [
+    const wardIds = [wardId];
+    const endsAt = timestampFromMs(hospital.clock() + 60 * MINUTE);
+    const reads = [
       await outcome(scoring.getScores({ encounterId })),
+      await outcome(rota.listShifts({ wardIds })),
+    ];
+    const acts = [
+      await outcome(rota.takeShift({ wardIds, level: Escalation.NURSE, endsAt })),
+      await outcome(scoring.acceptAlert({ alertId, version })),
+      await outcome(scoring.declineAlert({ alertId, version, reason })),
       await outcome(scoring.acknowledgeAlert({ alertId, version })),
       await outcome(encounters.updateEncounter({ encounterId, pregnant: true })),
     ];
-    found[wardId] = attempts.map((attempt) => attempt.replace(/:.*/s, ""));
+    found[wardId] = [reads, acts].map((each) =>
+      [...new Set(each.map((one) => one.replace(/:.*/s, "")))].join(),
+    );
   }
   const denied = "PermissionDenied";
-  expect(found).toEqual({ A: ["ok", "ok", "ok"], B: ["ok", denied, denied], C: [denied, denied, denied] });
+  expect(found).toEqual({ A: ["ok", "ok"], B: ["ok", denied], C: [denied, denied] });
   expect((await encounters.listBoard({})).entries.map(({ encounterId }) => encounterId).sort()).toEqual([
     "on A",
     "on B",
@@ -98,4 +116,18 @@ test("every record of an action has the person's name beside their id", async ()
   expect(log.entries.length).toBeGreaterThan(3);
   for (const entry of log.entries)
     expect(entry).toMatchObject({ ...by, credential: expect.stringMatching(/^sign-in:/) });
+});
+
+test("a paging system's reply says how the alert stands, and nothing of the patient", async () => {
+  const stay = { encounterId: "paged", patientId: "MRN-4711", wardId: "E" };
+  const observations = readings(stay, hospital.clock(), { HEART_RATE: 180 });
+  const { id: alertId, version } = (await hospital.client.scoring.ingest({ observations })).alerts[0]!;
+  const { secret } = await hospital.client.access.createKey({ name: "bleeps", roles: [Role.PAGER] });
+  const pager = new Visitor().client(ScoringService, hospital.first, { authorization: `Bearer ${secret}` });
+  const answer = { alertId, version, onBehalfOf: "dev" };
+  const { alert: hidden } = await pager.acceptAlert(answer);
+  expect(hidden).toMatchObject({ id: alertId, accepted: { actor: "dev" }, message: "", patientId: "" });
+  expect(hidden?.evidence).toBeUndefined();
+  const { alert: whole } = await hospital.client.scoring.acknowledgeAlert(answer);
+  expect(whole).toMatchObject({ message: expect.stringContaining("180"), patientId: stay.patientId });
 });
