@@ -196,7 +196,9 @@ test("a replica that first meets a cookie after its renewal was due renews befor
   await before.signIn.stop();
   provider.setPerson(id, "Siân O'Brien");
   nowMs += 6 * MINUTE;
-  expect(await call(await start())).toMatch(/^Unauthenticated/);
+  const after = await start();
+  expect(await call(after)).toMatch(/^Unauthenticated/);
+  expect(JSON.stringify(after.lines)).toContain("a person has no role at renewal");
 });
 
 test("use keeps a sign-in on every replica, but calls and streams do not", async () => {
@@ -221,7 +223,7 @@ test("use keeps a sign-in on every replica, but calls and streams do not", async
 
 test.each([
   ["its longest life", true, 13 * HOUR],
-  ["its ID token, if the provider gives no refresh token", false, HOUR],
+  ["its ID token, if the provider gives no refresh token", false, 10 * MINUTE],
 ])("a sign-in ends with %s", async (_, givesRefreshTokens, lastsMs) => {
   provider.state.givesRefreshTokens = givesRefreshTokens;
   const server = await start({ idleMs: 24 * HOUR });
@@ -260,6 +262,18 @@ test.each([
   provider.setPerson(id, "Siân O'Brien", "Ward B Readers");
   await advance(MINUTE, server);
   expect((await visitor.client(AccessService, server).getCaller({})).wardIds).toEqual(["B"]);
+  expect(server.signIn.providerWorks).toBe(true);
+});
+
+test("a failed renewal stops counting against the provider once its sign-in is over", async () => {
+  const server = await start();
+  const { visitor, call } = await nurseOn(server);
+  await call();
+  provider.state.failing = /token/;
+  await advance(5 * MINUTE, server);
+  await visitor.post(server, "end");
+  expect(server.signIn.providerWorks).toBe(false);
+  await advance(2 * MINUTE, server);
   expect(server.signIn.providerWorks).toBe(true);
 });
 

@@ -99,7 +99,7 @@ export async function startIdentityProvider(publicUrls: string[]) {
       ttl: {
         AccessToken: 3600,
         Grant: 86_400,
-        IdToken: 3600,
+        IdToken: 600,
         Interaction: 600,
         RefreshToken: 86_400,
         Session: 86_400,

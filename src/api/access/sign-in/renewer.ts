@@ -11,6 +11,8 @@ import type { SignInSettings } from "./settings.js";
 /** No other replica renews for this long. It outlasts every call that one renewal makes. */
 const CLAIM_MS = MINUTE_MS;
 const RETRY_MS = 30 * SECOND_MS;
+/** A failure is forgotten after this long, since the sign-in may have ended and left no renewal to succeed. */
+const FORGET_FAILURE_MS = 2 * MINUTE_MS;
 const MAX_RENEWALS_AT_ONCE = 8;
 
 export interface RenewerParts {
@@ -27,14 +29,14 @@ export class Renewer {
   readonly #underWay = new Map<string, Promise<void>>();
   /** The provider may have replaced the refresh token, so a renewal is kept until PostgreSQL has it. */
   readonly #unsaved = new Map<string, Renewal>();
-  #isFailing = false;
+  #failedAtMs = Number.NEGATIVE_INFINITY;
   #isStopping = false;
 
   constructor(private readonly parts: RenewerParts) {}
 
-  /** Tells whether the last renewal that this replica tried failed. */
+  /** Tells whether this replica's last renewal failed, and was recent. */
   get isFailing(): boolean {
-    return this.#isFailing;
+    return this.parts.clock() - this.#failedAtMs < FORGET_FAILURE_MS;
   }
 
   /** Returns the renewal, if one is due and this replica can make it. It fails only if PostgreSQL does. */
@@ -77,20 +79,27 @@ export class Renewer {
       const tokens = await provider.refresh(token);
       if (tokens) {
         token = tokens.refresh_token ?? token;
-        person = settings.roleMap.personIn(await provider.claimsOf(tokens, subject), person.id);
+        const claims = await provider.claimsOf(tokens, subject);
+        person = settings.roleMap.personIn(claims, person.id);
+        if (settings.roleMap.grantsOf(person).length === 0)
+          log.warn(
+            { person: person.id, groups: settings.roleMap.groupsIn(claims), claims: Object.keys(claims) },
+            "a person has no role at renewal, so their sign-in ends",
+          );
       } else {
+        log.info({ person: person.id }, "the provider refused a renewal, so the sign-in ends");
         person = { ...person, groups: [] };
       }
-      this.#isFailing = false;
+      this.#failedAtMs = Number.NEGATIVE_INFINITY;
     } catch (error) {
-      if (!this.#isFailing)
+      if (!this.isFailing)
         log.warn(
           { cause: providerFault(error) },
           "cannot renew sign-ins; people keep the roles that they had",
         );
-      this.#isFailing = true;
+      this.#failedAtMs = clock();
     }
-    const renewAtMs = clock() + Math.min(settings.renewMs, this.#isFailing ? RETRY_MS : Infinity);
+    const renewAtMs = clock() + Math.min(settings.renewMs, this.isFailing ? RETRY_MS : Infinity);
     const renewal = { person, sealedToken: await seal({ token, subject }, cookie), renewAtMs };
     await store.renew(id, renewal).catch(() => this.#unsaved.set(id, renewal));
   }

@@ -113,7 +113,9 @@ export class HospitalSignIn {
     const { sub: subject = "", iat = 0, exp = 0 } = tokens.claims() ?? {};
     const refresh = tokens.refresh_token ? { token: tokens.refresh_token, subject } : undefined;
     if (!refresh)
-      log.warn("the identity provider gave no refresh token, so this sign-in ends with its ID token");
+      log.warn(
+        "the identity provider gave no refresh token, so this sign-in ends with its ID token; allow the client refresh tokens, or set WARDWATCH_OIDC_ASK_CONSENT=true",
+      );
     return { cookie: await this.sessions.create(person, refresh, clock() + (exp - iat) * SECOND_MS) };
   }
 
