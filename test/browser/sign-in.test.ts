@@ -1,7 +1,7 @@
 import { createServer as createPlainServer, type RequestListener, request } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import type { Browser, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { Role } from "../../src/client/index.js";
 import { createCertificates } from "../support/certificates.js";
 import {
@@ -79,16 +79,18 @@ const open = (origin = plainOrigin) =>
   newPage(browser, origin, { ignoreHTTPSErrors: true }, [provider.issuer, siblingOrigin]);
 const signedOut = (page: Page) => page.getByText("Not live: signed out").waitFor();
 
-async function signIn(page: Page, user: string) {
-  await page.getByRole("link", { name: "Sign in with your hospital account" }).click();
+async function signIn(page: Page, user: string, link = "Sign in with your hospital account") {
+  await page.getByRole("link", { name: link }).click();
   await page.getByLabel("User").fill(user);
   await button(page, "Continue").click();
 }
 
-async function boardOf(user: string, origin = plainOrigin) {
-  const page = await open(origin);
+/** It signs in by plain requests, which share the page's cookies, so that only the board has to be drawn. */
+async function boardOf(user: string) {
+  const page = await open();
+  const loginPage = await page.request.get("/sign-in/start");
+  await page.request.post(loginPage.url(), { form: { user } });
   await page.goto("/");
-  await signIn(page, user);
   await row(page, "b1").waitFor();
   return page;
 }
@@ -108,7 +110,7 @@ async function expectAfterChecks(page: Page, text: string) {
   await expect.poll(check, { interval: 100 }).toContain(text);
 }
 
-test("behind a TLS proxy, a nurse comes back to the same view, and acts under her name on her own ward", async () => {
+test("behind a TLS proxy, a nurse comes back to the same view and acts on her own ward, and another site cannot act as her", async () => {
   const page = await open(tlsOrigin);
   await page.goto("/#ward=A&patient=a1");
   await page.getByText("Use a key").waitFor();
@@ -134,10 +136,8 @@ test("behind a TLS proxy, a nurse comes back to the same view, and acts under he
   expect(await page.context().cookies(tlsOrigin)).toMatchObject([
     { name: "__Host-wardwatch-session", httpOnly: true, secure: true, sameSite: "Lax", expires: -1 },
   ]);
-});
 
-test("a sibling subdomain's page sends the cookie, and can do nothing with it", async () => {
-  const page = await boardOf("n1", tlsOrigin);
+  // A sibling subdomain's page does send the cookie.
   const other = await secondTab(page, siblingOrigin);
   const answers: string[] = [];
   const note: RequestListener = ({ method, url, headers }, reply) =>
@@ -162,8 +162,9 @@ test("a sibling subdomain's page sends the cookie, and can do nothing with it", 
 
 test("a person with no role is told so, and a forged state signs nobody in", async () => {
   const page = await open();
-  await page.goto("/");
-  await signIn(page, "p1");
+  await page.goto("/sign-in/start");
+  await page.getByLabel("User").fill("p1");
+  await button(page, "Continue").click();
   await page.getByText("has no role in Wardwatch").waitFor();
   await signedOut(page);
 
@@ -233,6 +234,20 @@ test("an idle board warns, stays if it is touched, and then says that it is sign
   await signedOut(page);
   expect(await page.title()).toContain("NOT LIVE");
   expect(await page.locator("body").innerText()).not.toContain("b1");
+});
+
+test("a sign-in that cannot be renewed warns of its expiry, can be made afresh, and expires", async () => {
+  provider.state.givesRefreshTokens = false;
+  onTestFinished(() => void Object.assign(provider.state, { givesRefreshTokens: true }));
+  const page = await boardOf("n2");
+  aheadMs += 8 * MINUTE;
+  await expectAfterChecks(page, "Your sign-in is about to expire");
+  await signIn(page, "n2", "Sign in again");
+  await button(page, "Sign out Ben Cole").waitFor();
+  expect(await page.getByText("You will be signed out at").count()).toBe(0);
+
+  aheadMs += 10 * MINUTE;
+  await signedOut(page);
 });
 
 test("a board follows a change of groups at the provider, and is signed out when the person is removed", async () => {
