@@ -1,5 +1,6 @@
 /** Every observation and sample comes through here, to be checked, routed to its encounter, decided and committed. */
 
+import pLimit, { type LimitFunction } from "p-limit";
 import { Problem } from "../clinical/input.js";
 import type { HeldItem } from "../encounter/changes.js";
 import type { ItemOutcome } from "../encounter/commands.js";
@@ -29,7 +30,6 @@ import type { Context } from "./context.js";
 import type { DirectoryLoader } from "./directory-loader.js";
 import type { Policies } from "./policies.js";
 import type { Rejections } from "./rejections.js";
-import { Semaphore } from "./semaphore.js";
 import { nextSlice, runInSlices } from "./slices.js";
 import type { AddressStore } from "./store.js";
 
@@ -236,7 +236,7 @@ export class Intake {
     // A sender repeats what is refused, and other patients' readings would wait behind it until a lock had ended.
     const mayRefuse =
       routes.commands.size === 1 && !progress.part && !progress.sender.sendsInOrder && !progress.isRefiling;
-    let followUps: Semaphore | undefined;
+    let followUps: LimitFunction | undefined;
     for (const [encounterId, command] of routes.commands) {
       work.push(
         committer
@@ -247,8 +247,8 @@ export class Intake {
               if (result && !decision.outcomes.every(hadLeftBed)) progress.encounters.push(result);
               forEachOutcome(command, decision.outcomes, (entry, outcome) => note(entry, outcome, decision));
               if (decision.followUps.length === 0) return undefined;
-              followUps ??= new Semaphore(FOLLOW_UPS_AT_ONCE);
-              return followUps.run(1, () => this.parts.followUp(encounterId, decision));
+              followUps ??= pLimit(FOLLOW_UPS_AT_ONCE);
+              return followUps(() => this.parts.followUp(encounterId, decision));
             },
             (error: unknown) => {
               const decision = error instanceof EncounterLocked && !mayRefuse ? error.decision : undefined;

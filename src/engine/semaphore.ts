@@ -9,7 +9,10 @@ interface Waiter {
   readonly start: () => void;
 }
 
-/** Lets work go ahead in order of arrival, while the sizes of all that is under way fit the capacity. */
+/**
+ * Lets work go ahead in order of arrival, while the sizes of all that is under way fit the capacity. Where all work
+ * has the same size, use p-limit.
+ */
 export class Semaphore {
   readonly #waiting = new Set<Waiter>();
   #used = 0;
@@ -19,15 +22,6 @@ export class Semaphore {
     private readonly capacity: number,
     private readonly maxWaiting = Infinity,
   ) {}
-
-  async run<Result>(size: number, work: () => Promise<Result>): Promise<Result> {
-    const release = await this.acquire(size);
-    try {
-      return await work();
-    } finally {
-      release();
-    }
-  }
 
   /** It rejects if the queue is full, the wait is too long, or the signal is aborted meanwhile. */
   async acquire(size: number, signal?: AbortSignal): Promise<Release> {

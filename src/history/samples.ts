@@ -1,4 +1,5 @@
 /** Stored samples are read back either raw, or summarised in buckets for a chart. */
+import pLimit from "p-limit";
 import type { Series } from "../clinical/codes/check-input.js";
 import type { Code } from "../clinical/codes/codes.js";
 import { inUsualUnit } from "../clinical/reading.js";
@@ -7,12 +8,12 @@ import { HOUR_MS } from "../clinical/time.js";
 import type { TimeRange } from "../encounter/record/archive.js";
 import { firstSampleFrom, sampleTime } from "../encounter/record/samples/window.js";
 import { Refusal } from "../encounter/refusal.js";
-import { Semaphore } from "../engine/semaphore.js";
 import { runInSlices } from "../engine/slices.js";
 
 /** These bound the memory that reads of samples need. An hour of a signal at 10 Hz is 36,000 samples. */
 const READ_AT_ONCE_MS = HOUR_MS;
 const READS_AT_ONCE = 2;
+const MAX_WAITING_READS = 1000;
 const MAX_RAW_SAMPLES = 1_000_000;
 const MAX_THINNED_SAMPLES = 3_000_000;
 
@@ -35,7 +36,7 @@ export interface SampleStore {
 }
 
 export class SampleReader {
-  readonly #turns = new Semaphore(READS_AT_ONCE);
+  readonly #turns = pLimit(READS_AT_ONCE);
 
   constructor(private readonly store: SampleStore) {}
 
@@ -61,7 +62,9 @@ export class SampleReader {
     maxSamples: number,
     use: (stored: Series[]) => Steps<Result>,
   ): Promise<Result> {
-    return this.#turns.run(1, async () => {
+    if (this.#turns.pendingCount >= MAX_WAITING_READS)
+      return Promise.reject(new Refusal("exhausted", "too many reads of samples are waiting; try again"));
+    return this.#turns(async () => {
       const stored = await this.store.readSamples(query, maxSamples);
       if (stored === undefined)
         throw new Refusal(

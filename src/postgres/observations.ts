@@ -3,9 +3,9 @@
  * keeps each code's rows of each kind together and in time order, so each query looks into each of those groups.
  */
 
+import pLimit from "p-limit";
 import type { StoredObservation } from "../encounter/record/archive.js";
 import type { Span } from "../encounter/record/filters.js";
-import { Semaphore } from "../engine/semaphore.js";
 import type { NewestQuery, ObservationQuery, ObservationStore } from "../engine/store.js";
 import { arraysOf, type Columns, fromMs, selectRows } from "./columns.js";
 import type { Database } from "./database.js";
@@ -70,7 +70,7 @@ const READ_NEWEST = `${WITH_GROUPS}
     OFFSET 0) o`;
 
 export class PostgresObservations implements ObservationStore {
-  readonly #turns = new Semaphore(QUERIES_AT_ONCE);
+  readonly #turns = pLimit(QUERIES_AT_ONCE);
 
   constructor(
     private readonly database: Database,
@@ -114,6 +114,6 @@ export class PostgresObservations implements ObservationStore {
   }
 
   #query(name: string, text: string, values: readonly unknown[]): Promise<ObservationRow[]> {
-    return this.#turns.run(1, () => this.database.query<ObservationRow>({ name, text }, values));
+    return this.#turns(() => this.database.query<ObservationRow>({ name, text }, values));
   }
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import { SECOND_MS } from "../../clinical/time.js";
 import { Refusal, unlessUnavailable } from "../../encounter/refusal.js";
 import type { Author } from "../../rota/enter-shifts.js";
@@ -15,7 +16,6 @@ import {
 } from "../../rota/stored-shift.js";
 import type { Context } from "../context.js";
 import { PeriodicTask } from "../periodic-task.js";
-import { Semaphore } from "../semaphore.js";
 import type { SharedCache } from "../shared-cache.js";
 import { KEPT_BEHIND_MS, type RotaCopy } from "./rota-copy.js";
 import type { RotaStore, ShiftQuery } from "./store.js";
@@ -43,7 +43,7 @@ export class Rotas {
   #occupied: OccupiedBeds = new Map();
   readonly #readBeds: PeriodicTask;
   /** A whole hospital changes shift at once, and its changes would otherwise keep undoing each other's plans. */
-  readonly #turns = new Semaphore(1, MAX_WAITING_CHANGES);
+  readonly #turns = pLimit(1);
 
   constructor(
     private readonly store: RotaStore,
@@ -92,8 +92,9 @@ export class Rotas {
     edit: RotaEdit<Change>,
   ): Promise<{ change: Change; after: StoredRota }> {
     this.context.availability.require();
-    const release = await this.#turns.acquire(1);
-    const result = await this.#planAndStore(edit).finally(release);
+    if (this.#turns.pendingCount >= MAX_WAITING_CHANGES)
+      throw new Refusal("exhausted", "too many changes of the rota are waiting; try again");
+    const result = await this.#turns(() => this.#planAndStore(edit));
     await this.copy.refresh();
     return result;
   }
