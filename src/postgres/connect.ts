@@ -3,6 +3,8 @@
 import pg from "pg";
 import { causeOf } from "../engine/findings.js";
 
+export const NO_SESSION = "logged in, but got no answer";
+
 const URL_PARTS = /^([a-z]+:\/\/(?:[^/?#]*@)?)([^/?#]*)(.*)$/is;
 const DEFAULT_TIMEOUT_MS = 10_000;
 /** A firewall may forget a connection that stays silent for a few minutes. */
@@ -98,11 +100,13 @@ async function openSession(url: string, options: SessionOptions): Promise<Sessio
   // A query fails with the same error, but an error event with no listener would end the process.
   client.on("error", () => {});
   // The limit covers the first statements too, because a pooler with no room accepts a client and then keeps it waiting.
+  let failure = "no answer";
   const giveUp = (): void =>
-    void client.connection.stream.destroy(new Error(`no answer within ${timeoutMs / 1000} s`));
+    void client.connection.stream.destroy(new Error(`${failure} within ${timeoutMs / 1000} s`));
   const timer = setTimeout(giveUp, timeoutMs);
   try {
     await client.connect();
+    failure = NO_SESSION;
     await client.query(`${STANDARD_SETTINGS}; ${settings}`);
     const { startedAt, writable } = (await client.query(DESCRIBE_SESSION)).rows[0];
     return { client, url, writable, server: `${startedAt} ${writable}` };

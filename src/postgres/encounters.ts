@@ -106,7 +106,7 @@ const READ_DUE = `
   LIMIT $3`;
 
 /** A full disk still lets a row be updated where it lies, so this asks for 4 MB of new room. */
-const PROBE_DISK = `
+export const PROBE_DISK = `
   DO $$ BEGIN
     CREATE UNLOGGED TABLE disk_probe AS SELECT repeat(' ', 1000) FROM generate_series(1, 4000);
     DROP TABLE disk_probe;

@@ -11,7 +11,7 @@ import {
   type Verdict,
   warn,
 } from "../engine/findings.js";
-import { PostgresHosts, type Session } from "./connect.js";
+import { NO_SESSION, PostgresHosts, type Session } from "./connect.js";
 import { CONNECTIONS_PER_REPLICA } from "./stores.js";
 
 const TIMEOUT_MS = 10_000;
@@ -20,6 +20,8 @@ const OLDEST_VERSION = 14;
 const ENCODINGS = ["UTF8", "SQL_ASCII"];
 const POOLER_ROUNDS = 5;
 const TOO_MANY_CONNECTIONS = "53300";
+/** PgBouncer gives all its errors one code, so only their text tells them apart. */
+const POOL_IS_FULL = [NO_SESSION, "query_wait_timeout", "no more connections allowed"];
 
 const READ_SCHEMA = `
   SELECT quote_ident(current_user) AS role, quote_ident(current_schema()) AS schema,
@@ -124,8 +126,21 @@ async function connections({ client }: Session): Promise<Verdict> {
 
 const REQUIREMENTS: Checks<Session> = { postgres: primary, encoding, privileges, pooler, connections };
 
+/** Returns what to change, if the error shows that there is no room for another connection. */
+function howToMakeRoom(error: unknown): string | undefined {
+  const needed = `A replica uses up to ${CONNECTIONS_PER_REPLICA}.`;
+  if ((error as pg.DatabaseError).code === TOO_MANY_CONNECTIONS)
+    return `Raise max_connections, or the CONNECTION LIMIT of the role or database. ${needed}`;
+  if (POOL_IS_FULL.some((text) => causeOf(error).includes(text)))
+    return `The pooler has no connection free. Raise PgBouncer's default_pool_size or max_client_conn, and check that it reaches PostgreSQL. ${needed}`;
+  return undefined;
+}
+
 export function notChecked(error: unknown): Verdict {
-  return fail(`not checked: ${causeOf(error)}`, "See PostgreSQL's log, and run this again.");
+  return fail(
+    `not checked: ${causeOf(error)}`,
+    howToMakeRoom(error) ?? "See PostgreSQL's log, and run this again.",
+  );
 }
 
 /** `further` runs after the requirements, on the same connection. */
@@ -137,10 +152,7 @@ export async function checkPostgres(
   try {
     session = await hosts.connect({ query_timeout: TIMEOUT_MS });
   } catch (error) {
-    const change =
-      (error as pg.DatabaseError).code === TOO_MANY_CONNECTIONS
-        ? `Raise max_connections, or the CONNECTION LIMIT of the role or database. A replica uses up to ${CONNECTIONS_PER_REPLICA}.`
-        : "Start PostgreSQL, or correct DATABASE_URL.";
+    const change = howToMakeRoom(error) ?? "Start PostgreSQL, or correct DATABASE_URL.";
     return [{ check: "postgres", ...fail(`cannot connect: ${causeOf(error)}`, change) }];
   }
   try {

@@ -1,5 +1,6 @@
 import { pino } from "pino";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { makeDiskFillable, setDiskFull } from "../../drill/stage/disk.js";
 import { PostgresServer } from "../../drill/stage/postgres.js";
 import { RedisServer } from "../../drill/stage/redis.js";
 import { Stage } from "../../drill/stage/stage.js";
@@ -82,6 +83,14 @@ describe.skipIf(!findPostgres() || !findRedis())("the doctor", () => {
     expect((await examine())[check]).toMatch(expected);
   });
 
+  test("fails on a full disk", async () => {
+    await makeDiskFillable(postgres);
+    onTestFinished(async () => void (await postgres.query("DROP SCHEMA disk CASCADE")));
+    await setDiskFull(postgres, true);
+    const { status, stdout } = await doctor({ DATABASE_URL: postgres.url() });
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/^disk +fail +full/m)]);
+  });
+
   test("passes a sound deployment, and only with a synchronous standby", async () => {
     const env = { DATABASE_URL: postgres.url(), REDIS_URL: (await newRedis()).redis.url };
     const alone = await doctor(env);
@@ -98,7 +107,7 @@ describe.skipIf(!findPostgres() || !findRedis())("the doctor", () => {
     await set("synchronous_standby_names", "*");
     await eventually(async () => (await examine()).replication).toMatch(/^ok/);
     const sound = await doctor(env, "--strict", "--format", "json");
-    expect(JSON.parse(sound.stdout).map(({ status }: Finding) => status)).toEqual(Array(19).fill("ok"));
+    expect(JSON.parse(sound.stdout).map(({ status }: Finding) => status)).toEqual(Array(20).fill("ok"));
     expect(sound.status).toBe(0);
 
     expect((await examine(standby.url())).postgres).toMatch(/^fail: read-only/);

@@ -7,6 +7,8 @@ import { LOOPBACK, Stage } from "../../drill/stage/stage.js";
 import { examinePostgres } from "../../src/cli/doctor/postgres.js";
 import { postgresAccount } from "../../src/local/postgres-account.js";
 import { findPostgres } from "../../src/local/programs.js";
+import { PostgresHosts } from "../../src/postgres/connect.js";
+import { checkPostgres } from "../../src/postgres/requirements.js";
 import { scratchFolder, wardwatch } from "../cli/run.js";
 import { expectUnavailable, sql } from "../failures/fixtures.js";
 import { eventually } from "../support/listener.js";
@@ -149,6 +151,14 @@ describe.skipIf(!findPostgres())("PostgreSQL, as hospitals run it", () => {
     ])
       await expectRefused(await behindPgBouncer(...settings), /pool_mode = session/);
     await expectToWork(await serveOn(await behindPgBouncer("pool_mode = session", "default_pool_size = 6")));
+
+    const full = new PostgresHosts(await behindPgBouncer("pool_mode = session", "default_pool_size = 3"));
+    const sessions = await Promise.all([1, 2, 3].map(() => full.connect()));
+    const impatient = { connect: () => full.connect({ timeoutMs: 300 }) };
+    await eventually(() => checkPostgres(impatient)).toMatchObject([
+      { status: "fail", change: expect.stringContaining("default_pool_size") },
+    ]);
+    await Promise.all(sessions.map(({ client }) => client.end()));
   });
 
   test("of several hosts the primary is found, and found again after a failover", async () => {

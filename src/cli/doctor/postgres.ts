@@ -13,12 +13,15 @@ import {
 } from "../../engine/findings.js";
 import { canServe } from "../../engine/release.js";
 import { PostgresHosts } from "../../postgres/connect.js";
+import { PROBE_DISK } from "../../postgres/encounters.js";
 import { knownMigrations, selectAppliedMigrations } from "../../postgres/migrate.js";
 import { checkPostgres, notChecked, setting } from "../../postgres/requirements.js";
 
 const SKEW_MS = { warn: 1000, fail: 10_000 };
 const TIMER_LAG_SECONDS = { warn: 5, fail: 30 };
 const UNDEFINED_TABLE = "42P01";
+const DISK_FULL = "53100";
+const READ_ONLY = "25006";
 const INSUFFICIENT_PRIVILEGE = "42501";
 
 const UPGRADE = "Upgrade Wardwatch on this machine.";
@@ -84,6 +87,12 @@ async function replication(server: Server): Promise<Verdict> {
     : fail(`${found}, so commits hang`, "Start the standby, or correct synchronous_standby_names.");
 }
 
+/** It is rolled back, because a commit would wait for a standby that is missing. */
+async function disk({ client }: Server): Promise<Verdict> {
+  await client.query(`BEGIN; ${PROBE_DISK}`).finally(() => client.query("ROLLBACK"));
+  return ok("has room");
+}
+
 async function clockSkew({ client, clock }: Server): Promise<Verdict> {
   const askedAt = clock();
   const { rows } = await client.query("SELECT date_part('epoch', clock_timestamp()) * 1000 AS at");
@@ -145,6 +154,7 @@ const CHECKS: Checks<Server> = {
   fsync: (server) => mustBeOn(server, "fsync", "a power cut can lose or corrupt the record"),
   synchronous_commit: synchronousCommit,
   full_page_writes: (server) => mustBeOn(server, "full_page_writes", "a power cut can corrupt the record"),
+  disk,
   replication,
   clock: clockSkew,
   migrations,
@@ -154,6 +164,10 @@ const CHECKS: Checks<Server> = {
 
 function explain(error: unknown): Verdict {
   const { code } = error as pg.DatabaseError;
+  if (code === DISK_FULL)
+    return fail("full, so nothing can be stored", "Free some room on PostgreSQL's disk, or make it larger.");
+  if (code === READ_ONLY)
+    return warn("not checked: read-only", "Run this again when PostgreSQL takes writes.");
   if (code === UNDEFINED_TABLE)
     return warn("Wardwatch's tables are not in this database", "Check DATABASE_URL, or start a replica.");
   if (code === INSUFFICIENT_PRIVILEGE)
@@ -162,7 +176,7 @@ function explain(error: unknown): Verdict {
 }
 
 /**
- * Only reads, over a connection of its own, because the service's pool overrides the settings that are being
+ * Stores nothing, and uses a connection of its own, because the service's pool overrides the settings that are being
  * checked.
  */
 export function examinePostgres(url: string, clock: Clock = Date.now): Promise<Finding[]> {
