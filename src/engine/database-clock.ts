@@ -57,6 +57,8 @@ export class DatabaseClock {
   #latest = -Infinity;
   #lastRecordAt: number | undefined;
   #wallDoubtedUntilMs = -Infinity;
+  /** The two clocks have disagreed since either last jumped, so if they agree now, one is only passing the other. */
+  #haveDisagreed = false;
 
   constructor(
     private readonly store: ClockStore,
@@ -129,14 +131,17 @@ export class DatabaseClock {
     // The server read its clock at some time during the query, so the estimate moves no further than it must.
     const estimateMs = isFirst ? wallBaseMs : this.#serverBaseMs;
     const serverBaseMs = Math.min(Math.max(estimateMs, serverAt - answeredMs), serverAt - askedMs);
-    if (Math.abs(wallBaseMs - this.#wallBaseMs) >= IMPLAUSIBLE_JUMP_MS) this.#doubtWallClock();
+    const [gainedMs, wallGainedMs] = [serverBaseMs - estimateMs, wallBaseMs - this.#wallBaseMs];
+    if (Math.abs(wallGainedMs) >= IMPLAUSIBLE_JUMP_MS) this.#doubtWallClock();
     [this.#serverBaseMs, this.#wallBaseMs] = [serverBaseMs, wallBaseMs];
 
     const current = record && agrees(serverAt + record.correctionMs - record.at) ? record : undefined;
     const correctionMs = isFirst
       ? this.#firstCorrection(record, current)
-      : this.#nextCorrection(serverBaseMs - estimateMs, current);
-    const isConfirmed = agrees(this.skewMs) && answeredMs >= this.#wallDoubtedUntilMs;
+      : this.#nextCorrection(gainedMs, current);
+    this.#haveDisagreed =
+      !agrees(this.skewMs) || (this.#haveDisagreed && agrees(gainedMs) && agrees(wallGainedMs));
+    const isConfirmed = !this.#haveDisagreed && answeredMs >= this.#wallDoubtedUntilMs;
     this.#correctionMs = agrees(correctionMs) || isConfirmed ? 0 : correctionMs;
     this.#lastRecordAt = record?.at;
 
