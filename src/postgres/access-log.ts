@@ -4,7 +4,6 @@ import type { AccessEntry, AccessLogStore, AccessQuery } from "../engine/access-
 import { arraysOf, type Columns, namesOf, selectRows } from "./columns.js";
 import type { Database } from "./database.js";
 
-const LOCK_NOT_AVAILABLE = "55P03";
 const INSUFFICIENT_PRIVILEGE = "42501";
 /** A write that fails sooner than this may only have lost its connection, so it is tried on another. */
 const RETRY_WITHIN_MS = 1000;
@@ -66,8 +65,6 @@ export class PostgresAccessLog implements AccessLogStore {
     try {
       await write();
     } catch (error) {
-      if (((error as Error).cause as pg.DatabaseError | undefined)?.code === LOCK_NOT_AVAILABLE)
-        throw new Error("another session has locked the table access_log");
       if (performance.now() - startedAt > RETRY_WITHIN_MS) throw error;
       await write();
     }

@@ -159,6 +159,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       onCall: metrics.onCall,
       keys,
       accessLog: postgres.accessLog,
+      isDegraded: () => availability.degraded,
     });
     toStop.push(api.close);
     const refuseIfTooOld = (): void => api.refuse(context.availability.tooOld?.message);

@@ -83,7 +83,7 @@ test("repeats within a minute fold into one entry, across writes, and pages give
 test("reads made while PostgreSQL is away are written when it returns, and the last ones at the stop", async () => {
   const url = await migratedDatabase();
   const link = await databaseLink(url);
-  const server = await replica(link.url);
+  const server = await replica(link.url, { adminKey: ADMIN_KEY, isDegraded: () => true });
   const database = openDatabase(url);
   const client = scoring(server, "grpc", { token: ADMIN_KEY });
   const subjects = () => database.query("SELECT subject FROM access_log ORDER BY subject");
@@ -98,9 +98,23 @@ test("reads made while PostgreSQL is away are written when it returns, and the l
   expect(server.lines.join()).not.toContain("icu/");
 });
 
+test("a read whose entry finds no connection is refused, unless the replica is degraded", async () => {
+  const url = await migratedDatabase();
+  const link = await databaseLink(url);
+  const accessLog = new PostgresAccessLog(openDatabase(link.url));
+  let degraded = false;
+  const server = await replica(url, { adminKey: ADMIN_KEY, accessLog, isDegraded: () => degraded });
+  const read = () =>
+    outcome(scoring(server, "grpc", { token: ADMIN_KEY }).getScores({ encounterId: "icu/1" }));
+  link.cut();
+  expect(await read()).toMatch(/^Unavailable: the access log cannot be written/);
+  degraded = true;
+  await expect.poll(read).toMatch(/^ok$/i);
+});
+
 test("a full buffer keeps what it has, and records how many reads it missed", async () => {
   const database = openDatabase(await migratedDatabase());
-  const audit = new ReadAudit(new PostgresAccessLog(database), Date.now, recordingLog().log, 2);
+  const audit = new ReadAudit(new PostgresAccessLog(database), Date.now, recordingLog().log, () => false, 2);
   for (const id of ["1", "2", "3", "4", "1", "5"])
     audit.note({ id: "a", caller: callerWith("a", []) }, "Read", id);
   await audit.stop();

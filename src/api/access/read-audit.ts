@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
-import { isRefusal } from "../../encounter/refusal.js";
 import type { AccessEntry, AccessKind, AccessLogStore, AccessQuery } from "../../engine/access-store.js";
 import type { Clock } from "../../engine/context.js";
 import { PeriodicTask } from "../../engine/periodic-task.js";
@@ -39,6 +38,7 @@ export class ReadAudit {
     private readonly store: AccessLogStore,
     private readonly clock: Clock,
     private readonly log: Logger,
+    private readonly isDegraded: () => boolean,
     private readonly maxBuffered = MAX_BUFFERED_ENTRIES,
   ) {
     this.#recent = new LRUCache({ max: maxBuffered });
@@ -168,7 +168,8 @@ export class ReadAudit {
     } catch (error) {
       if (this.#lastOutcome === "written")
         this.log.warn({ cause: String(error) }, "cannot write the access log; holding its entries");
-      this.#lastOutcome = isRefusal(error, "unavailable") ? "outage" : "refused";
+      // A timeout or a lack of connections looks like an outage from here, so the replica's health decides.
+      this.#lastOutcome = this.isDegraded() ? "outage" : "refused";
     }
     return this.#lastOutcome;
   }

@@ -13,6 +13,8 @@ import type { HospitalSignIn } from "./sign-in/sign-in.js";
 export interface ApiOptions extends Omit<ListenOptions, "authenticate" | "onRead" | "publicUrl"> {
   readonly keys: KeyStore;
   readonly accessLog: AccessLogStore;
+  /** While this is true, reads are answered before they are logged. Default: never. */
+  readonly isDegraded?: () => boolean;
   readonly adminKey?: string | undefined;
   readonly jwt?: JwtSettings | undefined;
   readonly roleMap?: RoleMap | undefined;
@@ -23,11 +25,11 @@ export interface ApiOptions extends Omit<ListenOptions, "authenticate" | "onRead
 
 /** Serves the RPCs and routes, and AccessService, on both ports. Close it before the database. */
 export async function serveApi(options: ApiOptions): Promise<Listener> {
-  const { clock, log, roleMap, signIn } = options;
+  const { clock, log, roleMap, signIn, isDegraded = () => false } = options;
   const keys = new KeyRing(options.keys, options.adminKey || undefined, log);
   const jwts = JwtVerifier.from(options.jwt, { roleMap, keys, clock, log });
   const sources = { keys, jwts, signIn };
-  const audit = new ReadAudit(options.accessLog, clock, log);
+  const audit = new ReadAudit(options.accessLog, clock, log, isDegraded);
   await keys.start();
   try {
     checkExposure(options, hasCredentials(sources));
