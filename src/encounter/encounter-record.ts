@@ -230,6 +230,8 @@ export interface EncounterRecord extends EncounterDetails {
   signals: readonly Signal[];
   /** The signals that were dropped to make room have no sample after this time. */
   droppedSignalsUntil?: number | undefined;
+  /** The clock went back between these times, and readings that it left in the future have yet to be corrected. */
+  timeWentBack?: { readonly from: number; readonly to: number } | undefined;
   sharedPages?: readonly SharedPage[] | undefined;
   /** Part of a large request was decided at this time. Its samples ended early only because the rest were yet to come. */
   partlyDecidedAt?: number | undefined;

@@ -166,6 +166,22 @@ describe("when the time goes back", () => {
   });
 });
 
+it("samples that lie in the future are withdrawn, not deleted, and live ones take their place", async () => {
+  let now = Math.floor(trueNow() / MINUTE) * MINUTE;
+  const hospital = await startHospital({ clock: () => now });
+  onTestFinished(() => hospital.stop());
+  const { client, stores } = hospital;
+  await client.scoring.ingest({ series: [samples("p", "SPO2", now - 10 * MINUTE, 600, 97)] });
+  now -= 8 * MINUTE;
+  for (let sent = 0; sent < 2; sent++) {
+    now += 10 * SECOND;
+    await client.scoring.ingest({ series: [samples("p", "SPO2", now - 10 * SECOND, 10, 80)] });
+  }
+  expect((await client.scoring.listAlerts({})).alerts).toMatchObject([{ rule: "threshold:SPO2:low" }]);
+  const counts = "SELECT count(*)::int FROM samples GROUP BY withdrawn ORDER BY withdrawn";
+  expect(await query(stores.databaseUrl, counts)).toEqual([{ count: 4 }, { count: 8 }]);
+});
+
 describe("DatabaseClock", () => {
   /** Every clock here stands still until the test moves it. `shift` is how far each is from the true time. */
   function world() {
@@ -228,18 +244,21 @@ describe("DatabaseClock", () => {
     expect([a.error(), b.error(), (await replica()).error()]).toEqual([0, 0, 0]);
   });
 
-  it.each([10 * MINUTE, -10 * MINUTE])("keeps time while NTP slews away a jump of %i ms", async (jumpMs) => {
-    const { state, replica, run } = world();
-    const [a, b] = [await replica(), await replica(-jumpMs)];
-    const errors: number[] = [];
-    for (let left = 1; left >= 0; left -= 1 / 2048) {
-      state.serverShift = left * jumpMs;
-      await run(SECOND, a, b);
-      errors.push(Math.abs(a.error()), Math.abs(b.error()));
-    }
-    expect(Math.max(...errors)).toBeLessThanOrEqual(CLOCK_TOLERANCE_MS);
-    expect([a.clock.correctionMs, b.clock.correctionMs, a.error(), b.error()]).toEqual([0, 0, 0, 0]);
-  });
+  it.each([10 * MINUTE, -10 * MINUTE])(
+    "keeps time while NTP slews %i ms away, past a replica's wrong clock",
+    async (jumpMs) => {
+      const { state, replica, run } = world();
+      const [a, b] = [await replica(), await replica(jumpMs / 6)];
+      const errors: number[] = [];
+      for (let left = 1; left >= 0; left -= 1 / 2048) {
+        state.serverShift = left * jumpMs;
+        await run(SECOND, a, b);
+        errors.push(Math.abs(a.error()), Math.abs(b.error()));
+      }
+      expect(Math.max(...errors)).toBeLessThanOrEqual(CLOCK_TOLERANCE_MS);
+      expect([a.clock.correctionMs, b.clock.correctionMs, a.error(), b.error()]).toEqual([0, 0, 0, 0]);
+    },
+  );
 
   it("follows a jump back that one replica's own clock confirms, on every replica", async () => {
     const { state, replica, run } = world();

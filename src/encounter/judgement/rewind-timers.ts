@@ -1,4 +1,4 @@
-import { SECOND_MS } from "../../clinical/time.js";
+import { SECOND_MS, startOfMinute } from "../../clinical/time.js";
 import type { Draft } from "../draft.js";
 import type { Alert, Answered } from "./alerts/alert.js";
 import { updateAlert } from "./alerts/episode.js";
@@ -19,6 +19,11 @@ export function rewindTimers(draft: Draft): void {
   const back: Rewind = (at) => (at !== undefined && at > now ? at - aheadMs : at) as typeof at;
 
   const { review, comfortCare, override, lastCommand } = record;
+  // A decision that is made again a moment later must come to the same times, or it could not use its rebuilt chart.
+  record.timeWentBack = {
+    from: Math.max(record.decidedAt, record.timeWentBack?.from ?? 0),
+    to: startOfMinute(now),
+  };
   record.decidedAt = record.dueAt = now;
   record.overdueAt = back(record.overdueAt);
   record.pausedUntil = back(record.pausedUntil);
@@ -33,18 +38,21 @@ export function rewindTimers(draft: Draft): void {
     checkAt: back(shared.checkAt),
   }));
   record.lastCommand = lastCommand && { ...lastCommand, at: back(lastCommand.at) };
-  rewindEndings(draft);
+  rewindEndings(draft, back);
   for (const alert of draft.alerts.slice()) updateAlert(draft, alert, "updated", timersOf(alert, back));
 }
 
 /** Readings from before these times raise no alert, so they move only as far as the present. */
-function rewindEndings({ record, now }: Draft): void {
+function rewindEndings({ record, now }: Draft, back: Rewind): void {
   const { lapsedComfortCare: plan, signals } = record;
   record.lapsedComfortCare = plan && { ...plan, at: Math.min(plan.at, now) };
-  record.signals = signals.map((signal) => ({
-    ...signal,
-    endedAt: signal.endedAt && Math.min(signal.endedAt, Math.max(now, signal.usableAt)),
-  }));
+  record.signals = signals.map((signal) => {
+    const { endedAt } = signal;
+    const usableAt = back(signal.usableAt);
+    // A signal is watched only if it has been usable since its monitoring last ended.
+    const latestEnd = signal.usableAt > (endedAt ?? 0) ? usableAt - 1 : Math.max(now, usableAt);
+    return { ...signal, usableAt, endedAt: endedAt && Math.min(endedAt, latestEnd) };
+  });
 }
 
 function timersOf(alert: Alert, back: Rewind): Partial<Alert> {

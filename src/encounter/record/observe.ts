@@ -9,6 +9,7 @@ import { scoreNewReadings } from "../judgement/sets.js";
 import { adoptPlace, changedPlace, checkAddress, isByBed } from "../stay/address.js";
 import { noteReportedDetails } from "../stay/reported-details.js";
 import { reassessAfterRetractions } from "./corrections.js";
+import { correctFutureReadings } from "./future-readings.js";
 import type { Arrival } from "./samples/signal.js";
 import { addSeries } from "./samples/store-series.js";
 import { type SignalVerdict, sampleTime } from "./samples/window.js";
@@ -23,11 +24,16 @@ export function observe(draft: Draft, command: Observe): ItemOutcome[] {
   if (forbidden) return [...observations, ...series].map(() => forbidden);
 
   if (command.continues) record.partlyDecidedAt = draft.now;
+  correctFutureReadings(draft, command);
+  const retractedByService = draft.changes.retracted.length;
   const details = adoptDetails(draft, command);
   const checked = checkObservations(draft, command, details);
   const { samples, corrections } = storeObservations(draft, observations, command.actor, checked);
   const outcomes = checked as ItemOutcome[];
-  const by = draft.changes.retracted.at(-1)?.retracted;
+  const by =
+    draft.changes.retracted.length > retractedByService
+      ? draft.changes.retracted.at(-1)?.retracted
+      : undefined;
   const signalVerdicts = storeSeries(draft, command, samples, outcomes);
   if (!record.admitted && outcomes.includes("accepted")) record.heardAt = draft.now;
   // This charts and judges the observations that were just added to `draft.changes`.

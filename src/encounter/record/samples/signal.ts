@@ -50,8 +50,9 @@ export function sampleContextOf(
 
 export function storedSeries(draft: Draft, name: SignalName, range: TimeRange): StoredSeries[] {
   const pending = draft.changes.series.filter(({ start, end }) => end > range.from && start < range.to);
+  const withdrawn = new Set(draft.changes.withdrawnSeries);
   return [...draft.archive.seriesOverlapping(range), ...pending]
-    .filter((series) => isSameSignal(series, name))
+    .filter((series) => isSameSignal(series, name) && !withdrawn.has(series))
     .sort((a, b) => a.start - b.start);
 }
 
