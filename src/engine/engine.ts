@@ -10,7 +10,7 @@ import type { Batch, BatchSender } from "../hospital/batch.js";
 import { execute, followUp } from "../hospital/execute.js";
 import { checkMovement, type Movement } from "../hospital/movement.js";
 import { runAsync } from "../hospital/procedure.js";
-import { applyMovement, type MovementOutcome } from "../hospital/reconcile.js";
+import type { MovementOutcome } from "../hospital/reconcile.js";
 import type { Policy } from "../policy/policy.js";
 import type { Rota } from "../rota/rota.js";
 import type { Availability } from "./availability.js";
@@ -26,6 +26,7 @@ import { Feeds } from "./feeds/feeds.js";
 import { Forwarder } from "./forwarding/forwarder.js";
 import type { ReplicaChannel } from "./forwarding/replica-channel.js";
 import { HeldItemFiler } from "./held-item-filer.js";
+import { type HeldMovement, HeldMovements } from "./held-movements.js";
 import { type IngestResult, Intake } from "./intake.js";
 import type { EventLog } from "./log/event-log.js";
 import { LogReader } from "./log/log-reader.js";
@@ -97,6 +98,7 @@ export class Engine {
   readonly #provisional: ProvisionalAlerts;
   readonly #unreadableRows: UnreadableRowReporter;
   readonly #probe: DatabaseProbe;
+  readonly #heldMovements: HeldMovements;
   readonly #fileHeld: PeriodicTask;
   readonly #rewind: PeriodicTask;
 
@@ -195,7 +197,10 @@ export class Engine {
       for (const id of await stores.decidedAfter(clock() + MAX_DECIDED_AHEAD_MS)) await tick(id);
     });
     this.bedSettler = new BedSettler(stores.addresses, this.#hospital, log);
-    this.#fileHeld = new PeriodicTask("filing held items", log, () => filer.file());
+    this.#fileHeld = new PeriodicTask("filing held items", log, async () => {
+      // A held movement may show that a bed's held readings are another patient's.
+      await this.#heldMovements.run().finally(() => filer.file());
+    });
     this.#unreadableRows = new UnreadableRowReporter(
       stores.unreadableRows,
       (id, command) => committer.submit(id, command, true),
@@ -204,6 +209,7 @@ export class Engine {
     this.#rota = rota;
     this.rotas = new Rotas(stores.rota.callers, rota, cache, context);
     this.feeds = new Feeds(stores.feeds, policies, () => this.rota, logReader, context);
+    this.#heldMovements = new HeldMovements(stores.heldMovements, this.#hospital, this.feeds, context);
     this.#probe = new DatabaseProbe(
       stores,
       () => Promise.all([policies.refresh(), rota.refresh(), logReader.catchUp()]),
@@ -213,7 +219,8 @@ export class Engine {
       await stores.housekeeping.prepareFor({ from: clock(), to: clock() + PARTITIONS_AHEAD_MS });
       await stores.housekeeping.trim(retentionClock());
       await this.feeds.trim();
-      if (retentionMs !== undefined) await stores.housekeeping.expireBefore(retentionClock() - retentionMs);
+      if (retentionMs !== undefined)
+        await stores.housekeeping.expireBefore(retentionClock() - retentionMs, clock());
     });
     this.eventLog = logReader;
     this.provisionalAlerts = alerts;
@@ -251,6 +258,7 @@ export class Engine {
     this.bedSettler.start();
     this.#unreadableRows.start();
     this.#probe.start();
+    this.#heldMovements.start();
     this.#fileHeld.start(FILE_HELD_MS);
     this.housekeeping.start(HOUSEKEEPING_MS);
     this.housekeeping.runSoon();
@@ -353,7 +361,14 @@ export class Engine {
   async applyMovement(movement: Movement, sender: Sender): Promise<MovementOutcome> {
     const checked = checkMovement(movement, this.now());
     this.context.availability.require();
-    return runAsync(applyMovement(this.#hospital, checked, sender));
+    return this.#heldMovements.apply(checked, sender);
+  }
+
+  /** If the patient's record is locked, the movement is made durable, and is applied when the lock ends. */
+  async applyOrHoldMovement(sent: HeldMovement): Promise<MovementOutcome | "held"> {
+    const movement = checkMovement(sent.movement, this.now());
+    this.context.availability.require();
+    return this.#heldMovements.applyOrHold({ ...sent, movement });
   }
 
   /** This must be called only once no more requests can arrive. */
@@ -366,6 +381,7 @@ export class Engine {
       this.bedSettler,
       this.#unreadableRows,
       this.#probe,
+      this.#heldMovements,
       this.#fileHeld,
       this.#rewind,
       this.housekeeping,

@@ -251,7 +251,7 @@ export interface HousekeepingStore {
   /** Makes the partitions that samples of that time will need. */
   prepareFor(range: TimeRange): Promise<void>;
   /** Drops samples and events from before a time. Observations, alerts and the audit trail are always kept. */
-  expireBefore(at: number): Promise<void>;
+  expireBefore(at: number, now: number): Promise<void>;
   /** Keeps held and rejected items within their bounds. */
   trim(now: number): Promise<void>;
 }

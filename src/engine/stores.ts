@@ -1,6 +1,7 @@
 import type { RejectionStore } from "../history/queries.js";
 import type { AccessLogStore } from "./access-store.js";
 import type { FeedStores } from "./feeds/store.js";
+import type { HeldMovementStore } from "./held-movements.js";
 import type { RotaStore } from "./rota/store.js";
 import type {
   AddressStore,
@@ -21,6 +22,7 @@ export interface Stores {
   readonly observations: ObservationStore;
   readonly log: LogStore;
   readonly addresses: AddressStore & OverlappingStayStore;
+  readonly heldMovements: HeldMovementStore;
   readonly policies: PolicyStore;
   /** The rota is followed on connections that its callers cannot use up. */
   readonly rota: Readonly<Record<"following" | "callers", RotaStore>>;

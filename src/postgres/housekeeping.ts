@@ -28,9 +28,18 @@ const TRIM_REJECTED = `
       FROM rejected_items) ranked
     WHERE of_source > ${MAX_REJECTED_PER_SOURCE} OR of_all > ${MAX_REJECTED})`;
 
-/** The last expired entry is kept, because a cursor that stands just before the kept entries names it. */
+/**
+ * The last expired entry is kept, because a cursor that stands just before the kept entries names it. An entry that
+ * is dated after the present, $2, has no known age, so it expires with the first one after it that does.
+ */
 const READ_OLDEST_TO_KEEP = `
-  SELECT coalesce((SELECT seq - 1 FROM events WHERE seq > oldest_seq AND at >= ${fromMs("$1")} ORDER BY seq LIMIT 1), seq) AS seq FROM log_head`;
+  WITH head AS MATERIALIZED (
+    SELECT oldest_seq, coalesce((
+      SELECT seq FROM events WHERE seq > oldest_seq AND at BETWEEN ${fromMs("$1")} AND ${fromMs("$2")} ORDER BY seq LIMIT 1
+    ), seq + 1) AS recent_seq FROM log_head)
+  SELECT coalesce((
+    SELECT seq FROM events WHERE seq > oldest_seq AND seq < recent_seq AND at < ${fromMs("$1")} ORDER BY seq DESC LIMIT 1
+  ), oldest_seq) AS seq FROM head`;
 
 /**
  * Looks at the next run of expired events, and gives no row if there is none or another replica is at work. A patient
@@ -83,8 +92,8 @@ export class PostgresHousekeeping implements HousekeepingStore {
     for (let day = dayOf(from); day <= dayOf(to); day++) await this.partitions.make(day);
   }
 
-  async expireBefore(at: number): Promise<void> {
-    const [oldest] = await this.database.query<{ seq: number }>(slow(READ_OLDEST_TO_KEEP), [at]);
+  async expireBefore(at: number, now: number): Promise<void> {
+    const [oldest] = await this.database.query<{ seq: number }>(slow(READ_OLDEST_TO_KEEP), [at, now]);
     await this.database.query("UPDATE log_head SET oldest_seq = $1 WHERE oldest_seq < $1", [oldest?.seq]);
     await this.#repeat(TRIM_EVENTS, oldest?.seq);
     for (const { id } of await this.database.query<{ id: string }>(slow(READ_ENDED_TIMELINES)))

@@ -15,6 +15,7 @@ const READ_DOCUMENT = {
   actions: "SELECT command AS document FROM actions WHERE id = $1",
   observations: "SELECT retracted AS document FROM observations WHERE encounter_id = $1 AND ordinal = $2",
   held_items: "SELECT item AS document FROM held_items WHERE id = $1",
+  held_movements: "SELECT held AS document FROM held_movements WHERE id = $1",
   rejected_items: "SELECT rejection AS document FROM rejected_items WHERE id = $1",
   patients: "SELECT patient AS document FROM patients WHERE key = $1",
   samples: undefined,

@@ -13,6 +13,7 @@ import { PostgresEncounters } from "./encounters.js";
 import { PostgresEventLog } from "./event-log.js";
 import { PostgresFeedAlerts } from "./feed-alerts.js";
 import { PostgresFeedCounts } from "./feed-counts.js";
+import { PostgresHeldMovements } from "./held-movements.js";
 import { PostgresHousekeeping } from "./housekeeping.js";
 import { PostgresKeptMessages } from "./kept-messages.js";
 import { migrate } from "./migrate.js";
@@ -100,6 +101,7 @@ export async function openPostgres(
       rota: { following: new PostgresRota(states), callers: new PostgresRota(callers) },
       accessLog: new PostgresAccessLog(states),
       addresses: new PostgresAddresses(states, decoder),
+      heldMovements: new PostgresHeldMovements(states, decoder),
       rejections: new PostgresRejections(callers, decoder),
       feeds: {
         counts: new PostgresFeedCounts(states),

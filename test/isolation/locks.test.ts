@@ -10,6 +10,7 @@ import {
   storedValues,
   told,
 } from "../failures/fixtures.js";
+import { adt, mllp, oru } from "../integrations/fixtures.js";
 import { eventually, listenTo } from "../support/listener.js";
 import { MINUTE, readings, SECOND, samples } from "../support/readings.js";
 
@@ -150,6 +151,43 @@ test("Isolated: a lock on an alert's row holds up one patient's escalation, and 
 
   await release();
   await eventually(() => told(pager)).toContain(`recorded escalated locked ${POTASSIUM}`);
+});
+
+test("Isolated: a locked patient's ADT messages are accepted, and another replica applies them in order", async () => {
+  const { b, addReplica, stores, pager, lock, potassium, clock, advance } = await startWard();
+  const receiver = await addReplica({ mllp: { port: 0 } });
+  const sender = await mllp(receiver);
+  const inBed = (bed: string) => ({ visit: "V1", patient: "P1", place: `north^^${bed}` });
+  const ofV1 = async () => (await b.engine.readState("V1")).record;
+  expect(await sender.send(adt("A01", clock(), inBed("5")))).toBe("AA");
+  const release = await lock("SELECT FROM encounters WHERE id = 'V1' FOR UPDATE");
+
+  advance(MINUTE);
+  expect(await sender.exchange(adt("A02", clock(), inBed("6")))).toMatch(
+    /MSA\|AA.*held until the lock ends/s,
+  );
+  // The visit is another patient's, so this one is refused when its turn comes.
+  expect(await sender.send(adt("A02", clock(), { ...inBed("9"), patient: "P9" }))).toBe("AA");
+  advance(MINUTE);
+  const inNewBed = potassium({ wardId: "north", bed: "6" }, 4);
+  await b.client.scoring.ingest({ observations: [...inNewBed, ...potassium("other", 4)] });
+  advance(MINUTE);
+  expect(await sender.send(adt("A02", clock(), inBed("7")))).toBe("AA");
+  expect(await sender.send(oru(clock(), { visit: "V2", patient: "P2" }, { HEART_RATE: 170 }))).toBe("AA");
+  await eventually(() => told(pager)).toContain("recorded raised V2 threshold:HEART_RATE:high");
+
+  await receiver.stop();
+  await sql(stores.databaseUrl, "UPDATE held_movements SET claimed_at = now()");
+  await release();
+  const discharge = { kind: "discharge", encounterId: "V1", at: clock() };
+  await expect(b.engine.applyMovement(discharge, { actor: "feed" })).rejects.toThrow("locked");
+  await sql(stores.databaseUrl, "UPDATE held_movements SET claimed_at = now() - interval '1 minute'");
+  await eventually(() => sql(stores.databaseUrl, "SELECT id FROM held_movements")).toEqual([]);
+  expect((await ofV1()).stays.map(({ bed }) => bed)).toEqual(["5", "6", "7"]);
+  await eventually(() => storedValues(b, "V1")).toEqual([4]);
+  expect((await b.client.feeds.listRefusedMessages({})).messages).toMatchObject([
+    { cause: expect.stringContaining("another patient") },
+  ]);
 });
 
 test("a lock is not held against the patient's monitor", async () => {

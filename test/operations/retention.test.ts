@@ -39,7 +39,7 @@ test("a patient who is never discharged keeps a whole timeline, and adds nothing
   async function expireBefore(at: number) {
     await database.query("BEGIN");
     const before = await eventsRead();
-    await housekeeping.expireBefore(at);
+    await housekeeping.expireBefore(at, at + DAY);
     const read = (await eventsRead()) - before;
     await database.query("COMMIT");
     return read;
@@ -62,4 +62,13 @@ test("a patient who is never discharged keeps a whole timeline, and adds nothing
   await expireBefore(clock() + 2 * DAY);
   expect(await countOf("stays")).toBe(3);
   expect(await query("TABLE kept_timelines")).toEqual([]);
+
+  // An event that is dated in the future stalls nothing, and is kept until a later one has expired.
+  await addEvents("ahead", 1, clock() + 365 * DAY);
+  await addEvents("leaves", 5, clock() + 3 * DAY);
+  await addEvents("other", 1, clock() + 3 * DAY);
+  await addEvents("lately ahead", 2, clock() + 365 * DAY);
+  await addEvents("other", 1, clock() + 5 * DAY);
+  await expireBefore(clock() + 4 * DAY);
+  expect([await countOf("ahead"), await countOf("leaves"), await countOf("lately ahead")]).toEqual([0, 0, 2]);
 });

@@ -66,16 +66,15 @@ export function refusedMessageRpcs({ engine, messages, accessLog, settings }: Re
   }
 
   /** The audit trail names the admin, and the limits are those of the first sender. */
-  async function take(
-    { format, content, sender: first, receivedAt }: KeptMessage,
-    { caller }: Call,
-  ): Promise<Receipt> {
+  async function take(message: KeptMessage, { caller }: Call): Promise<Receipt> {
+    const { format, content, sender: first, receivedAt } = message;
     const sender = { ...first, actor: caller.name, actorName: caller.personName, receivedAt };
     if (format === "fhir")
       return (await takeFhir(engine, content, { ...settings, source: first.actor }, sender)).receipt;
     const options = { ...settings, vocabulary: engine.policy.vocabulary, receivedAt };
     return takeHl7(
       engine,
+      message,
       await runInSlices(readHl7InSteps({ bytes: content, oversize: false }, options)),
       sender,
     );

@@ -8,6 +8,7 @@ import type { PassedOver } from "../../clinical/passed-over.js";
 import { Refusal } from "../../encounter/refusal.js";
 import { logBug } from "../../engine/context.js";
 import type { Engine } from "../../engine/engine.js";
+import type { FeedMessage } from "../../engine/feeds/store.js";
 import { runInSlices } from "../../engine/slices.js";
 import { type Answer, buildAcknowledgement } from "../../formats/hl7/acknowledgement.js";
 import { Fault, serviceFault } from "../../formats/hl7/fault.js";
@@ -41,16 +42,18 @@ export function receiver(engine: Engine, { settings, log, counts, whyClosed }: R
     actor: string,
     policyRevision: number,
   ): Promise<Outcome> {
-    const { message } = reading;
     const sender = { actor, isClinician: false, sendsInOrder: true };
-    const receivedAt = engine.now();
-    const receipt = await takeHl7(engine, reading, sender);
-    const source = sourceOf(message);
-    const controlId = message?.header.get(10) ?? "";
-    const unmapped = await engine.feeds.record(
-      { source, format: "hl7", receivedAt, controlId, sender, content: frame.bytes, policyRevision },
-      receipt,
-    );
+    const message: FeedMessage = {
+      source: sourceOf(reading.message),
+      format: "hl7",
+      receivedAt: engine.now(),
+      controlId: reading.message?.header.get(10) ?? "",
+      sender,
+      content: frame.bytes,
+      policyRevision,
+    };
+    const receipt = await takeHl7(engine, message, reading, sender);
+    const unmapped = await engine.feeds.record(message, receipt);
     return {
       verdict: receipt.faults.length > 0 ? "do-not-resend" : "accepted",
       faults: receipt.faults,

@@ -89,6 +89,12 @@ export class Feeds {
     this.#counter.countItems(message.source, receipt.items);
   }
 
+  /** Keeps a message whose movement was held, and was refused when its turn came. */
+  async recordRefusedLater(message: FeedMessage, fault: Problem): Promise<void> {
+    await this.#keep(message, refusedWhole(fault), fault.message);
+    this.#counter.countItems(message.source, { ...noItems(), held: -1, refused: 1 });
+  }
+
   /** Counts kept results that were passed over when they arrived, and have now been filed. */
   countMapped(source: string, items: ItemCounts): void {
     this.#counter.countItems(source, items);

@@ -1,0 +1,18 @@
+import { z } from "zod";
+import type { FeedMessage } from "../../engine/feeds/store.js";
+import type { HeldMovement } from "../../engine/held-movements.js";
+import { DocumentType } from "./document.js";
+
+interface StoredMovement extends Omit<HeldMovement, "message"> {
+  readonly message: Omit<FeedMessage, "content"> & { readonly content: string };
+}
+
+/** `held_movements.held`. The message's content is in Base64. */
+export const HELD_MOVEMENT = new DocumentType<StoredMovement>({
+  name: "held movement",
+  shape: z.object({
+    movement: z.object({ kind: z.string(), at: z.number() }),
+    sender: z.object({ actor: z.string() }),
+    message: z.object({ source: z.string(), content: z.string() }),
+  }),
+});
