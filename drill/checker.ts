@@ -6,6 +6,8 @@ import type { Batch } from "../src/hospital/batch.js";
 import { Simulation } from "../src/hospital/simulation.js";
 import { byName } from "../src/scores/score.js";
 import {
+  type AlertSeen,
+  type Bystander,
   type Delivery,
   type History,
   isAcknowledged,
@@ -13,6 +15,7 @@ import {
   type Reading,
   type ScoresSeen,
   type Span,
+  type Subscription,
 } from "./history.js";
 import { pagesDelivered, pagesInOrder, sameId } from "./page-checks.js";
 
@@ -129,9 +132,29 @@ function* promptAnswer({ requests, rounds }: History, { answerMs }: Limits): Ite
   }
 }
 
-function* isolated({ bystanders, requests, rounds }: History, { alertMs }: Limits): Iterable<string> {
-  for (const { encounterId, during, alertedInMs = Infinity } of bystanders)
-    if (alertedInMs > alertMs) yield `the alert of ${encounterId} took ${alertedInMs} ms, during ${during}`;
+/** Gives the times at which each patient's recorded pages came. */
+function pagesOf({ deliveries }: Subscription): Map<string, number[]> {
+  const pages = new Map<string, number[]>();
+  for (const { cursor, alert, pagedAt } of deliveries) {
+    if (cursor !== "" && alert && pagedAt !== undefined && !pages.get(alert.encounterId)?.push(pagedAt))
+      pages.set(alert.encounterId, [pagedAt]);
+  }
+  return pages;
+}
+
+/** Gives each bystander, with the time that their page took to reach every subscriber. */
+export function bystanderWaits({ bystanders, subscriptions }: History): (Bystander & { waitMs: number })[] {
+  const heard = subscriptions.map(pagesOf);
+  return bystanders.map((each) => ({
+    ...each,
+    waitMs: Math.max(...heard.map((pages) => pages.get(each.encounterId)?.[0] ?? Infinity)) - each.sentAt,
+  }));
+}
+
+function* isolated(history: History, { alertMs }: Limits): Iterable<string> {
+  const { requests, rounds } = history;
+  for (const { encounterId, during, waitMs } of bystanderWaits(history))
+    if (waitMs > alertMs) yield `the page of ${encounterId} took ${waitMs} ms, during ${during}`;
   for (const { readings, attempts } of requests) {
     const encounterId = readings[0]?.encounterId ?? "";
     for (const attempt of attempts.filter(({ status }) => status !== "OK")) {
@@ -142,18 +165,40 @@ function* isolated({ bystanders, requests, rounds }: History, { alertMs }: Limit
   }
 }
 
-/** No reading is withdrawn in the drill and nobody dies, so only an answer can let a critical alert end. */
+/** No reading is withdrawn in the drill and nobody dies, so only an answer can let a critical alert end or ease. */
 function* answered({ log, answered: reviewed, openAlerts }: History): Iterable<string> {
-  const alerts = log.flatMap(({ alert }) => alert ?? []);
-  const [mayEnd, stillOpen] = [new Set(reviewed), new Set(openAlerts)];
-  const unanswered = new Map(
-    alerts
-      .filter(({ critical, encounterId }) => critical && !mayEnd.has(encounterId))
-      .map((alert) => [alert.id, alert]),
-  );
-  const closed = new Set(alerts.filter(({ critical, open }) => critical && !open).map(({ id }) => id));
-  for (const [id, alert] of unanswered)
-    if (closed.has(id) || !stillOpen.has(id)) yield `the critical alert ${subjectOf(alert)} ended unanswered`;
+  const [wereAnswered, stillOpen] = [new Set(reviewed), new Set(openAlerts)];
+  const waiting = new Map<string, AlertSeen>();
+  const settled = new Set<string>();
+  for (const alert of log.flatMap((event) => event.alert ?? [])) {
+    const { id, encounterId, critical, open, acknowledged } = alert;
+    if (settled.has(id) || !(critical || waiting.has(id))) continue;
+    if (critical && open && !acknowledged) {
+      waiting.set(id, alert);
+      continue;
+    }
+    waiting.delete(id);
+    settled.add(id);
+    if (!acknowledged) yield `the critical alert ${subjectOf(alert)} ended unanswered`;
+    else if (!wereAnswered.has(encounterId))
+      yield `the alert ${subjectOf(alert)} has an answer that nobody gave`;
+  }
+  for (const [id, alert] of waiting) {
+    if (!stillOpen.has(id)) yield `the critical alert ${subjectOf(alert)} vanished unanswered`;
+    else if (wereAnswered.has(alert.encounterId)) yield `the answer to ${subjectOf(alert)} was lost`;
+  }
+}
+
+function* reminders({ unanswered, subscriptions }: History, { alertMs }: Limits): Iterable<string> {
+  for (const subscription of subscriptions.filter(({ wardId }) => wardId === undefined)) {
+    const pages = pagesOf(subscription);
+    for (const { encounterId, during, from, to, everyMs } of unanswered) {
+      const times = [...(pages.get(encounterId) ?? []).filter((at) => at > from && at < to), to];
+      const silenceMs = Math.max(...times.map((at, index) => at - (times[index - 1] ?? from)));
+      if (silenceMs > everyMs + alertMs)
+        yield `${subscription.name} got no page of ${encounterId} for ${silenceMs} ms, during ${during}`;
+    }
+  }
 }
 
 function* oneOccupant({ beds }: History): Iterable<string> {
@@ -217,6 +262,7 @@ const CHECKS: Record<string, Check> = {
   Gapless: gapless,
   Isolated: isolated,
   Answered: answered,
+  Reminders: reminders,
   "One occupant": oneOccupant,
   "One clock": oneClock,
   "Prompt answer": promptAnswer,

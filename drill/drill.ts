@@ -17,7 +17,8 @@ import type { PostgresPair } from "./stage/postgres.js";
 import type { RedisGroup } from "./stage/redis.js";
 import type { Replica } from "./stage/replica.js";
 import { cameTrue, until } from "./stage/waiting.js";
-import { CONNECTIONS_EXHAUSTED, ROWS_LOCKED, STRAINS } from "./strains.js";
+import { CLOCK_STRAINS, CONNECTIONS_EXHAUSTED, ROWS_LOCKED, STRAINS } from "./strains.js";
+import { REMINDING_POLICY, Witnesses } from "./witnesses.js";
 
 const FAULTS = {
   postgres: POSTGRES_FAULTS,
@@ -85,8 +86,12 @@ export class Drill {
       const listed = await this.cast.replicas[0]?.client.destinations.listDestinations({});
       return listed?.destinations.every(({ state }) => state === DestinationState.WORKING);
     });
+    const { policy } = (this.cast.replicas[0] as Replica).client;
+    const baseRevision = (await policy.getPolicy({})).policy?.revision;
+    await policy.updatePolicy({ yaml: REMINDING_POLICY, baseRevision, reason: "the drill" });
     const senders = new Senders(this.cast.replicas, this.history, this.seed, this.signal);
     const staff = new Staff(this.cast.replicas, this.history, this.seed, this.signal);
+    const witnesses = new Witnesses(this.cast.replicas, this.#pagers, staff, this.history);
     await this.#settle();
     this.#oldSnapshot = await this.cast.redis.primary.takeSnapshot();
     const rounds = this.#dice.deal(ROUNDS);
@@ -96,7 +101,7 @@ export class Drill {
     for (let dealt = 0; dealt < faultCount; ) {
       const faults = new Map(rounds.next().value.map((part) => [part, decks.get(part)?.next().value ?? ""]));
       dealt += faults.size;
-      const round = await this.#play(faults, senders.patients);
+      const round = await this.#play(faults, senders.patients, witnesses);
       this.history.rounds.push(round);
       onRound(round);
     }
@@ -104,7 +109,11 @@ export class Drill {
     await this.#takeStock(senders.charted);
   }
 
-  async #play(faults: ReadonlyMap<Part, string>, patients: readonly string[]): Promise<Round> {
+  async #play(
+    faults: ReadonlyMap<Part, string>,
+    patients: readonly string[],
+    witnesses: Witnesses,
+  ): Promise<Round> {
     const { postgres, redis, replicas, receivers } = this.cast;
     const from = Date.now();
     const victim = this.#dice.pick(replicas);
@@ -117,6 +126,8 @@ export class Drill {
     const canaryId = `canary-${this.history.canaries.length}`;
     const toLock = strain === ROWS_LOCKED ? [canaryId, this.#dice.pick(patients)] : [];
     if (strain === ROWS_LOCKED) await this.#retry(this.#request(canaryId, 70), victim);
+    const unanswered =
+      strain && strain in CLOCK_STRAINS ? await witnesses.leaveUnanswered(strain, victim) : undefined;
     const scene = {
       postgres,
       redis,
@@ -141,7 +152,9 @@ export class Drill {
         );
       }
     }
-    if (isSparing) for (const replica of replicas) await this.#sendBystander(replica, strain);
+    const heldFrom = Date.now();
+    const isOver = (): boolean => Date.now() > heldFrom + holdMs && this.#heavyCallers.haveAllBeenAnswered;
+    await Promise.all([isSparing && witnesses.sendBystanders(strain, isOver), unanswered?.awaitReminder()]);
     await sleep(Math.max(HOLD_MS[0], from + holdMs - Date.now()));
     // A replica needs PostgreSQL to start.
     const mendRecordThenReplica = async (): Promise<void> => {
@@ -149,6 +162,7 @@ export class Drill {
       await mends.get("replica")?.();
     };
     await Promise.all([mendRecordThenReplica(), mends.get("redis")?.(), mends.get("strain")?.()]);
+    await unanswered?.end();
     await mends.get("receiver")?.();
     await this.#settle();
     if (canary) await (isAbandoned ? this.#awaitRecorded(canary) : this.#retry(canary, victim));
@@ -172,7 +186,7 @@ export class Drill {
     const retriedOn = redisIsUp ? this.cast.replicas : [judge];
     await attempt(request, judge, CANARY_WARD);
     await Promise.all(retriedOn.map((replica) => attempt(request, replica, CANARY_WARD)));
-    await cameTrue(() => audience.every((pager) => pager.heardAt(encounterId, true)), PATIENCE_MS);
+    await cameTrue(() => audience.every((pager) => pager.pagedAt(encounterId, true)), PATIENCE_MS);
     // This snapshot holds provisional alerts, which must not page anyone when it comes back.
     if (redisIsUp) this.#oldSnapshot = await this.cast.redis.primary.takeSnapshot();
     return request;
@@ -183,20 +197,6 @@ export class Drill {
     const encounterId = `paged-${this.history.requests.length}`;
     await this.#retry(this.#request(encounterId, 170), replica);
     await cameTrue(() => this.cast.receivers.wasTriedFor(encounterId), PATIENCE_MS);
-  }
-
-  async #sendBystander(replica: Replica, during: string): Promise<void> {
-    const encounterId = `bystander-${this.history.bystanders.length}`;
-    const from = Date.now();
-    await this.#retry(this.#request(encounterId, 170), replica);
-    const lastHeardAt = (): number =>
-      Math.max(...this.#pagers.map((pager) => pager.heardAt(encounterId, false) ?? Infinity));
-    const isHeard = await cameTrue(() => lastHeardAt() < Infinity, PATIENCE_MS);
-    this.history.bystanders.push({
-      encounterId,
-      during,
-      alertedInMs: isHeard ? lastHeardAt() - from : undefined,
-    });
   }
 
   #request(encounterId: string, heartRate: number): Request {

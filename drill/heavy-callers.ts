@@ -20,17 +20,26 @@ export class HeavyCallers {
     .filter(([name]) => KINDS.test(name))
     .map(([name, { answer, build }]) => ({ name, answer, request: build(ITEMS, Date.now()) }));
 
+  readonly #awaitingFirstAnswer = new Set<number>();
+
   constructor(private readonly onMishap: (what: string) => void) {}
+
+  /** Until this is true, some caller's first request may not even have arrived. */
+  get haveAllBeenAnswered(): boolean {
+    return this.#awaitingFirstAnswer.size === 0;
+  }
 
   /** Returns a function that resolves once the callers have stopped. */
   start(replicas: readonly Replica[], dice: Dice): () => Promise<unknown> {
     let isStopping = false;
     const callers = replicas.flatMap((replica) => Array<Replica>(CALLERS_PER_REPLICA).fill(replica));
     const calling = callers.map(async ({ name: replica, ports }, caller) => {
+      this.#awaitingFirstAnswer.add(caller);
       const target = { grpcPort: ports.grpc, httpPort: ports.http, mllpPort: 0 };
       for (let turn = dice.between(0, this.#kinds.length); !isStopping; turn++) {
         const kind = this.#kinds[turn % this.#kinds.length];
         const got = kind && (await sendLarge(target, kind.request, caller));
+        this.#awaitingFirstAnswer.delete(caller);
         if (got !== kind?.answer) this.onMishap(`replica ${replica} answered ${got} to ${kind?.name}`);
       }
     });

@@ -54,8 +54,15 @@ export interface Canary {
 export interface Bystander {
   readonly encounterId: string;
   readonly during: string;
-  /** The recorded alert took this long to reach every subscriber. It is undefined if it never did. */
-  readonly alertedInMs: number | undefined;
+  readonly sentAt: number;
+}
+
+/** This patient's critical alert went unanswered for the whole span, while a clock was wrong and then put right. */
+export interface UnansweredSpan extends Span {
+  readonly encounterId: string;
+  readonly during: string;
+  /** The policy pages again after this long. */
+  readonly everyMs: number;
 }
 
 /** Two patients were admitted to this bed at once. */
@@ -78,6 +85,8 @@ export interface Delivery {
   readonly connection: number;
   readonly cursor: string;
   readonly alert?: AlertSeen | undefined;
+  /** If the message is a page, it came at this time. */
+  readonly pagedAt?: number | undefined;
 }
 
 export interface Subscription {
@@ -102,7 +111,7 @@ export interface WebhookAttempt {
 export interface LoggedEvent {
   readonly cursor: string;
   readonly wardId: string;
-  readonly alert?: (AlertSeen & { readonly critical: boolean }) | undefined;
+  readonly alert?: (AlertSeen & { readonly critical: boolean; readonly acknowledged: boolean }) | undefined;
   /** This is set if the event is a page. */
   readonly pagedAt?: number | undefined;
 }
@@ -112,8 +121,9 @@ export interface History {
   readonly requests: Request[];
   readonly canaries: Canary[];
   readonly bystanders: Bystander[];
+  readonly unanswered: UnansweredSpan[];
   readonly beds: BedRace[];
-  /** Staff answered the alerts of these patients, and of no others. */
+  /** Staff were told that their answer to the alerts of these patients was taken. They answered no others. */
   readonly answered: string[];
   /** Each began before the first request. */
   readonly subscriptions: Subscription[];
@@ -138,6 +148,7 @@ export function emptyHistory(): History {
     requests: [],
     canaries: [],
     bystanders: [],
+    unanswered: [],
     beds: [],
     answered: [],
     openAlerts: [],

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
-import { check, GUARANTEES, type Violation } from "./checker.js";
+import { bystanderWaits, check, GUARANTEES, type Violation } from "./checker.js";
 import { type History, isAcknowledged, type Round } from "./history.js";
 import { runDrill } from "./run-drill.js";
 
@@ -40,10 +40,7 @@ function printFigures(history: History): void {
     "repeats of those": taken.length - new Set(taken.map(({ id }) => id)).size,
     canaries: canaries.length,
     bystanders: bystanders.length,
-    "slowest alert of a bystander, ms": Math.max(
-      0,
-      ...bystanders.map(({ alertedInMs = Infinity }) => alertedInMs),
-    ),
+    "slowest page of a bystander, ms": Math.max(0, ...bystanderWaits(history).map(({ waitMs }) => waitMs)),
     "races for a bed": beds.length,
   };
   console.log();

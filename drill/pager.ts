@@ -9,7 +9,7 @@ const RECONNECT_MS = 100;
 export class Pager {
   /** Undefined between streams. */
   replica: Replica | undefined;
-  readonly #heardAt = new Map<string, number>();
+  readonly #pagedAt = new Map<string, number>();
   #cursor = "";
   #connection = 0;
   #call = new AbortController();
@@ -36,9 +36,9 @@ export class Pager {
     if (this.replica && !this.isHome) this.#call.abort();
   }
 
-  /** Returns when the encounter's first provisional alert came, or its first recorded one. */
-  heardAt(encounterId: string, isProvisional: boolean): number | undefined {
-    return this.#heardAt.get(`${isProvisional} ${encounterId}`);
+  /** Returns when the encounter's last provisional page came, or its last recorded one. */
+  pagedAt(encounterId: string, isProvisional: boolean): number | undefined {
+    return this.#pagedAt.get(`${isProvisional} ${encounterId}`);
   }
 
   stopRecording(): void {
@@ -79,8 +79,8 @@ export class Pager {
       version: seen.version,
       open: seen.open,
     };
-    const key = `${cursor === ""} ${alert?.encounterId}`;
-    if (alert && !this.#heardAt.has(key)) this.#heardAt.set(key, Date.now());
-    this.subscription.deliveries.push({ connection: this.#connection, cursor, alert });
+    const pagedAt = message.case === "event" && message.value.notify ? Date.now() : undefined;
+    if (pagedAt) this.#pagedAt.set(`${cursor === ""} ${alert?.encounterId}`, pagedAt);
+    this.subscription.deliveries.push({ connection: this.#connection, cursor, alert, pagedAt });
   }
 }

@@ -30,8 +30,24 @@ export async function readLog(server: PostgresServer): Promise<LoggedEvent[]> {
   }));
 }
 
-function summaryOf({ id, version, encounterId, rule, severity, closed }: Alert): LoggedEvent["alert"] {
-  return { id, version, encounterId, rule, critical: severity === "critical", open: !closed };
+function summaryOf({
+  id,
+  version,
+  encounterId,
+  rule,
+  severity,
+  closed,
+  acknowledged,
+}: Alert): LoggedEvent["alert"] {
+  return {
+    id,
+    version,
+    encounterId,
+    rule,
+    critical: severity === "critical",
+    open: !closed,
+    acknowledged: acknowledged !== undefined,
+  };
 }
 
 export async function readOpenAlerts(server: PostgresServer): Promise<string[]> {

@@ -76,7 +76,7 @@ export class Staff {
           ? encounters.dischargeEncounter({ encounterId })
           : encounters.transferEncounter({ encounterId, wardId: WARD, bed: encounterId }),
       ),
-      isReviewed && this.#review(encounterId),
+      isReviewed && this.review(encounterId),
     ]);
   }
 
@@ -88,8 +88,7 @@ export class Staff {
   }
 
   /** A review that loses the race to a discharge is refused, and the alert is then acknowledged. */
-  async #review(encounterId: string): Promise<void> {
-    this.history.answered.push(encounterId);
+  async review(encounterId: string): Promise<void> {
     try {
       await this.#call(1, ({ scoring }) => scoring.reviewPatient({ encounterId, note: "Seen" }));
     } catch (error) {
@@ -100,6 +99,7 @@ export class Staff {
           if (!acknowledged) await scoring.acknowledgeAlert({ alertId: id, version });
       });
     }
+    this.history.answered.push(encounterId);
   }
 
   /** Tries each replica in turn, from the one numbered `first`, for as long as they are unavailable. */

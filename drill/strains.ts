@@ -19,12 +19,16 @@ const END_A_CONNECTION = `
   SELECT pg_terminate_backend((
     SELECT pid FROM pg_stat_activity WHERE application_name = 'wardwatch' ORDER BY random() LIMIT 1))`;
 
-export const STRAINS: Faults = {
+export const CLOCK_STRAINS: Faults = {
   "replica's clock 90 s ahead": ({ victim }) => shiftClock([victim], SKEW_MS, (ms) => victim.shiftClock(ms)),
   "replica's clock jumped": ({ victim, dice }) =>
     shiftClock([victim], dice.pick(JUMPS_MS), (ms) => victim.shiftClock(ms)),
   "PostgreSQL's clock jumped": ({ postgres, replicas, dice }) =>
     shiftClock(replicas, dice.pick(JUMPS_MS), (ms) => shiftDatabaseClock(postgres.primary.url(), ms)),
+};
+
+export const STRAINS: Faults = {
+  ...CLOCK_STRAINS,
   "heavy callers": async ({ heavyCallers, replicas, dice }) => heavyCallers.start(replicas, dice),
   async [ROWS_LOCKED]({ postgres, toLock }) {
     const session = await postgres.primary.connect();

@@ -12,6 +12,7 @@ const ALERT = {
   version: 1,
   open: true,
   critical: true,
+  acknowledged: false,
 };
 
 const call = (destination: string, changes: Partial<WebhookAttempt> = {}): WebhookAttempt => ({
@@ -45,7 +46,8 @@ function soundHistory(): History {
       { readings: [critical], attempts: [attempt(1000, "Unavailable"), attempt(2000, "OK")] },
     ],
     canaries: [{ encounterId: "canary", audience: ["pager"] }],
-    bystanders: [{ encounterId: "bystander", during: "rows locked", alertedInMs: 20 }],
+    bystanders: [{ encounterId: "canary", during: "rows locked", sentAt: AT + 1990 }],
+    unanswered: [{ encounterId: "canary", during: "a jump", from: AT, to: AT + 4000, everyMs: 2000 }],
     beds: [{ bed: "1", occupants: [["x"], ["x"]] }],
     openAlerts: [ALERT.id],
     well: ["well"],
@@ -69,7 +71,7 @@ function soundHistory(): History {
         deliveries: [
           { connection: 1, cursor: "1" },
           { connection: 1, cursor: "", alert: ALERT },
-          { connection: 1, cursor: "2", alert: ALERT },
+          { connection: 1, cursor: "2", alert: ALERT, pagedAt: AT + 2010 },
         ],
       },
     ],
@@ -78,6 +80,16 @@ function soundHistory(): History {
 }
 
 const deliveries = (history: History) => history.subscriptions[0]!.deliveries;
+
+/** Adds later versions of the critical alert to the log. */
+function logChanges(history: History, ...changes: Partial<typeof ALERT>[]) {
+  for (const change of changes) {
+    const cursor = `${history.log.length + 1}`;
+    const alert = { ...ALERT, version: history.log.length, ...change };
+    history.log.push({ cursor, wardId: "north", alert });
+    deliveries(history).push({ connection: 1, cursor, alert });
+  }
+}
 
 const PLANTED: [string, string, (history: History) => unknown][] = [
   ["Durable", "a lost reading", (history) => history.stored.shift()],
@@ -108,7 +120,8 @@ const PLANTED: [string, string, (history: History) => unknown][] = [
     "Pages in order",
     "a page that overtook an earlier one",
     (history) => {
-      const alert = { ...ALERT, version: 2, critical: false };
+      const alert = { ...ALERT, version: 2, critical: false, acknowledged: true };
+      history.answered.push("canary");
       history.log.push({ cursor: "3", wardId: "north", alert, pagedAt: AT + 3000 });
       deliveries(history).push({ connection: 1, cursor: "3", alert });
       history.webhookAttempts.unshift(call("steady", { id: "2", alert }));
@@ -153,12 +166,12 @@ const PLANTED: [string, string, (history: History) => unknown][] = [
   [
     "Isolated",
     "a bystander's slow alert",
-    (history) => Object.assign(history.bystanders[0]!, { alertedInMs: 1001 }),
+    (history) => Object.assign(history.bystanders[0]!, { sentAt: AT + 1009 }),
   ],
   [
     "Isolated",
     "a bystander's lost alert",
-    (history) => Object.assign(history.bystanders[0]!, { alertedInMs: undefined }),
+    (history) => Object.assign(history.bystanders[0]!, { encounterId: "unheard" }),
   ],
   [
     "Isolated",
@@ -166,10 +179,26 @@ const PLANTED: [string, string, (history: History) => unknown][] = [
     (history) => Object.assign(history.rounds[0]!, { concerns: ["well"] }),
   ],
   [
-    "Answered",
-    "a critical alert that closed unanswered",
-    (history) => Object.assign(history.log[0]!, { alert: { ...ALERT, open: false } }),
+    "Isolated",
+    "a bystander's alert that paged nobody",
+    (history) => {
+      history.unanswered.pop();
+      Object.assign(deliveries(history)[2]!, { pagedAt: undefined });
+    },
   ],
+  ["Reminders", "pages that stopped", (history) => Object.assign(history.unanswered[0]!, { to: AT + 5011 })],
+  [
+    "Answered",
+    "an alert that closed before its review came",
+    (history) => {
+      history.answered.push("canary");
+      logChanges(history, { open: false }, { open: false, acknowledged: true });
+    },
+  ],
+  ["Answered", "an alert that eased unanswered", (history) => logChanges(history, { critical: false })],
+  ["Answered", "an answer that nobody gave", (history) => logChanges(history, { acknowledged: true })],
+  ["Answered", "a review that was taken and lost", (history) => history.answered.push("canary")],
+  ["Answered", "a critical alert that closed unanswered", (history) => logChanges(history, { open: false })],
   ["Answered", "a critical alert that vanished", (history) => history.openAlerts.pop()],
   ["One occupant", "an empty bed", (history) => history.beds.push({ bed: "2", occupants: [[], []] })],
   [
@@ -192,13 +221,22 @@ const PLANTED: [string, string, (history: History) => unknown][] = [
   [
     "Provisional alerts",
     "one left standing",
-    (history) => Object.assign(deliveries(history)[2]!, { alert: undefined }),
+    (history) => {
+      Object.assign(history, { bystanders: [], unanswered: [] });
+      Object.assign(deliveries(history)[2]!, { alert: undefined });
+    },
   ],
 ];
 
 describe("The drill's checker", () => {
   test("passes a sound history", () => {
     expect(check(soundHistory())).toEqual([]);
+  });
+
+  test("passes a critical alert that ends once it is answered", () => {
+    const history = { ...soundHistory(), answered: ["canary"], openAlerts: [] };
+    logChanges(history, { acknowledged: true }, { acknowledged: true, open: false });
+    expect(check(history)).toEqual([]);
   });
 
   test.each(PLANTED)("fails %s, and nothing else, on %s", (guarantee, _, plant) => {
