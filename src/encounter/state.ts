@@ -45,11 +45,19 @@ export interface EncounterState {
 
 export function readingsInOrder(observations: readonly StoredObservation[]): Reading[] {
   const readings: Reading[] = [];
+  let isInOrder = true;
   for (const observation of observations) {
     const reading = toReading(observation);
-    if (reading) readings.push(reading);
+    if (reading === undefined) continue;
+    isInOrder &&= byTime(readings.at(-1) ?? reading, reading) <= 0;
+    readings.push(reading);
   }
-  return readings.sort((a, b) => a.at - b.at || a.ordinal - b.ordinal);
+  // Nearly all arrive in order, and even then a sort costs more than making the readings.
+  return isInOrder ? readings : readings.sort(byTime);
+}
+
+function byTime(a: Reading, b: Reading): number {
+  return a.at - b.at || a.ordinal - b.ordinal;
 }
 
 export interface ChartCallbacks {

@@ -107,7 +107,7 @@ function hadLeftBed(outcome: ItemOutcome): boolean {
 }
 
 function resultOf({ state, caused, scores }: Decision, withScores = false): EncounterResult | undefined {
-  const alerts = caused.flatMap((event) => (event.type === "alert" ? event.alert : []));
+  const alerts = caused.filter((event) => event.type === "alert").map(({ alert }) => alert);
   if (state === undefined || (alerts.length === 0 && !withScores)) return undefined;
   const { id: encounterId, wardId, policyRevision } = state.record;
   return { encounterId, wardId, policyRevision, alerts, scores: withScores ? scores : undefined };

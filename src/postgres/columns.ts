@@ -90,7 +90,9 @@ function encodeArray(type: Type, values: readonly unknown[]): Buffer | null {
     view.setInt32(index * 4, word);
   });
   let offset = HEADER_BYTES;
-  for (const value of values) {
+  // The arrays are of many kinds, so V8 would give `for … of` an object for every element.
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index];
     const length = value === undefined ? NULL_LENGTH : writeValue(type, value, buffer, view, offset + 4);
     view.setInt32(offset, length);
     offset += 4 + Math.max(length, 0);
@@ -101,7 +103,8 @@ function encodeArray(type: Type, values: readonly unknown[]): Buffer | null {
 function mostBytes(type: Type, values: readonly unknown[]): number {
   if (type !== "text" && type !== "json" && type !== "bytea") return values.length * 12;
   let length = 0;
-  for (const value of values) length += (value as string | Uint8Array | undefined)?.length ?? 0;
+  for (let index = 0; index < values.length; index++)
+    length += (values[index] as string | Uint8Array | undefined)?.length ?? 0;
   return values.length * 4 + length * (type === "bytea" ? 1 : 3);
 }
 

@@ -136,8 +136,9 @@ function partOf(name: string, staging: Staging | undefined, now: number, windowM
 }
 
 function highestStage(parts: readonly Part[]): number | undefined {
-  const stages = parts.flatMap(({ points }) => points ?? []);
-  return stages.length > 0 ? Math.max(...stages) : undefined;
+  let highest: number | undefined;
+  for (const { points } of parts) if (points !== undefined) highest = Math.max(highest ?? points, points);
+  return highest;
 }
 
 const UNASSESSED = addParts([missingPart("creatinine"), missingPart("urine")]);

@@ -81,7 +81,13 @@ function scheduledFrom(draft: Draft): number | undefined {
 export function signsLeftOut(draft: Draft): Code[] {
   const codes = setCodesOf(draft);
   let newestAt = -Infinity;
-  for (const code of codes) newestAt = Math.max(newestAt, lastMeasuredAt(draft.chart, code));
+  let oldestAt = Infinity;
+  for (const code of codes) {
+    const at = lastMeasuredAt(draft.chart, code);
+    newestAt = Math.max(newestAt, at);
+    oldestAt = Math.min(oldestAt, at);
+  }
+  if (oldestAt >= newestAt - DAY_MS) return [];
   return codes.filter((code) => lastMeasuredAt(draft.chart, code) < newestAt - DAY_MS);
 }
 

@@ -71,7 +71,8 @@ function endPeriod(
   at: number,
   set?: EndedSetPeriod["set"],
 ): EndedSetPeriod {
-  const ended = { ...period, until: Math.max(at, period.from), set };
+  // V8 is many times slower to add a field after a spread than before it.
+  const ended = { until: Math.max(at, period.from), set, ...period };
   changes.setPeriods.push(ended);
   return ended;
 }
@@ -84,6 +85,7 @@ function startNextPeriod(draft: Draft, ended: EndedSetPeriod): void {
     wardId: record.wardId,
     from,
     intervalMs,
+    dueAt: undefined,
     lastSetAt: set?.at ?? ended.lastSetAt,
   };
   const soon = now + SET_WINDOW_MS;
