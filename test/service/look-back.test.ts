@@ -11,6 +11,7 @@ import { Archive, LONGEST_SHORT_STAY, NotLoaded } from "../../src/encounter/reco
 import { unionOf } from "../../src/encounter/record/needs.js";
 import { derive, deriveMore } from "../../src/encounter/state.js";
 import { Loader } from "../../src/engine/commit/loader.js";
+import { readCatchUp } from "../../src/engine/state/catch-up.js";
 import { readLookBack } from "../../src/engine/state/look-back.js";
 import type { StampedState } from "../../src/engine/state/snapshots.js";
 import { Policy } from "../../src/policy/policy.js";
@@ -187,6 +188,43 @@ describe("Cache-free", () => {
       { seed: SEED, numRuns: 40 * SCALE },
     );
     expect(rebuilds).toBeGreaterThan(20);
+  });
+
+  it("catching up from an earlier state gives the later one, and is refused for a history that was lost", async () => {
+    const { encounters, observations } = postgres.stores;
+    let [stamp, readingsAdded] = [0, 0];
+    await fc.assert(
+      fc.asyncProperty(wardDay, async (day) => {
+        await postgres.database.query(
+          "DELETE FROM observations; DELETE FROM samples; DELETE FROM alerts; DELETE FROM encounters",
+        );
+        const states = [];
+        for (const {
+          env,
+          expected: { state, changes },
+        } of stepsOfLongStay(day)) {
+          const expected = states.length > 0 ? { stamp, record: states.at(-1).record } : undefined;
+          await encounters.prepare(++stamp, env.now, [
+            { expected, record: state.record, changes: [changes] },
+          ])();
+          for (const earlier of states.slice(-3)) {
+            const before = asJson(earlier);
+            const found = await readCatchUp(observations, earlier, state.record);
+            if (found === undefined) continue;
+            readingsAdded += found.observations.length;
+            deriveMore(found.derived, found.observations, settingsOf(state.record, env.policy, env.now));
+            expect(comparable(found.derived.chart)).toEqual(comparable(state.derived.chart));
+            expect(found.derived.sentUpTo).toEqual(state.derived.sentUpTo);
+            expect(asJson(earlier)).toEqual(before);
+            const lost = { ...earlier, record: { ...earlier.record, decidedAt: START - DAY_MS } };
+            expect(await readCatchUp(observations, lost, state.record)).toBeUndefined();
+          }
+          states.push(state);
+        }
+      }),
+      { seed: SEED, numRuns: 20 * SCALE },
+    );
+    expect(readingsAdded).toBeGreaterThan(20);
   });
 });
 

@@ -9,6 +9,7 @@ import { byEncounter, splitIntoReads } from "../by-encounter.js";
 import { type Context, logBug } from "../context.js";
 import type { Policies } from "../policies.js";
 import type { EncounterStore, ObservationStore, StampedRecord } from "../store.js";
+import { readCatchUp } from "./catch-up.js";
 import { readLookBack } from "./look-back.js";
 import type { Snapshots, StampedState } from "./snapshots.js";
 
@@ -150,13 +151,13 @@ export class StateCache {
   async #rebuildLongStay({ stamp, record }: StampedRecord): Promise<StampedState> {
     const { id: encounterId, observationCount: lastOrdinal } = record;
     const settings = this.#settingsOf(record);
-    const derived = derive([], settings);
-    for await (const page of readLookBack(
-      this.observations,
-      { encounterId, settings, lastOrdinal },
-      Infinity,
-    ))
-      deriveMore(derived, page, settings, this.#callbacks);
+    const earlier = this.#memory.peek(encounterId)?.state;
+    const catchUp = earlier && (await readCatchUp(this.observations, earlier, record));
+    const derived = catchUp?.derived ?? derive([], settings);
+    const pages = catchUp
+      ? [catchUp.observations]
+      : readLookBack(this.observations, { encounterId, settings, lastOrdinal }, Infinity);
+    for await (const page of pages) deriveMore(derived, page, settings, this.#callbacks);
     return { stamp, state: this.#toState(record, await this.store.readLastAlerts([encounterId]), derived) };
   }
 
