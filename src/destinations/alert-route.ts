@@ -2,9 +2,8 @@ import type { SetCover } from "../delivery/coverage.js";
 import type { AlertProgress, HeldLease, PageDelivery } from "../delivery/destination-store.js";
 import { filterFor, type SubscriptionScope } from "../delivery/subscription-scope.js";
 import type { AlertEvent } from "../encounter/changes.js";
-import type { Alert } from "../encounter/judgement/alerts/alert.js";
 import { catchUp, MAX_REPLAYED_ENTRIES } from "./catch-up.js";
-import { type AlertDestination, selects } from "./destination.js";
+import type { AlertDestination } from "./destination.js";
 import { LogFollower, untilAvailable } from "./follow-log.js";
 import { type Offer, type OpenAlertState, Outbox } from "./outbox.js";
 import { settledUpTo } from "./patient-queues.js";
@@ -118,7 +117,7 @@ export class AlertRoute implements Route {
       outbox.tick();
       void outbox.refreshIfDue(openRecorded);
     }
-    tenure.setCover(this.#cover(tenure.outbox.chain));
+    tenure.setCover(this.#cover(tenure.outbox));
   }
 
   async save(isFinal: boolean): Promise<void> {
@@ -156,25 +155,15 @@ export class AlertRoute implements Route {
     return new Outbox(this.receiver, this.fallbacks, parts);
   }
 
-  /** An alert is covered if the destination, or a fallback in its place, is working and has not missed its page. */
-  #cover(chain: readonly Outbox[]): SubscriptionScope | undefined {
+  /** A fallback is no cover, because staff who wait for their usual pages must learn that those are not coming. */
+  #cover(outbox: Outbox): SubscriptionScope | undefined {
     const { scope } = this.receiver.destination;
-    if (scope === undefined || chain.every(({ receiver }) => receiver.failing)) return undefined;
-    const links = chain.map((outbox) => ({ receiver: outbox.receiver, missed: outbox.missedAlertIds() }));
-    if (links.every(({ missed }) => missed.size === 0)) return scope;
-    const isMissed = (alert: Alert): boolean =>
-      links.some(({ missed }) => missed.has(alert.id)) &&
-      links.every(
-        ({ receiver, missed }) =>
-          missed.has(alert.id) ||
-          receiver.failing ||
-          // Such a fallback has the page through its own route, which says whether it is covered.
-          (receiver !== this.receiver && selects(receiver.destination, alert)),
-      );
+    if (scope === undefined || this.receiver.failing) return undefined;
+    const missed = outbox.missedAlertIds();
+    if (missed.size === 0) return scope;
     const missedAlertIds = this.parts.source.eventLog
       .openAlerts()
-      .filter(isMissed)
-      .map(({ id }) => id);
+      .flatMap(({ id }) => (missed.has(id) ? id : []));
     return missedAlertIds.length > MAX_MISSED_ALERTS ? undefined : { ...scope, missedAlertIds };
   }
 }

@@ -189,7 +189,7 @@ describe.concurrent("a webhook", () => {
     expect(await ward.nobodyReceiving("g1")).toBe(true);
   });
 
-  test("that is failing has its pages taken by the fallback, which covers them while it works", async ({
+  test("that is failing has its pages taken by the fallback, and the board still says so", async ({
     expect,
   }) => {
     webhooks.answer("down", 503);
@@ -200,15 +200,15 @@ describe.concurrent("a webhook", () => {
     await expect
       .poll(() => webhooks.took("down-spare"))
       .toEqual(["h1 raised!", "h2 raised!", "h2 acknowledged"]);
-    await expect.poll(() => ward.nobodyReceiving("h1")).toBe(false);
+    await expect.poll(() => ward.nobodyReceiving("h1")).toBe(true);
 
     webhooks.answer("down-spare", 503);
     await ward.report("h3", "down");
-    await expect.poll(() => ward.nobodyReceiving("h1")).toBe(true);
     webhooks.answer("down", 204);
     await expect
       .poll(() => webhooks.took("down").sort())
       .toEqual(["h1 raised!", "h2 acknowledged", "h2 raised!", "h3 raised!"]);
+    await expect.poll(() => ward.nobodyReceiving("h1")).toBe(false);
   });
 
   test("that hangs holds up no other patient's page, and no fallback", async ({ expect }) => {
