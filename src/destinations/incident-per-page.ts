@@ -17,8 +17,9 @@ import { type Described, describedBy } from "./page-text.js";
 const MAX_REMEMBERED_INCIDENTS = 100_000;
 /** More calls than this at once could keep a page waiting. */
 const MAX_ENDED_AT_ONCE = 20;
-/** No later message follows a closed alert, so this many of its incidents are ended even with no calls to spare. */
+/** This many of a closed alert's newest incidents are ended even with no calls to spare. */
 const MIN_ENDED_ON_CLOSING = 5;
+const MAX_PUT_OFF = 10_000;
 /** The patient's next page waits while earlier incidents are ended. */
 const ENDING_WAIT_MS = 2 * SECOND_MS;
 
@@ -45,6 +46,8 @@ function incidentsOf(about: Described): Incident[] {
 export class IncidentPerPage implements AlertSender {
   /** This only saves calls. After a takeover, earlier incidents are ended again, which does no harm. */
   readonly #ended = new LRUCache<string, true>({ max: MAX_REMEMBERED_INCIDENTS });
+  /** These are waiting for a spare call. They are kept here because no message follows a closed alert. */
+  readonly #putOff = new LRUCache<string, Incident>({ max: MAX_PUT_OFF });
 
   constructor(private readonly receiver: IncidentReceiver) {}
 
@@ -59,7 +62,7 @@ export class IncidentPerPage implements AlertSender {
       const outcome = await this.#end(opened, signal, MIN_ENDED_ON_CLOSING);
       return notify && outcome.result === "skipped" ? DELIVERED : outcome;
     }
-    if (notify) this.#ended.delete(newest.key);
+    if (notify) for (const keys of [this.#ended, this.#putOff]) keys.delete(newest.key);
     const outcome = await this.receiver[notify ? "open" : "update"](newest.key, message, signal);
     // The page has arrived whatever becomes of this, and `refresh` ends what it leaves.
     if (outcome.result === "delivered")
@@ -68,31 +71,49 @@ export class IncidentPerPage implements AlertSender {
   }
 
   refresh(alerts: readonly OpenAlert[], signal: AbortSignal): Promise<Outcome> {
-    return this.#end(
-      alerts.flatMap((alert) => incidentsOf(alert).slice(1)),
-      signal,
-    );
+    this.#putOffEnding(alerts.flatMap((alert) => incidentsOf(alert).slice(1)));
+    return this.#end([...this.#putOff.rvalues()].slice(0, MAX_ENDED_AT_ONCE), signal);
   }
 
-  check(signal: AbortSignal): Promise<Outcome> {
-    return this.receiver.check(signal);
+  /** With no alert open there is no refresh, so what was put off is ended here. */
+  async check(signal: AbortSignal): Promise<Outcome> {
+    const outcome = await this.receiver.check(signal);
+    if (outcome.result === "delivered") await this.refresh([], signal);
+    return outcome;
   }
 
   close(): void {
     this.receiver.close();
   }
 
+  /** Returns those that are not known to have ended. */
+  #putOffEnding(incidents: readonly Incident[]): Incident[] {
+    const open = incidents.filter(({ key }) => !this.#ended.has(key));
+    for (const incident of open) this.#putOff.set(incident.key, incident);
+    return open;
+  }
+
+  /** Ends as many as there are calls to spare for, and puts off the rest. */
   async #end(incidents: readonly Incident[], signal: AbortSignal, atLeast = 0): Promise<Outcome> {
-    const count = Math.min(Math.max(this.receiver.spareCalls?.() ?? Infinity, atLeast), MAX_ENDED_AT_ONCE);
-    const open = incidents.filter(({ key }) => !this.#ended.has(key)).slice(0, count);
-    const outcomes = await Promise.all(
-      open.map(async ({ key, about }) => {
-        // Node.js warns of a leak if more than ten calls listen to one signal.
-        const outcome = await this.receiver.end(key, about, AbortSignal.any([signal]));
-        if (outcome.result !== "retry") this.#ended.set(key, true);
-        return outcome;
-      }),
-    );
-    return outcomes.find(({ result }) => result === "retry") ?? outcomes[0] ?? SKIPPED;
+    const count = Math.max(this.receiver.spareCalls?.() ?? Infinity, atLeast);
+    const due = this.#putOffEnding(incidents).slice(0, count);
+    let outcome: Outcome | undefined;
+    while (due.length > 0) {
+      const batch = due.splice(0, MAX_ENDED_AT_ONCE);
+      const outcomes = await Promise.all(batch.map((incident) => this.#endOne(incident, signal)));
+      const failure = outcomes.find(({ result }) => result === "retry");
+      if (failure) return failure;
+      outcome ??= outcomes[0];
+    }
+    return outcome ?? SKIPPED;
+  }
+
+  async #endOne({ key, about }: Incident, signal: AbortSignal): Promise<Outcome> {
+    // Node.js warns of a leak if more than ten calls listen to one signal.
+    const outcome = await this.receiver.end(key, about, AbortSignal.any([signal]));
+    if (outcome.result === "retry") return outcome;
+    this.#ended.set(key, true);
+    this.#putOff.delete(key);
+    return outcome;
   }
 }

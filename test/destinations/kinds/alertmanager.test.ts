@@ -1,9 +1,24 @@
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { alertmanager } from "../../../src/destinations/kinds/alertmanager.js";
 import { eventually } from "../../support/listener.js";
 import { HOUR } from "../../support/readings.js";
 import { BY_DOCTOR, CLOSED, newAlert, open, signal } from "./messages.js";
-import { hasAlertmanager, startAlertmanager } from "./receivers.js";
+import { hasAlertmanager, startAlertmanager, startGuardedAlertmanager } from "./receivers.js";
+
+test("authorization_env is sent with every call, and a wrong one keeps the page and is not repeated", async () => {
+  const { url, admitted, stop } = await startGuardedAlertmanager("Bearer right");
+  onTestFinished(stop);
+  const withHeader = (AUTH: string) => open(alertmanager, { url, authorization_env: "AUTH" }, { AUTH });
+  const page = newAlert().page();
+  expect(await withHeader("Bearer wrong").send(page, signal)).toMatchObject({
+    result: "retry",
+    cause: "HTTP 401",
+  });
+  const sender = withHeader("Bearer right");
+  expect(await sender.check(signal)).toEqual({ result: "delivered" });
+  expect(await sender.send(page, signal)).toEqual({ result: "delivered" });
+  expect(admitted).toEqual(["GET", "POST"]);
+});
 
 describe.skipIf(!hasAlertmanager)("Alertmanager", () => {
   let server: Awaited<ReturnType<typeof startAlertmanager>>;

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { pagerduty } from "../../../src/destinations/kinds/pagerduty.js";
 import { BY_DOCTOR, CLOSED, NOW, newAlert, open, signal } from "./messages.js";
 import { ROUTING_KEY, startPagerDuty } from "./receivers.js";
@@ -69,6 +69,27 @@ test("after a takeover, an alert with 200 earlier pages leaves room under the ra
     Array.from({ length: 50 }, () => sender.send(newAlert().page(), signal)),
   );
   expect(outcomes).toEqual(Array(50).fill({ result: "delivered" }));
+});
+
+test("a closing resolves every incident that was left open, however many", async () => {
+  const { sender, takeOver, alert, statuses } = await start();
+  for (let version = 1; version <= 31; version++)
+    await sender.send({ ...alert.page(), pagedVersions: [version] }, signal);
+  expect(statuses()).toEqual(Array(31).fill("triggered"));
+  await takeOver().send(alert.news(CLOSED), signal);
+  expect(statuses()).toEqual(Array(31).fill("resolved"));
+});
+
+test("incidents that were put off for the rate limit are resolved after their alert has closed", async () => {
+  const { sender, alert, statuses } = await start();
+  await Promise.all(Array.from({ length: 60 }, () => sender.send(newAlert().page(), signal)));
+  for (let page = 0; page < 8; page++) await sender.send(alert.page(), signal);
+  await sender.send(alert.news(CLOSED), signal);
+  expect(statuses().slice(60)).toContain("triggered");
+  vi.setSystemTime(Date.now() + 61_000);
+  onTestFinished(() => void vi.useRealTimers());
+  await sender.check(signal);
+  expect(statuses().slice(60)).toEqual(Array(8).fill("resolved"));
 });
 
 test("a feed's return resolves its incident and opens none", async () => {

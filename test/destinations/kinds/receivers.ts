@@ -62,6 +62,19 @@ export async function startPagerDuty() {
   return { ...server, url: `${server.url}/v2/enqueue`, incidents, statuses, calls, faults };
 }
 
+/** It stands for a proxy in front of Alertmanager, which lets in only the given header, and has no alerts. */
+export async function startGuardedAlertmanager(authorization: string) {
+  const admitted: (string | undefined)[] = [];
+  const server = await listen(
+    http.createServer((request, reply) => {
+      if (request.headers.authorization !== authorization) return void reply.writeHead(401).end();
+      admitted.push(request.method);
+      reply.end("[]");
+    }),
+  );
+  return { ...server, admitted };
+}
+
 /** Debian's Alertmanager, with the route that the docs give, and a webhook that collects its notifications. */
 export async function startAlertmanager() {
   const notifications: any[] = [];
