@@ -83,10 +83,26 @@ export class PatientQueues<Item extends Queued> {
         const timer = setTimeout(queue.wakeup.wake, waitMs);
         await queue.wakeup.wait();
         clearTimeout(timer);
-      } else await this.receiver.inTurn(priorityOf(queue), () => this.#attemptFirst(queue));
+      } else await this.#attemptInTurn(queue);
     }
     // What was never sent stays, so that it still holds the cursor back.
     if (queue.items.length === 0) this.#queues.delete(patient);
+  }
+
+  /** A queue that gains a page while it waits gives up its turn, so that the page does not wait behind a backlog. */
+  async #attemptInTurn(queue: Queue<Item>): Promise<void> {
+    const priority = priorityOf(queue);
+    let isWaiting = true;
+    let attempt: Promise<void> | undefined;
+    void this.receiver.inTurn(priority, async () => {
+      if (!isWaiting) return;
+      attempt = this.#attemptFirst(queue);
+      queue.wakeup.wake();
+      await Promise.allSettled([attempt]);
+    });
+    while (attempt === undefined && priorityOf(queue) === priority) await queue.wakeup.wait();
+    isWaiting = false;
+    await attempt;
   }
 
   /** A new page is tried even during a pause, because the receiver may take it, and a person may be dying. */
