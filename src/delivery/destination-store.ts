@@ -1,5 +1,5 @@
 /** This says what destinations need of the database. Any method may throw a Refusal of kind "unavailable". */
-import type { AlertEvent } from "../encounter/changes.js";
+import type { AlertEvent, ScoresEvent } from "../encounter/changes.js";
 import type { Alert, AlertRef } from "../encounter/judgement/alerts/alert.js";
 import type { Position } from "../engine/store.js";
 
@@ -66,6 +66,10 @@ export interface LoggedPage {
   readonly event: AlertEvent;
 }
 
+export interface LoggedScores extends Position {
+  readonly event: ScoresEvent;
+}
+
 export interface DestinationStore {
   readProgress(subscriptionId: number): Promise<AlertProgress[]>;
   /** It does nothing if the lease has passed to another worker. */
@@ -74,5 +78,7 @@ export interface DestinationStore {
   record(chosenFor: string, deliveries: readonly PageDelivery[]): Promise<void>;
   /** Returns the last few pages of each encounter since the time given for it, oldest first. */
   readPages(since: ReadonlyMap<string, number>, upToSeq: number): Promise<LoggedPage[]>;
+  /** Returns the last change of scores of each patient who had one in the given time up to that entry. */
+  readLastScores(upToSeq: number, withinMs: number): Promise<LoggedScores[]>;
   readAlerts(ids: readonly string[]): Promise<Alert[]>;
 }

@@ -8,6 +8,8 @@ export interface EventFilter {
   readonly criticalOnly: boolean;
   readonly includeScores: boolean;
   readonly includeMoves: boolean;
+  /** Only a destination asks for the board's entries that note a charted set. */
+  readonly includeSets?: boolean;
 }
 
 function covers(
@@ -29,7 +31,8 @@ export function wantsAlert(filter: EventFilter, alert: Alert): boolean {
 }
 
 export function wantsEvent(filter: EventFilter, event: LogEvent): boolean {
-  if (event.type === "board" || (event.type === "alert" && event.alert.silent)) return false;
+  if (event.type === "board") return filter.includeSets === true && event.sets !== undefined;
+  if (event.type === "alert" && event.alert.silent) return false;
   if (
     !covers(filter, event.encounterId, event.wardId) &&
     !covers(filter, event.encounterId, event.previousWardId) &&

@@ -1,6 +1,6 @@
 import { isInPageScope, type SubscriptionScope } from "../delivery/subscription-scope.js";
 import type { Alert } from "../encounter/judgement/alerts/alert.js";
-import type { AlertSender, ScoresMessage, Sender } from "./kind.js";
+import type { AlertSender, ScoresSender } from "./kind.js";
 
 interface Settings<Takes, KindSender> {
   readonly name: string;
@@ -18,7 +18,7 @@ interface Settings<Takes, KindSender> {
 }
 
 export type AlertDestination = Settings<"alerts", AlertSender>;
-export type ScoresDestination = Settings<"scores", Sender<ScoresMessage>>;
+export type ScoresDestination = Settings<"scores", ScoresSender>;
 export type Destination = AlertDestination | ScoresDestination;
 
 /** Says whether a page for this alert is the destination's own, and not one that it takes as a fallback. */

@@ -7,6 +7,7 @@ import { Refusal, unlessUnavailable } from "../encounter/refusal.js";
 import type { Context } from "../engine/context.js";
 import type { Engine } from "../engine/engine.js";
 import { PeriodicTask } from "../engine/periodic-task.js";
+import type { History } from "../history/history.js";
 import { AlertRoute } from "./alert-route.js";
 import type { AlertDestination, Destination, ScoresDestination } from "./destination.js";
 import type { Outcome } from "./kind.js";
@@ -26,6 +27,7 @@ export interface DestinationsParts {
   readonly context: Context;
   readonly subscribers: Subscribers;
   readonly store: DestinationStore;
+  readonly history: History;
   readonly telemetry: DestinationTelemetry;
   readonly timings: Timings;
 }
@@ -48,7 +50,7 @@ export class Destinations {
     destinations: readonly Destination[],
     private readonly parts: DestinationsParts,
   ) {
-    const { engine, context, subscribers, store, telemetry, timings } = parts;
+    const { engine, context, subscribers, store, history, telemetry, timings } = parts;
     setMaxListeners(0, this.#stopped.signal);
     for (const destination of destinations)
       this.#receivers.set(
@@ -56,7 +58,7 @@ export class Destinations {
         new Receiver(destination, { log: context.log, timings, telemetry }),
       );
     const patients = new Patients(engine, context);
-    const routeParts = { source: engine, context, store, coverage: subscribers.coverage, patients };
+    const routeParts = { source: engine, context, store, history, coverage: subscribers.coverage, patients };
     for (const receiver of this.#receivers.values()) {
       const route = takesAlerts(receiver)
         ? new AlertRoute(receiver, this.#fallbacksOf(receiver), routeParts, this.#stopped.signal)

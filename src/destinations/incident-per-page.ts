@@ -72,7 +72,8 @@ export class IncidentPerPage implements AlertSender {
 
   refresh(alerts: readonly OpenAlert[], signal: AbortSignal): Promise<Outcome> {
     this.#putOffEnding(alerts.flatMap((alert) => incidentsOf(alert).slice(1)));
-    return this.#end([...this.#putOff.rvalues()].slice(0, MAX_ENDED_AT_ONCE), signal);
+    const oldestFirst = [...this.#putOff.values()].reverse();
+    return this.#end(oldestFirst.slice(0, MAX_ENDED_AT_ONCE), signal);
   }
 
   /** With no alert open there is no refresh, so what was put off is ended here. */

@@ -72,6 +72,8 @@ export interface OpenAlert extends AboutAlert {
 export interface ScoresMessage {
   readonly id: string;
   readonly event: ScoresEvent;
+  /** If this is set, the event is about the set of this time alone, which need not be the patient's newest. */
+  readonly setAt?: number | undefined;
   readonly patient: Patient;
   readonly bed: string;
   /** These are the scores of the current policy, which give each score's codes. */
@@ -97,6 +99,11 @@ export interface AlertSender extends Sender<AlertMessage> {
   refresh?(alerts: readonly OpenAlert[], signal: AbortSignal): Promise<Outcome>;
 }
 
+export interface ScoresSender extends Sender<ScoresMessage> {
+  /** A sender may keep a monitor's change in memory for this long. The next replica is given such changes again. */
+  readonly monitorDelayMs?: number;
+}
+
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 interface Kind<Takes, KindSender> {
@@ -112,6 +119,6 @@ interface Kind<Takes, KindSender> {
 }
 
 export type AlertKind = Kind<"alerts", AlertSender>;
-/** Such a destination gets every change of scores and no page, so it is no cover and no fallback. */
-export type ScoresKind = Kind<"scores", Sender<ScoresMessage>>;
+/** Such a destination gets the scores of every set, every change of scores, and no page, so it is no cover and no fallback. */
+export type ScoresKind = Kind<"scores", ScoresSender>;
 export type DestinationKind = AlertKind | ScoresKind;

@@ -3,6 +3,7 @@ import type { Coverage } from "../delivery/coverage.js";
 import type { DestinationStore, HeldLease } from "../delivery/destination-store.js";
 import type { Context } from "../engine/context.js";
 import type { Engine } from "../engine/engine.js";
+import type { History } from "../history/history.js";
 import type { Queued } from "./patient-queues.js";
 import type { Patients } from "./patients.js";
 import type { Receiver } from "./receiver.js";
@@ -14,6 +15,7 @@ export interface RouteParts {
   readonly source: AlertSource & Pick<Engine, "policy">;
   readonly context: Context;
   readonly store: DestinationStore;
+  readonly history: History;
   readonly coverage: Coverage;
   readonly patients: Patients;
 }

@@ -1,10 +1,16 @@
 import type { HeldLease } from "../delivery/destination-store.js";
 import { filterFor } from "../delivery/subscription-scope.js";
 import type { ScoresEvent } from "../encounter/changes.js";
-import { isRefusal } from "../encounter/refusal.js";
+import type { ChartedSet } from "../encounter/charted-sets.js";
+import { isRefusal, Refusal } from "../encounter/refusal.js";
+import { logBug } from "../engine/context.js";
+import type { LogEntry, Position } from "../engine/store.js";
 import { Wakeup } from "../engine/wakeup.js";
+import { readingsIn } from "../scores/rule.js";
+import { isValid, type Score } from "../scores/score.js";
+import { readScoresOfSet } from "./charted-scores.js";
 import type { ScoresDestination } from "./destination.js";
-import { LogFollower } from "./follow-log.js";
+import { LogFollower, untilAvailable } from "./follow-log.js";
 import { type Outcome, SKIPPED } from "./kind.js";
 import { messageId } from "./messages.js";
 import { PatientQueues, type Queued, settledUpTo } from "./patient-queues.js";
@@ -15,9 +21,27 @@ import { type Backlog, IDLE_SAVE_MS, type Route, type RouteParts } from "./route
 /** With this many waiting, no more of the log is read until one has been sent. */
 const MAX_WAITING = 2000;
 
-interface Item extends Queued {
+const UNREADABLE: Outcome = { result: "retry", cause: "the patient's record cannot be read" };
+const SCORES_AND_SETS = { ...filterFor({ criticalOnly: false }), includeScores: true, includeSets: true };
+
+/** The scores of a set that made no event are read from the record when its turn comes. */
+interface Change {
   readonly id: string;
-  readonly event: ScoresEvent;
+  readonly about: ScoresEvent | ChartedSet;
+  readonly decidedAt: number;
+}
+
+type Item = Change & Queued;
+
+function changesIn(destination: string, { event, seq, stamp }: LogEntry): Change[] {
+  const decidedAt = event.at;
+  if (event.type === "scores") return [{ id: messageId(destination, seq, stamp), about: event, decidedAt }];
+  const sets = event.type === "board" ? (event.sets ?? []) : [];
+  return sets.map((about, index) => ({ id: messageId(destination, seq, stamp, index), about, decidedAt }));
+}
+
+function isMonitored({ parts }: Score): boolean {
+  return readingsIn(parts.filter(isValid)).some(({ monitor }) => monitor);
 }
 
 interface Tenure {
@@ -59,16 +83,20 @@ export class ScoresRoute implements Route {
       room.wake();
     });
 
-    const filter = { ...filterFor({ wardIds: scope?.wardIds, criticalOnly: false }), includeScores: true };
+    const take = async (entry: LogEntry, after: Position | undefined): Promise<void> => {
+      for (const change of changesIn(destination, entry)) {
+        const { encounterId, wardId } = change.about;
+        if (scope?.wardIds?.includes(wardId) === false) continue;
+        while (waiting >= MAX_WAITING && !signal.aborted) await room.wait();
+        waiting++;
+        queues.add(encounterId, { ...change, after, isPage: false, queuedMs: performance.now() });
+      }
+    };
+    for (const entry of (await untilAvailable(signal, () => this.#readDelayed(lease))) ?? [])
+      await take(entry, undefined);
     while (!signal.aborted) {
       try {
-        await follower.follow(filter, signal, async ({ event, seq, stamp }, after) => {
-          if (event.type !== "scores") return;
-          while (waiting >= MAX_WAITING && !signal.aborted) await room.wait();
-          waiting++;
-          const id = messageId(destination, seq, stamp);
-          queues.add(event.encounterId, { id, event, after, isPage: false, queuedMs: performance.now() });
-        });
+        await follower.follow(SCORES_AND_SETS, signal, take);
       } catch (error) {
         if (!isRefusal(error, "out-of-range")) throw error;
         context.log.warn(
@@ -95,15 +123,41 @@ export class ScoresRoute implements Route {
     tenure.savedMs = performance.now();
   }
 
-  async #attempt({ id, event }: Item, failedSinceMs: number | undefined): Promise<Outcome> {
-    const records = await this.parts.patients.readRecords([event.encounterId]);
-    if (records === undefined) return { result: "retry", cause: "the patient's record cannot be read" };
-    const record = records.get(event.encounterId);
+  /** The cursor passes a monitor's change that is only put off, so the last replica may never have sent these. */
+  async #readDelayed({ confirmed }: HeldLease): Promise<LogEntry[]> {
+    const { monitorDelayMs } = this.receiver.sender;
+    if (confirmed === undefined || monitorDelayMs === undefined) return [];
+    const entries = await this.parts.store.readLastScores(confirmed.seq, monitorDelayMs);
+    return entries.flatMap(({ event, ...position }) => {
+      const all = event.scores.all.filter(isMonitored);
+      return all.length > 0 ? { ...position, event: { ...event, scores: { ...event.scores, all } } } : [];
+    });
+  }
+
+  async #attempt({ id, about, decidedAt }: Item, failedSinceMs: number | undefined): Promise<Outcome> {
+    const { patients, history, source, context } = this.parts;
+    const records = await patients.readRecords([about.encounterId]);
+    if (records === undefined) return UNREADABLE;
+    const record = records.get(about.encounterId);
     if (record === undefined) return SKIPPED;
+    const isEvent = "scores" in about;
+    const event = isEvent
+      ? about
+      : await readScoresOfSet(history, record, about, decidedAt).catch((error: unknown) => {
+          if (!(error instanceof Refusal))
+            logBug(context.log, error, "scoring a set for a destination failed");
+        });
+    if (!event) return UNREADABLE;
+    if (event.scores.all.length === 0 && !event.withdrawn?.length) return SKIPPED;
     const stay = record.stays.findLast(({ wardId, from }) => wardId === event.wardId && from <= event.at);
-    const bed = stay?.bed ?? (record.wardId === event.wardId ? record.bed : "");
-    const { scores: definitions } = this.parts.source.policy.definitions;
-    const message = { id, event, bed, definitions, patient: patientFor(this.receiver.destination, record) };
+    const message = {
+      id,
+      event,
+      setAt: isEvent ? undefined : about.at,
+      bed: stay?.bed ?? (record.wardId === event.wardId ? record.bed : ""),
+      definitions: source.policy.definitions.scores,
+      patient: patientFor(this.receiver.destination, record),
+    };
     return this.receiver.attempt((sender, signal) => sender.send(message, signal), failedSinceMs);
   }
 }

@@ -1,6 +1,7 @@
 /** These interfaces say what the engine needs of the database. Any method may throw a Refusal of kind "unavailable". */
 
 import type { Changes, EncounterEvent, HeldItem } from "../encounter/changes.js";
+import type { ChartedSet } from "../encounter/charted-sets.js";
 import type { SilenceNotification } from "../encounter/draft.js";
 import type { Attribution, EncounterRecord, PatientNaming } from "../encounter/encounter-record.js";
 import type { Alert } from "../encounter/judgement/alerts/alert.js";
@@ -46,6 +47,7 @@ export interface BoardEvent {
   readonly type: "board";
   readonly at: number;
   readonly encounterIds: readonly string[];
+  readonly sets?: readonly ChartedSet[] | undefined;
 }
 
 export type LogEvent = EncounterEvent | BoardEvent;

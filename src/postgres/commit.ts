@@ -1,3 +1,4 @@
+import { type ChartedSet, unannouncedSetTimes } from "../encounter/charted-sets.js";
 import type { Alert } from "../encounter/judgement/alerts/alert.js";
 import { changedObservations, type StoredObservation } from "../encounter/record/archive.js";
 import { idOf } from "../encounter/record/storing.js";
@@ -33,6 +34,7 @@ function gather(writes: readonly EncounterWrite[], now: number): { rows: Rows; e
   const periods = new Map<string, SetPeriodRow>();
   const updated = new Map<string, StoredObservation>();
   const onBoard = new Set<string>();
+  const sets: ChartedSet[] = [];
   for (const { expected, record, changes: all } of writes) {
     const storedCount = expected?.record.observationCount ?? 0;
     const firstNew = rows.observed.length;
@@ -62,6 +64,8 @@ function gather(writes: readonly EncounterWrite[], now: number): { rows: Rows; e
       for (const period of changes.setPeriods)
         periods.set(`${period.from} ${period.ordinal} ${record.id}`, { encounterId: record.id, period });
       if (changes.boardChanged) onBoard.add(record.id);
+      for (const at of unannouncedSetTimes(changes))
+        sets.push({ encounterId: record.id, wardId: record.wardId, at });
     }
     if (record.patientIds !== expected?.record.patientIds || record.visitIds !== expected?.record.visitIds) {
       for (const number of allNumbersOf(record))
@@ -73,7 +77,8 @@ function gather(writes: readonly EncounterWrite[], now: number): { rows: Rows; e
   rows.retracted = [...updated.values()];
   rows.alerted = [...alerts.values()];
   rows.periods = [...periods.values()];
-  if (onBoard.size > 0) events.push({ type: "board", at: now, encounterIds: [...onBoard] });
+  if (onBoard.size > 0)
+    events.push({ type: "board", at: now, encounterIds: [...onBoard], ...(sets.length > 0 && { sets }) });
   return { rows, events };
 }
 

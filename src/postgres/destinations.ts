@@ -4,9 +4,11 @@ import type {
   DestinationStore,
   HeldLease,
   LoggedPage,
+  LoggedScores,
   PageDelivery,
 } from "../delivery/destination-store.js";
 import type { Alert } from "../encounter/judgement/alerts/alert.js";
+import type { Position } from "../engine/store.js";
 import { ALERT_FIELDS, type AlertRow, toAlerts } from "./alerts.js";
 import { fromMs } from "./columns.js";
 import type { Database } from "./database.js";
@@ -55,6 +57,14 @@ const READ_PAGES = `
     ORDER BY at DESC, seq DESC LIMIT ${PAGES_PER_ENCOUNTER}) e
   ORDER BY e.seq`;
 
+const READ_LAST_SCORES = `
+  SELECT e.seq, e.stamp, n.id AS "encounterId", e.event::text AS content FROM encounters n, LATERAL (
+    SELECT seq, stamp, event FROM events
+    WHERE encounter_id = n.id AND type = 'scores' AND seq <= $1
+      AND at >= (SELECT at - $2 * interval '1 millisecond' FROM events WHERE seq = $1)
+    ORDER BY at DESC, seq DESC LIMIT 1) e
+  WHERE n.on_board ORDER BY e.seq`;
+
 export class PostgresDestinations implements DestinationStore {
   constructor(
     private readonly database: Database,
@@ -93,6 +103,17 @@ export class PostgresDestinations implements DestinationStore {
     return rows.flatMap(({ seq, encounterId, content }) => {
       const event = this.decoder.decode({ table: "events", key: [seq], encounterId, content }, EVENT.decode);
       return event?.type === "alert" ? [{ seq, event }] : [];
+    });
+  }
+
+  async readLastScores(upToSeq: number, withinMs: number): Promise<LoggedScores[]> {
+    const rows = await this.database.query<Position & { encounterId: string; content: string }>(
+      { text: READ_LAST_SCORES, timeoutMs: TAKEOVER_TIMEOUT_MS },
+      [upToSeq, withinMs],
+    );
+    return rows.flatMap(({ seq, stamp, encounterId, content }) => {
+      const event = this.decoder.decode({ table: "events", key: [seq], encounterId, content }, EVENT.decode);
+      return event?.type === "scores" ? [{ seq, stamp, event }] : [];
     });
   }
 

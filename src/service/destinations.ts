@@ -6,6 +6,7 @@ import { Destinations } from "../destinations/destinations.js";
 import { TIMINGS } from "../destinations/timings.js";
 import type { Context } from "../engine/context.js";
 import type { Engine } from "../engine/engine.js";
+import { History } from "../history/history.js";
 import { PostgresDestinations } from "../postgres/destinations.js";
 import type { Postgres } from "../postgres/stores.js";
 import { DestinationMetrics } from "./destination-metrics.js";
@@ -21,7 +22,7 @@ export function startDestinations(
   engine: Engine,
   context: Context,
   subscribers: Subscribers,
-  { database, decoder }: Postgres,
+  { database, decoder, historyStores }: Postgres,
   { destinations: settings = [], deliveryTimings }: ServiceOptions,
 ): RunningDestinations {
   const telemetry = new DestinationMetrics(
@@ -36,6 +37,7 @@ export function startDestinations(
     context,
     subscribers,
     store,
+    history: new History(historyStores),
     telemetry,
     timings,
   });

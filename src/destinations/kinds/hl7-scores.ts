@@ -6,7 +6,7 @@ import { HOUR_MS, SECOND_MS } from "../../clinical/time.js";
 import { UNIDENTIFIED_PREFIX } from "../../encounter/encounter-record.js";
 import { type ScoreReport, writeScores } from "../../formats/hl7/write-scores.js";
 import { parseDuration } from "../../policy/duration.js";
-import { type Outcome, type ScoresKind, type ScoresMessage, type Sender, SKIPPED } from "../kind.js";
+import { type Outcome, type ScoresKind, type ScoresMessage, type ScoresSender, SKIPPED } from "../kind.js";
 import { addressOf, HL7_SETTINGS, Hl7Endpoint } from "./hl7/endpoint.js";
 import { afterWriting, reportsOf } from "./hl7/score-reports.js";
 
@@ -30,7 +30,7 @@ class Stay {
   }
 }
 
-class RecordSystem implements Sender<ScoresMessage> {
+class RecordSystem implements ScoresSender {
   readonly #stays = new LRUCache<string, Stay>({
     max: MAX_REMEMBERED_STAYS,
     dispose: (stay) => stay.stopWaiting(),
@@ -38,7 +38,7 @@ class RecordSystem implements Sender<ScoresMessage> {
 
   constructor(
     private readonly endpoint: Hl7Endpoint,
-    private readonly monitorIntervalMs: number,
+    readonly monitorDelayMs: number,
   ) {}
 
   async send(message: ScoresMessage, signal: AbortSignal): Promise<Outcome> {
@@ -47,9 +47,11 @@ class RecordSystem implements Sender<ScoresMessage> {
     if (!message.patient.patientId || encounterId.startsWith(UNIDENTIFIED_PREFIX)) return SKIPPED;
     const stay = this.#stays.get(encounterId) ?? new Stay();
     this.#stays.set(encounterId, stay);
+    // One set's scores do not take the place of a monitor's change that is waiting, which may be newer.
+    if (message.setAt !== undefined) return stay.inTurn(() => this.#write(stay, message, at, signal));
     stay.stopWaiting();
     return stay.inTurn(() => {
-      const waitMs = Math.min(stay.writtenAt - at, 0) + this.monitorIntervalMs;
+      const waitMs = Math.min(stay.writtenAt - at, 0) + this.monitorDelayMs;
       if (waitMs <= 0 || !reportsOf(message, stay.written).canWait)
         return this.#write(stay, message, at, signal);
       stay.waiting = message;
@@ -88,7 +90,7 @@ class RecordSystem implements Sender<ScoresMessage> {
   /** A score that settles makes no further event, and the record would otherwise keep the score from before. */
   #writeLater(stay: Stay, message: ScoresMessage, waitMs: number): void {
     const attempt = async (): Promise<void> => {
-      const now = stay.writtenAt + this.monitorIntervalMs;
+      const now = stay.writtenAt + this.monitorDelayMs;
       const { result } = await this.#write(stay, message, now, AbortSignal.timeout(LATER_ATTEMPT_MS));
       if (result === "retry" && stay.waiting === message) this.#writeLater(stay, message, LATER_ATTEMPT_MS);
     };

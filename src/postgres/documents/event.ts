@@ -23,7 +23,11 @@ const SHAPES: Record<LogEvent["type"], z.ZodType> = {
     withdrawn: z.array(z.int()).optional(),
   }),
   move: OF_ENCOUNTER.extend({ kind: z.string(), encounter: DETAILS_SHAPE }),
-  board: z.object({ at: z.number(), encounterIds: z.array(z.string()) }),
+  board: z.object({
+    at: z.number(),
+    encounterIds: z.array(z.string()),
+    sets: z.array(OF_ENCOUNTER).optional(),
+  }),
 };
 
 /** `events.event`. */

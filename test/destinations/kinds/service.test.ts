@@ -1,10 +1,11 @@
 /** One service sends to all four kinds, from a destinations file. */
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { Correction } from "../../../src/client/index.js";
 import { readDestinations } from "../../../src/destinations/file.js";
 import { databaseLink } from "../../access/fixtures.js";
 import { mllp } from "../../integrations/fixtures.js";
 import { eventually } from "../../support/listener.js";
-import { MINUTE, normalSet, readings } from "../../support/readings.js";
+import { MINUTE, normalSet, readings, samples } from "../../support/readings.js";
 import { type Hospital, type Replica, startHospital } from "../../support/service.js";
 import {
   fields,
@@ -38,7 +39,7 @@ beforeAll(async () => {
   const file = `destinations:
   on-call: { kind: pagerduty, url: "${pagerDuty.url}", routing_key_env: KEY, wards: [pd, outage] }
   alarms: { kind: pcd04, host: 127.0.0.1, port: ${alarms.port}, wards: [hl7, outage], patient_name: true }
-  record: { kind: hl7-scores, host: 127.0.0.1, port: ${record.port}, wards: [hl7], receiving_application: EHR }
+  record: { kind: hl7-scores, host: 127.0.0.1, port: ${record.port}, wards: [hl7, sets, monitored, next], receiving_application: EHR }
   ${alertmanager ? `alerts: { kind: alertmanager, url: "${alertmanager.url}", wards: [am] }` : ""}
 `;
   const { value: destinations, mistakes } = readDestinations(file, { KEY: ROUTING_KEY }) as any;
@@ -132,6 +133,46 @@ test("python-hl7 and Medplum read an alarm and the scores, and an echo of the sc
   expect(await timeline()).toEqual(before);
 });
 
+/** Each NEWS2 result is given as its number among the distinct OBR-3s, its status and its value. */
+function news2Of(encounterId: string) {
+  const results = record
+    .messages()
+    .filter((message) => fields(message, "PV1", 19)[0] === encounterId)
+    .flatMap((message) =>
+      fields(message, "OBX", 3).flatMap((code, index) => {
+        const [id, status, value] = [
+          fields(message, "OBR", 3),
+          fields(message, "OBX", 11),
+          fields(message, "OBX", 5),
+        ].map((all) => all[index]);
+        return code.includes("^news2^") ? { id, text: `${status} ${value}` } : [];
+      }),
+    );
+  const ids = [...new Set(results.map(({ id }) => id))];
+  return results.map(({ id, text }) => `${ids.indexOf(id) + 1} ${text}`);
+}
+
+test("every charted set has its score, though the total is the same or the set is late, until it is withdrawn", async () => {
+  await admit("sets");
+  const start = hospital.clock();
+  await hospital.advance(10 * MINUTE);
+  const set = (minute: number, values = {}) => normalSet("sets", start + minute * MINUTE, values);
+  const expected: string[] = [];
+  async function chart(observations: any[], ...results: string[]) {
+    expect((await replica.client.scoring.ingest({ observations })).rejections).toEqual([]);
+    expected.push(...results);
+    await eventually(() => news2Of("sets")).toEqual(expected);
+  }
+  await chart(set(1).slice(0, 1), "1 P >=^0");
+  await chart(set(1), "1 F 0");
+  await chart([...set(3), ...set(4)], "2 F 0", "3 F 0");
+  await chart(set(2, { HEART_RATE: 95 }), "4 F 1");
+  await chart(readings("sets", start + 5 * MINUTE, { POTASSIUM: 4 }, { unit: "mmol/L" }));
+  await chart(set(6), "5 F 0");
+  const retraction = set(6).map((reading) => ({ ...reading, correction: Correction.RETRACTED }));
+  await chart(retraction, '5 W ""');
+});
+
 test("in PagerDuty a worsening pages after an acknowledgement and a takeover, and closing leaves nothing open", async () => {
   await admit("pd");
   await potassium("pd", 6.6);
@@ -153,6 +194,25 @@ test("in PagerDuty a worsening pages after an acknowledgement and a takeover, an
   await potassium("pd", 4);
   await eventually(pagerDuty.statuses).toEqual(["resolved", "resolved"]);
   expect(JSON.stringify(pagerDuty.calls)).not.toContain("Müller");
+});
+
+test("a monitor's change that is waiting out its interval is written by the replica that takes over", async () => {
+  await admit("monitored");
+  await replica.client.scoring.ingest({ observations: normalSet("monitored", hospital.clock()) });
+  await eventually(() => news2Of("monitored")).toEqual(["1 F 0"]);
+  const start = hospital.clock();
+  await hospital.advance(3 * MINUTE);
+  await replica.client.scoring.ingest({ series: [samples("monitored", "HEART_RATE", start, 180, 95)] });
+  const waiting = async () =>
+    (await replica.client.destinations.listDestinations({})).destinations.map(({ waiting }) => waiting);
+  // The log is read in order, so once this set is written the monitor's change has been put off.
+  await admit("next");
+  await replica.client.scoring.ingest({ observations: normalSet("next", hospital.clock()) });
+  await eventually(() => news2Of("next")).toEqual(["1 F 0"]);
+  await eventually(async () => Math.max(...(await waiting()))).toBe(0);
+  expect(news2Of("monitored")).toEqual(["1 F 0"]);
+  await takeOver();
+  await eventually(() => news2Of("monitored")).toEqual(["1 F 0", "2 F 1"]);
 });
 
 test.skipIf(!hasAlertmanager)(

@@ -32,20 +32,24 @@ function riskRank({ risk }: Score): number {
 
 /** `written` holds the stay's results that the record system has, oldest first. */
 export function reportsOf(
-  { id, event, definitions }: ScoresMessage,
+  { id, event, setAt, definitions }: ScoresMessage,
   written: readonly ScoreReport[],
 ): ScoreReports {
-  const wrong = written.filter(({ score }) =>
-    countedReadings(score).some(({ ordinal }) => event.withdrawn?.includes(ordinal)),
+  // One set's message has no later scores, so it must not withdraw a later result that it cannot replace.
+  const wrong = written.filter(
+    ({ score, at }) =>
+      at === (setAt ?? at) &&
+      countedReadings(score).some(({ ordinal }) => event.withdrawn?.includes(ordinal)),
   );
   const reports: ScoreReport[] = [];
   let canWait = wrong.length === 0;
-  for (const [index, score] of event.scores.all.entries()) {
-    const definition = definitions.find(({ name }) => name === score.name);
+  for (const score of event.scores.all) {
+    const index = definitions.findIndex(({ name }) => name === score.name);
+    const definition = definitions[index];
     const at = newestReadingAt(score.parts);
     if (definition === undefined || at === undefined || score.total === undefined) continue;
     const ofScore = written.filter((report) => report.score.name === score.name);
-    const last = ofScore.findLast((report) => !wrong.includes(report));
+    const last = ofScore.findLast((report) => report.at <= at && !wrong.includes(report));
     const added = newReadings(score, last);
     // A result has the time of its readings, so it stays true when they expire.
     if (added.length === 0 && score.total <= (last?.score.total ?? 0)) continue;
@@ -71,5 +75,7 @@ export function afterWriting(
   return [
     ...written.filter((old) => !reports.some(({ id }) => id === old.id)),
     ...reports.filter(({ status }) => status !== "withdrawn"),
-  ].slice(-MAX_REMEMBERED_RESULTS);
+  ]
+    .sort((a, b) => a.at - b.at)
+    .slice(-MAX_REMEMBERED_RESULTS);
 }
