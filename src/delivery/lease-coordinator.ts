@@ -16,6 +16,12 @@ const ANNOUNCE_MS = 500;
  */
 const ALIVE_FOR_MS = 5 * SECOND_MS;
 
+/** Tests shorten these. */
+export interface LeaseTimings {
+  readonly announceMs?: number;
+  readonly stalledAfterMs?: number;
+}
+
 /**
  * This task tells the other replicas who is subscribed here, and gives each named subscription's lease
  * to one worker. A worker's status changes only when PostgreSQL answers, so an active worker stays
@@ -35,7 +41,7 @@ export class LeaseCoordinator extends PeriodicTask {
     private readonly store: SubscriberStore,
     private readonly coverage: Coverage,
     { log, availability }: Context,
-    stalledAfterMs = STALLED_AFTER_MS,
+    private readonly timings: LeaseTimings = {},
   ) {
     super("announcing subscribers", log, async () => {
       try {
@@ -46,7 +52,7 @@ export class LeaseCoordinator extends PeriodicTask {
         throw error;
       }
     });
-    this.unconfirmed = new UnconfirmedPages(stalledAfterMs);
+    this.unconfirmed = new UnconfirmedPages(timings.stalledAfterMs ?? STALLED_AFTER_MS);
   }
 
   /** This counts the active workers here that take pages and confirm nothing. */
@@ -62,7 +68,7 @@ export class LeaseCoordinator extends PeriodicTask {
   }
 
   override start(): void {
-    super.start(ANNOUNCE_MS);
+    super.start(this.timings.announceMs ?? ANNOUNCE_MS);
   }
 
   add(worker: Worker, signal: AbortSignal): void {

@@ -8,7 +8,7 @@ import { type AlertSource, type StreamMessage, subscribe } from "./alert-stream.
 import { Coverage } from "./coverage.js";
 import type { HeldLease } from "./destination-store.js";
 import type { EventFilter } from "./event-filter.js";
-import { LeaseCoordinator } from "./lease-coordinator.js";
+import { LeaseCoordinator, type LeaseTimings } from "./lease-coordinator.js";
 import { NamedSubscriptions, type SubscriptionCaller } from "./named-subscriptions.js";
 import type { SubscriberStore } from "./store.js";
 import { scopeOf } from "./subscription-scope.js";
@@ -62,12 +62,12 @@ export class Subscribers {
     private readonly stores: SubscriberStores,
     private readonly heartbeatMs: number,
     onCoverageChange: () => void,
-    stalledAfterMs?: number,
+    leaseTimings?: LeaseTimings,
   ) {
     this.coverage = new Coverage(onCoverageChange);
     this.named = new NamedSubscriptions(stores.callers, context.clock);
     this.#namedOnLeaseStore = new NamedSubscriptions(stores.leases, context.clock);
-    this.#leaseCoordinator = new LeaseCoordinator(stores.leases, this.coverage, context, stalledAfterMs);
+    this.#leaseCoordinator = new LeaseCoordinator(stores.leases, this.coverage, context, leaseTimings);
     this.announcements = this.#leaseCoordinator;
   }
 

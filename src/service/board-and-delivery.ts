@@ -6,6 +6,7 @@ import type { Rpc } from "../api/rpc.js";
 import { Board } from "../board/board.js";
 import { LiveBoard } from "../board/live-board.js";
 import { Rankings } from "../board/rankings.js";
+import type { LeaseTimings } from "../delivery/lease-coordinator.js";
 import { Subscribers } from "../delivery/subscribers.js";
 import type { Context } from "../engine/context.js";
 import type { Engine } from "../engine/engine.js";
@@ -24,7 +25,7 @@ export interface BoardAndDeliveryParts {
   readonly decoder: RowDecoder;
   readonly redis: RedisCache | undefined;
   readonly heartbeatMs: number;
-  readonly stalledAfterMs?: number | undefined;
+  readonly leaseTimings?: LeaseTimings | undefined;
 }
 
 export interface DeliveryFigures {
@@ -50,7 +51,7 @@ export async function startBoardAndDelivery({
   decoder,
   redis,
   heartbeatMs,
-  stalledAfterMs,
+  leaseTimings,
 }: BoardAndDeliveryParts): Promise<BoardAndDelivery> {
   const rows = new PostgresBoard(database, decoder);
   const rankings = new Rankings(rows, redis && new RedisBoardIndexes(redis.redis, redis.prefix), context.log);
@@ -61,7 +62,7 @@ export async function startBoardAndDelivery({
     stores,
     heartbeatMs,
     () => live.recheckSoon(),
-    stalledAfterMs,
+    leaseTimings,
   );
   const { reachesNobody } = subscribers.coverage;
   const board = new Board(engine, rankings, reachesNobody);

@@ -3,6 +3,7 @@ import type { ApiOptions } from "../api/access/serve-api.js";
 import type { IdentitySettings } from "../api/access/sign-in/settings.js";
 import type { MllpSettings } from "../api/mllp/listen.js";
 import type { TlsFiles } from "../api/transport/tls.js";
+import type { LeaseTimings } from "../delivery/lease-coordinator.js";
 import type { Destination } from "../destinations/destination.js";
 import type { Timings } from "../destinations/timings.js";
 import type { Clock } from "../engine/context.js";
@@ -30,5 +31,5 @@ export interface ServiceOptions
   /** Tests and the demo set clinical time with this. The default is PostgreSQL's clock. */
   readonly clock?: Clock | undefined;
   readonly heartbeatMs?: number | undefined;
-  readonly deliveryTimings?: Partial<Timings & { stalledAfterMs: number }> | undefined;
+  readonly deliveryTimings?: Partial<Timings & LeaseTimings> | undefined;
 }

@@ -106,7 +106,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       decoder,
       redis,
       heartbeatMs,
-      stalledAfterMs: options.deliveryTimings?.stalledAfterMs,
+      leaseTimings: options.deliveryTimings,
     });
     toStop.push(boardAndDelivery.stop);
     const destinations = startDestinations(engine, context, boardAndDelivery.subscribers, postgres, options);

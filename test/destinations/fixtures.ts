@@ -8,7 +8,13 @@ import { startHospital } from "../support/service.js";
 import { startWebhookReceiver, WEBHOOK_SECRET, type WebhookCall } from "../support/webhook-receiver.js";
 
 /** An attempt's limit is left long, so that a busy machine is not taken for a receiver that hangs. */
-export const QUICK = { firstRetryMs: 30, longestRetryMs: 60, failingAfterMs: 400, tickMs: 20 };
+export const QUICK = {
+  firstRetryMs: 30,
+  longestRetryMs: 60,
+  failingAfterMs: 400,
+  tickMs: 20,
+  announceMs: 40,
+};
 
 /** A number is the status to answer with. A function may answer by itself, and then returns nothing. */
 type Behaviour = number | ((call: WebhookCall, response: ServerResponse) => number | undefined);

@@ -116,7 +116,7 @@ test("a destination that is new, widened or moved is paged for what waits, with 
 });
 
 test("a provisional alert goes out from a replica that has no database and no lease, and is then closed", async () => {
-  const { webhooks, deliverer, stores, clock, isIdle, deliveries } = await open();
+  const { webhooks, deliverer, stores, clock, isIdle, deliveries, report } = await open();
   await deliverer({ pager: {} }, { redisUrl: undefined });
   await isIdle("pager");
   const link = await databaseLink(stores.databaseUrl);
@@ -127,6 +127,8 @@ test("a provisional alert goes out from a replica that has no database and no le
     { event: { notify: true, alert: { provisional: true } } },
   ]);
   link.mend();
+  // The sender tries again, which is sooner than the replica would file the reading itself.
+  await report("p", "north");
   await eventually(() => webhooks.took("pager").sort()).toEqual(["p raised!", "p raised!", "p withdrawn"]);
   await eventually(() => deliveries("p")).toHaveLength(2);
 });

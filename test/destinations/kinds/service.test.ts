@@ -47,7 +47,7 @@ beforeAll(async () => {
   hospital = await startHospital({
     destinations,
     mllp: { port: 0 },
-    deliveryTimings: { refreshMs: 200, tickMs: 50 },
+    deliveryTimings: { refreshMs: 200, tickMs: 50, announceMs: 40 },
   });
   replica = hospital.first;
   const { policy } = await replica.client.policy.getPolicy({});
