@@ -37,7 +37,7 @@ export function flagsOf(entry: BoardEntry, nowMs: number): Flag[] {
   if (encounter?.patientClass === PatientClass.PREADMISSION)
     note("Not yet admitted", "Only critical results alert.");
   if (entry.nobodyReceiving)
-    gap("No receiver", "No pager or other system is receiving this patient's alerts.");
+    gap("No receiver", "This patient's alerts are not reaching their usual pager. Watch the board.");
   if (encounter?.wardId === UNASSIGNED)
     gap("No ward", "No ward's board lists this patient until they are admitted.");
   if (unready.length > 0) gap("Poor signal", `Too few usable samples to judge ${unready.join(", ")}.`);
