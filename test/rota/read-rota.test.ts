@@ -103,6 +103,22 @@ test("numbers that a program has respelled are put right, or refused if digits a
   expect(problemsOf(file)).toEqual([expect.stringMatching(/^3: the contact .* has lost digits/)]);
 });
 
+test("a row that names nobody whom a page could reach is an unfilled shift", async () => {
+  const unfilled = [
+    "VACANT SHIFT,",
+    "Bank - TBC,",
+    "Locum needed,2041",
+    "No cover,",
+    "Agency,",
+    "Bank RN 2,",
+  ];
+  const filled = ["Locum,2041", "Jo Banks,", "Nia Cole (bank),", "Ann Gap,", "王芳,"];
+  const rows = [...unfilled, ...filled].map((row) => `${row},RN,7b,2027-01-13,07:30-20:00`);
+  const file = await read(["name,bleep,role,ward,date,shift", ...rows].join("\n"));
+  expect(file.shifts.map(({ name, contact }) => `${name},${contact}`)).toEqual(filled);
+  expect(file.passedOver.get("unfilled shifts")).toBe(unfilled.length);
+});
+
 test("a grid gives a shift for each code, under the dates of its own week", async () => {
   const grid = [
     "Name,Grade,Mon,Tue,Total",

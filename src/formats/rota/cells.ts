@@ -97,8 +97,17 @@ export function isYes(text: string): boolean {
   return /^(?:y|yes|true|1|x|✓|✔)$/i.test(text);
 }
 
-export function isUnfilled(person: string): boolean {
-  return /^(?:vacant|vacancy|unfilled|unassigned|tbc|tba|tbd|gap|na|none|)$/.test(plainName(person));
+const NOBODY =
+  "vacant|vacancy|unfilled|unassigned|uncovered|nocover|tbc|tba|tbd|gap|needed|required|requested";
+const TEMPORARY = "bank|agency|locum";
+const POST = `(?:${TEMPORARY}|shift|post|staff|nurse|rn|doctor|dr|sho|reg)*`;
+const UNFILLED = new RegExp(`^(?:${POST}(?:${NOBODY})+${POST}|na|none|)$`);
+const UNNAMED = new RegExp(`^(?:${TEMPORARY})${POST}\\d*$`);
+
+/** "Locum" with a bleep can be paged. With none it would hide a gap, and its pages would reach nobody. */
+export function isUnfilled(person: string, hasContact: boolean): boolean {
+  const plain = plainName(person);
+  return UNFILLED.test(plain) || (!hasContact && UNNAMED.test(plain));
 }
 
 const AWAY =

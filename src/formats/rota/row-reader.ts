@@ -120,7 +120,8 @@ export class RotaRowReader {
     if (others.some(Boolean) && this.#dates.every((day) => day === undefined))
       this.#add(
         row,
-        () => new Problem("date", "missing", "no heading above this row is a date, such as 4 Jan"),
+        () =>
+          new Problem("date", "missing", "no heading above this row is a date with its month, such as 4 Jan"),
       );
     for (const [at, day] of this.#dates.entries()) {
       const text = cells[at] ?? "";
@@ -151,13 +152,14 @@ export class RotaRowReader {
       : (this.options.level ?? readLevel("", this.#roles));
     const times = readTimes();
     const beds = readBeds(cell("beds"));
+    const contact = cell("contact") || cell("email");
     const rounded = checkDigits("person_id", personId) ?? checkDigits("contact", cell("contact"));
     const refuse = (problem: Problem): void => {
       const last = this.file.unreadable.at(-1);
       if (last?.line !== line || last.problem.message !== problem.message)
         this.file.unreadable.push({ line, personId: personId || name, problem });
     };
-    if (isUnfilled(name || personId)) this.#passOver("unfilled shifts");
+    if (isUnfilled(name || personId, contact !== "")) this.#passOver("unfilled shifts");
     else if (role === NOT_PAGED) this.#passOver("roles that are not paged");
     else if (times === AWAY) this.#passOver(AWAY);
     else if (role instanceof Problem) refuse(role);
@@ -171,7 +173,7 @@ export class RotaRowReader {
         ...{ line, name, wardIds, beds, ...times },
         // Agency staff often have no number, and must be paged all the same.
         personId: personId || name,
-        contact: cell("contact") || cell("email"),
+        contact,
         level: role === "nurse" && isYes(cell("inCharge")) ? "nurse-in-charge" : role,
         isShared: isYes(cell("shared")),
       });
