@@ -23,17 +23,16 @@ export class Rota {
   ) {}
 
   /**
-   * A ward has a rota once it staffs a level itself, and while a shift that someone took there runs. People
-   * who are shared between wards do not give it one, or each of its warnings would go straight up to them.
+   * A ward has a rota once an administrator has entered its own staff. A shared or a taken shift says nothing
+   * of who else is at work, so it must not make the ward's other levels and beds look empty.
    */
   hasRota(wardId: string, at: number): boolean {
-    const ward = this.#ward(wardId);
-    return ward.staffedFrom <= at || ward.running(at).some(givesWardARota);
+    return this.#ward(wardId).staffedFrom <= at;
   }
 
   /**
-   * Gives the shifts that cover a bed, lowest level first. A patient with no bed is everyone's. People who
-   * are shared between wards are given even on a ward with no rota, so that a page at their level can name them.
+   * Gives the shifts that cover a bed, lowest level first. A patient with no bed is everyone's. They are
+   * given even on a ward with no rota, so that a page at their level can name them.
    */
   onDuty(wardId: string, bed: string, at: number): readonly Shift[] {
     const running = this.#ward(wardId).running(at);

@@ -36,7 +36,7 @@ export function comparableBed(bed: string): string {
     .replace(/(?<!\d)0+(?=\d)/g, "");
 }
 
-export function givesWardARota({ wardId, isShared }: Shift | StaffedLevel): boolean {
+export function givesWardARota({ wardId, isShared }: StaffedLevel): boolean {
   return wardId !== EVERY_WARD && !isShared;
 }
 

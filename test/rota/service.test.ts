@@ -121,13 +121,13 @@ test("a hand-over needs someone who can be reached, can be for a break, and can 
   expect((await listed("d")).at(-1)).toBe("lee 6-24");
 });
 
-test("a taken shift gives a ward a rota only while it runs, and an entered one until it is ended", async () => {
+test("a taken shift gives a ward no rota, and an entered one does until it is ended", async () => {
   const mo = await signIn("mo", Role.CLINICIAN, ["e"]);
   await mo.takeShift({ wardIds: ["e"], level: NURSE, endsAt: at(4) });
   await mo.takeShift({ wardIds: ["e"], level: NURSE, endsAt: at(6) });
   await expect(mo.takeShift({ wardIds: ["e"], level: NURSE, endsAt: at(30) })).rejects.toThrow(/26 hours/);
   expect(await listed("e")).toEqual(["mo 0-6"]);
-  expect([hasRota("e", 5), hasRota("e", 6), await gapsOf("e")]).toEqual([true, false, []]);
+  expect([hasRota("e", 5), await gapsOf("e")]).toEqual([false, []]);
 
   await rota.setShifts({ shifts: [shift("ned", "e", NURSE_IN_CHARGE, 8, 12)] });
   expect([hasRota("e", 7), hasRota("e", 100)]).toEqual([false, true]);
@@ -141,6 +141,17 @@ test("a taken shift gives a ward a rota only while it runs, and an entered one u
 
   await rota.endRota({ wardId: "e", reason: "closed" });
   expect([hasRota("e", 1), hasRota("e", 100), await gapsOf("e")]).toEqual([false, false, []]);
+});
+
+test("a rota with only nurses, or only doctors, is entered with a warning of where its pages will go", async () => {
+  const lacking = async (...shifts) =>
+    (await rota.setShifts({ shifts, dryRun: true })).warnings.flatMap(
+      (text) => /has no (\w+) on its rota/.exec(text)?.[1] ?? [],
+    );
+  const nurse = shift("uma", "w", NURSE, 0, 8);
+  expect(await lacking(nurse)).toEqual(["doctors"]);
+  expect(await lacking(shift("val", "w", DOCTOR, 0, 8))).toEqual(["nurses"]);
+  expect(await lacking(nurse, shift("val", "*", DOCTOR, 0, 8))).toEqual([]);
 });
 
 test("a bed that no shift lists is a gap, and a patient with no bed is everyone's", async () => {

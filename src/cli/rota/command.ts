@@ -41,8 +41,7 @@ function addShiftFlags(command: Command): Command {
       timeOption("--until", 'when it ends, such as "2027-01-04 20:00" or "in 8h"').makeOptionMandatory(),
     )
     .option("--name <name>", "the name that pages show")
-    .option("--contact <contact>", "a bleep, phone number or address")
-    .option("--shared", "do not give the ward a rota by this shift alone");
+    .option("--contact <contact>", "a bleep, phone number or address");
 }
 
 export function addRotaCommands(program: Command): void {
@@ -105,6 +104,7 @@ export function addRotaCommands(program: Command): void {
   );
   addServiceFlags(
     addShiftFlags(rota.command("add").description("enter one shift").argument("<person>", "the person's id"))
+      .option("--shared", "do not give the ward a rota by this shift alone")
       .addOption(reasonOption("optional"))
       .action(lazily(load, "addShift")),
     'rota add aokafor --name "Dr Ada Okafor" --level doctor --ward 7b --until "in 12h"',

@@ -55,13 +55,11 @@ interface ShiftFlags extends PersonFlags {
   readonly ward: string[];
   readonly level: string;
   readonly beds?: string;
-  readonly shared?: boolean;
 }
 
 function shiftOf({
   name,
   contact,
-  shared,
   ward,
   level,
   from,
@@ -71,7 +69,7 @@ function shiftOf({
   const beds = readBeds(flags.beds ?? "");
   if (beds instanceof Problem) throw new CommandError(beds.message, EXIT.usage);
   return {
-    ...{ name, contact, shared, beds },
+    ...{ name, contact, beds },
     wardIds: ward.flatMap(readWards),
     level: enumValue(Escalation, level),
     startsAt: timestampOf(from),
@@ -79,8 +77,8 @@ function shiftOf({
   };
 }
 
-export function addShift(personId: string, flags: ShiftFlags): Promise<void> {
-  const shift = { ...shiftOf({ from: Date.now(), ...flags }), personId };
+export function addShift(personId: string, flags: ShiftFlags & { shared?: boolean }): Promise<void> {
+  const shift = { ...shiftOf({ from: Date.now(), ...flags }), personId, shared: flags.shared };
   return withClient(flags, async ({ rota }) => {
     const reply = await rota.setShifts({ shifts: [shift], source: SOURCE, reason: flags.reason });
     const [rejection] = reply.rejections;

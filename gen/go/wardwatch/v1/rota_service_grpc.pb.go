@@ -32,6 +32,7 @@ type RotaServiceClient interface {
 	// When a level that a ward staffs has nobody on duty, earliest first.
 	ListRotaGaps(ctx context.Context, in *ListRotaGapsRequest, opts ...grpc.CallOption) (*ListRotaGapsResponse, error)
 	// Puts the caller on duty, beside whoever else is. Taking it again changes its end and beds.
+	// It does not give a rota to a ward that has none.
 	TakeShift(ctx context.Context, in *TakeShiftRequest, opts ...grpc.CallOption) (*TakeShiftResponse, error)
 	// Gives the rest of a shift, or a part of it, to a named person. A clinician can hand over only
 	// their own. A later correction of the rota does not undo it.
@@ -128,6 +129,7 @@ type RotaServiceServer interface {
 	// When a level that a ward staffs has nobody on duty, earliest first.
 	ListRotaGaps(context.Context, *ListRotaGapsRequest) (*ListRotaGapsResponse, error)
 	// Puts the caller on duty, beside whoever else is. Taking it again changes its end and beds.
+	// It does not give a rota to a ward that has none.
 	TakeShift(context.Context, *TakeShiftRequest) (*TakeShiftResponse, error)
 	// Gives the rest of a shift, or a part of it, to a named person. A clinician can hand over only
 	// their own. A later correction of the rota does not undo it.

@@ -232,13 +232,12 @@ class ShiftInput(_message.Message):
     def __init__(self, id: _Optional[str] = ..., person_id: _Optional[str] = ..., name: _Optional[str] = ..., contact: _Optional[str] = ..., level: _Optional[_Union[_alert_pb2.Escalation, str]] = ..., ward_ids: _Optional[_Iterable[str]] = ..., beds: _Optional[_Iterable[str]] = ..., starts_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., ends_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., shared: bool = ...) -> None: ...
 
 class TakeShiftRequest(_message.Message):
-    __slots__ = ["beds", "contact", "ends_at", "level", "name", "shared", "starts_at", "ward_ids"]
+    __slots__ = ["beds", "contact", "ends_at", "level", "name", "starts_at", "ward_ids"]
     BEDS_FIELD_NUMBER: _ClassVar[int]
     CONTACT_FIELD_NUMBER: _ClassVar[int]
     ENDS_AT_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
-    SHARED_FIELD_NUMBER: _ClassVar[int]
     STARTS_AT_FIELD_NUMBER: _ClassVar[int]
     WARD_IDS_FIELD_NUMBER: _ClassVar[int]
     beds: _containers.RepeatedScalarFieldContainer[str]
@@ -246,10 +245,9 @@ class TakeShiftRequest(_message.Message):
     ends_at: _timestamp_pb2.Timestamp
     level: _alert_pb2.Escalation
     name: str
-    shared: bool
     starts_at: _timestamp_pb2.Timestamp
     ward_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, ward_ids: _Optional[_Iterable[str]] = ..., level: _Optional[_Union[_alert_pb2.Escalation, str]] = ..., beds: _Optional[_Iterable[str]] = ..., starts_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., ends_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., contact: _Optional[str] = ..., name: _Optional[str] = ..., shared: bool = ...) -> None: ...
+    def __init__(self, ward_ids: _Optional[_Iterable[str]] = ..., level: _Optional[_Union[_alert_pb2.Escalation, str]] = ..., beds: _Optional[_Iterable[str]] = ..., starts_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., ends_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., contact: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
 
 class TakeShiftResponse(_message.Message):
     __slots__ = ["shifts"]

@@ -101,6 +101,7 @@ class RotaServiceServicer(object):
 
     def TakeShift(self, request, context):
         """Puts the caller on duty, beside whoever else is. Taking it again changes its end and beds.
+        It does not give a rota to a ward that has none.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

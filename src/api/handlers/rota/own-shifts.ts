@@ -37,7 +37,7 @@ export function ownShiftRpcs(engine: Engine): Rpc[] {
           wardIds,
           from: Math.max(signature.at, timeField("starts_at", request.startsAt) ?? 0),
           until: toMs(request.endsAt),
-          isShared: request.shared,
+          isShared: false,
         };
         const taken = orRefuse(checkShift(input, signature.at));
         if (taken.some(({ from, until }) => until - from > MAX_TAKEN_MS))

@@ -1,6 +1,7 @@
 import { RotaService, type SetShiftsRequest } from "../../../../gen/ts/wardwatch/v1/rota_service_pb.js";
 import { Problem, quote } from "../../../clinical/input.js";
 import { mapInSteps, type Steps } from "../../../clinical/steps.js";
+import { DOCTOR } from "../../../encounter/judgement/paging/levels.js";
 import { Refusal } from "../../../encounter/refusal.js";
 import type { Engine } from "../../../engine/engine.js";
 import { runInSlices } from "../../../engine/slices.js";
@@ -145,11 +146,18 @@ function warningsOf(wardId: string, { staffed }: StoredRota, occupied: OccupiedB
   if (!occupied.has(wardId))
     warnings.push(`No patient is on ward ${quote(wardId)}. Check that this is its name on the board.`);
   const ofWard = staffed.filter((each) => each.wardId === wardId);
+  if (!ofWard.some(givesWardARota)) return warnings;
   const lowest = Math.min(...ofWard.map(({ level }) => level));
-  if (ofWard.some(givesWardARota) && lowest >= ESCALATION_LEVELS.indexOf("doctor"))
+  if (lowest >= DOCTOR)
     warnings.push(
       `Ward ${quote(wardId)} has no nurses on its rota, so its pages skip them and go to the level ${ESCALATION_LEVELS[lowest]}. ` +
         "Enter the nurses too, or end this rota and enter its shifts as shared.",
+    );
+  // A level that has never been staffed is no gap, so nothing else would tell a ward that enters only its nurses.
+  if (!staffed.some((each) => each.level === DOCTOR && [wardId, EVERY_WARD].includes(each.wardId)))
+    warnings.push(
+      `Ward ${quote(wardId)} has no doctors on its rota, so its critical alerts go straight to rapid response, ` +
+        "and its warnings for a doctor to the whole ward and the fallback. Enter the doctors too.",
     );
   return warnings;
 }
