@@ -380,6 +380,20 @@ tests:
             exp_annotations:
               summary: Ward 7b has beds with no doctor on duty. Run wardwatch rota gaps.
 
+  - name: a night with no nurse in charge stays a ticket
+    interval: 1m
+    input_series:
+      - series: wardwatch_rota_next_gap_seconds{instance="a",ward="7b",level="nurse-in-charge"}
+        values: 0x10
+    alert_rule_test:
+      - { alertname: WardwatchRotaGap, eval_time: 9m, exp_alerts: [] }
+      - alertname: WardwatchRotaGapAhead
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: { severity: ticket, ward: 7b, level: nurse-in-charge }
+            exp_annotations:
+              summary: Ward 7b has a gap for a nurse-in-charge within a day. Run wardwatch rota gaps.
+
   - name: a failing destination is reported at once, and once
     interval: 1m
     input_series:

@@ -179,14 +179,17 @@ groups:
           summary: The identity provider is failing {{ $labels.instance }}, so staff may not be able to sign in. See the log.
 
       - alert: WardwatchRotaGapAhead
-        expr: min by (ward, level) (wardwatch_rota_next_gap_seconds) > 0 < 86400
+        expr: |
+          min by (ward, level) (wardwatch_rota_next_gap_seconds) < 86400
+          unless min by (ward, level) (wardwatch_rota_next_gap_seconds{level=~"nurse|doctor"}) == 0
         for: 5m
         labels: { severity: ticket }
         annotations:
           summary: "Ward {{ $labels.ward }} has a gap for a {{ $labels.level }} within a day. Run wardwatch rota gaps."
 
+      # The other two levels are often staffed only by day, and must not wake someone every night.
       - alert: WardwatchRotaGap
-        expr: min by (ward, level) (wardwatch_rota_next_gap_seconds) == 0
+        expr: min by (ward, level) (wardwatch_rota_next_gap_seconds{level=~"nurse|doctor"}) == 0
         for: 5m
         labels: { severity: page }
         annotations:
