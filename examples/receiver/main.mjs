@@ -45,6 +45,7 @@ function show({ event, recipients }) {
     return console.log(`${what}${by?.actorName ? ` (${by.actorName})` : ""}: ${text}`);
   }
   console.log(`PAGE ${text}`);
+  if (recipients.length === 0 || alert.recipientsIncomplete) console.log("  for the ward's own staff");
   for (const person of recipients) {
     const token = randomUUID();
     links.set(token, { event, person, text });

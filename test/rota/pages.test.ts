@@ -36,6 +36,9 @@ test("pages follow the rota through a change, the loss of a replica and an outag
   hospital.advance(MINUTE);
   await enter("shared", "*", Escalation.NURSE);
   await eventually(() => [paged("7b").at(-1), paged("icu").at(-1)]).toEqual(["shared", "shared"]);
+  const isIncomplete = (wardId: string) =>
+    events().findLast(({ alert }) => alert!.wardId === wardId)!.alert!.recipientsIncomplete;
+  expect([isIncomplete("7b"), isIncomplete("icu")]).toEqual([false, true]);
   await enter("second", "7b", Escalation.DOCTOR);
   await a.stop();
   await eventually(() => paged("7b")).toEqual(["first", "shared", "second"]);

@@ -41,7 +41,30 @@ scenarios:
       - { decline: dev, expect: { notifications: [{ level: rapid-response, recipients: rex }] } }
       - { decline: rex, expect: { notifications: [{ no_responder: all-declined }] } }
 
-  - name: There too, a nurse holds nothing, and an acceptance that ends with a shift pages again
+  - name: A decline there goes up one level, since the ward has staff whom no page can name
+    steps:
+      - shifts:
+          - { person: pool, level: nurse, ward: all }
+          - { person: dev, level: doctor, ward: all }
+      - admit: 8a
+      - chart: { temperature: 39.5 }
+      - decline: pool
+        expect: { notifications: [{ level: nurse-in-charge, recipients: none, no_responder: none }] }
+      - { patient: B, admit: 8a }
+      - { patient: B, chart: { potassium: 6.5 } }
+      - patient: B
+        decline: dev
+        expect: { notifications: [{ level: rapid-response, recipients: pool, no_responder: none }] }
+
+  - name: If the top level declines what the doctor has not answered, the page says that they declined
+    steps:
+      - *staff
+      - *admit
+      - chart: { potassium: 6.5 }
+      - { at: "10:05", expect: { notifications: [{ level: rapid-response }] } }
+      - { decline: rex, expect: { notifications: [{ no_responder: all-declined }] } }
+
+  - name: With no rota, a nurse holds nothing, and an acceptance that ends with a shift pages again
     steps:
       - shifts:
           - { person: pool, level: nurse, ward: all, until: "10:01" }

@@ -106,6 +106,7 @@ export function toAlert(alert: Alert, provisional = false): AlertMessage {
     raisedAt: toTimestamp(alert.raisedAt),
     updatedAt: toTimestamp(alert.updatedAt),
     recipients: toRecipients(alert.recipients),
+    recipientsIncomplete: Boolean(alert.recipients?.length) && !alert.hasRota,
     accepted: toAttribution(alert.accepted),
     escalationHeldUntil: toTimestamp(alert.accepted?.holdsUntil),
     declined: alert.declined?.flatMap((decline) => toAttribution(decline) ?? []),

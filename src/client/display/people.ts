@@ -16,7 +16,9 @@ const NO_RESPONDER_WORDS: Record<NoResponder, string | undefined> = {
 };
 
 export function namesOf(recipients: readonly Recipient[]): string {
-  return recipients.map(({ name, personId }) => name || personId).join(", ");
+  const names = recipients.map(({ name, personId }) => name || personId);
+  // A rota may write a name as "Patel, Rina".
+  return names.join(names.some((name) => name.includes(",")) ? "; " : ", ");
 }
 
 export function describeNoResponder({ open, noResponder }: Alert): string | undefined {

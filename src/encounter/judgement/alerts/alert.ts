@@ -121,6 +121,8 @@ export interface Alert {
   /** It is these people's now, by this revision of the rota. A ward that has none may name nobody. */
   readonly recipients?: readonly Recipient[] | undefined;
   readonly rotaRevision?: number | undefined;
+  /** Without this, it is also for the ward's own staff, whom `recipients` cannot name. */
+  readonly hasRota?: true | undefined;
   /** This person has said that they are dealing with it. */
   readonly accepted?: Acceptance | undefined;
   /** These people have held its escalation since it began to wait or last worsened. Each can do so once. */

@@ -79,7 +79,8 @@ function whomToTell(before: Alert, after: Addressing, accepterHasLeft: boolean):
 
 /** A list that has merely become shorter, as when a critical alert eases, is worth no event of its own. */
 function hasChanged(draft: Draft, alert: Alert, address: Addressing): boolean {
-  const { escalation, recipients = [], noResponder } = address;
+  const { escalation, recipients = [], noResponder, hasRota } = address;
+  if (hasRota !== alert.hasRota) return true;
   if (escalation !== alert.escalation || Boolean(noResponder) !== Boolean(alert.noResponder)) return true;
   return (
     recipients.some(({ personId }) => !includesPerson(alert.recipients, personId)) ||

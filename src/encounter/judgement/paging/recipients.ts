@@ -1,4 +1,4 @@
-/** Turns the level that an alert is for into the people on duty. A ward with no rota names only shared staff. */
+/** Turns the level that an alert is for into the people on duty. A ward with no rota names only some of them. */
 
 import type { Rota, Shift } from "../../../rota/rota.js";
 import type { Draft } from "../../draft.js";
@@ -6,7 +6,7 @@ import type { Alert, Recipient } from "../alerts/alert.js";
 import { levelOf, RAPID_RESPONSE, startingLevel } from "./levels.js";
 
 /** These are the fields of an alert that say whom it is for. */
-export type Addressing = Pick<Alert, "escalation" | "recipients" | "noResponder">;
+export type Addressing = Pick<Alert, "escalation" | "recipients" | "noResponder" | "hasRota">;
 
 export interface LevelRange {
   /** The alert's condition calls for this level. */
@@ -50,23 +50,27 @@ export function addressOnWard(rota: Rota, alert: Alert, at: number, range: Level
   const { wardId, escalation } = alert;
   const onDuty = shiftsFor(rota, alert, at).filter(({ level }) => level <= range.highest);
   const available = onDuty.filter((shift) => !hasDeclined(alert, shift));
-  const able = onDuty.filter(({ level }) => level >= range.starting);
-  const allDecline = (shifts: Shift[]): boolean =>
-    shifts.length > 0 && shifts.every((shift) => hasDeclined(alert, shift));
-  // With no rota, an empty level is the ward's own staff, so the alert goes up early only if it is declined.
-  if (!rota.hasRota(wardId, at) && !allDecline(able.filter(({ level }) => level <= escalation))) {
-    const shared = recipientsUpTo(escalation, available);
-    return { escalation, recipients: shared?.length ? shared : undefined, noResponder: undefined };
+  const hasRota = rota.hasRota(wardId, at) || undefined;
+  const anyAt = (level: number, shifts: Shift[]): boolean => shifts.some((shift) => shift.level === level);
+  for (let level = escalation; level <= Math.max(escalation, range.highest); level++) {
+    // With no rota, a level that names nobody has the ward's own staff, so only a decline passes over one.
+    if (!anyAt(level, available) && (hasRota || anyAt(level, onDuty))) continue;
+    const named = recipientsUpTo(level, available);
+    return {
+      escalation: level,
+      recipients: named?.length ? named : undefined,
+      noResponder: undefined,
+      hasRota,
+    };
   }
-  const reached = Math.min(...available.map(({ level }) => level).filter((level) => level >= escalation));
-  if (reached !== Infinity)
-    return { escalation: reached, recipients: recipientsUpTo(reached, available), noResponder: undefined };
 
+  const isDeclined = onDuty.some((shift) => shift.level >= range.starting && hasDeclined(alert, shift));
   return {
     // A warning keeps its level, or a gap in the rota would send every one of them to the doctor's pager.
     escalation: alert.condition === "critical" ? range.highest : escalation,
     recipients: recipientsUpTo(range.highest, rota.onDuty(wardId, "", at)),
-    noResponder: allDecline(able) ? "all-declined" : "nobody-on-duty",
+    noResponder: isDeclined ? "all-declined" : "nobody-on-duty",
+    hasRota,
   };
 }
 
@@ -105,11 +109,11 @@ export function addressOf(draft: Draft, alert: Alert): Addressing {
 /** An alert that calls for nobody stays at its level, and is not the whole ward's if that level is empty. */
 export function quietAddressOf(draft: Draft, alert: Alert): Addressing {
   const { escalation } = alert;
-  const { recipients, noResponder } = addressOf(draft, alert);
-  if (!noResponder) return { escalation, recipients, noResponder };
+  const address = { ...addressOf(draft, alert), escalation };
+  if (!address.noResponder) return address;
   const available = shiftsFor(draft.env.rota, alert, draft.now).filter((shift) => !hasDeclined(alert, shift));
   return {
-    escalation,
+    ...address,
     recipients: mergeRecipients(
       recipientsUpTo(escalation, available),
       otherWardRecipients(draft, alert, escalation),
