@@ -80,7 +80,7 @@ export class Outbox {
   /** Call this on the first outbox of a chain, with every alert event in turn. */
   offer(offer: Offer): void {
     const { event } = offer;
-    const isOwnPage = event.notify && selects(this.receiver.destination, event.alert);
+    const isOwnPage = event.notify && selects(this.receiver.destination, event);
     if (isOwnPage) this.#addPage(offer);
     // A fallback that has been paged hears the news too, even when the news comes as a page for others.
     const news = asNews(event);
@@ -184,7 +184,7 @@ export class Outbox {
       if (!item.isPage || item.isWithFallback) continue;
       item.isWithFallback = true;
       // A fallback that selects the page itself gets it through its own subscription.
-      if (selects(fallback.receiver.destination, event.alert)) continue;
+      if (selects(fallback.receiver.destination, event)) continue;
       for (const { id } of alertsNamedBy(event)) passed.add(id);
       this.receiver.context.telemetry.passedToFallback(this.receiver.destination.name);
       fallback.#addPage(item);

@@ -44,6 +44,7 @@ beforeAll(async () => {
     example: { url: `http://127.0.0.1:${port}/hook`, wards: ["7b"] },
     pager: { wards: ["north", "south"], fallback: "switchboard" },
     switchboard: { fallback_only: true },
+    outreach: { wards: ["east"], min_level: "rapid-response" },
   };
   const deliveryTimings = { tickMs: 20, failingAfterMs: 120_000 };
   hospital = await startPagingHospital(webhooks, destinations, { adminKey: ADMIN_KEY, deliveryTimings });
@@ -96,4 +97,20 @@ test("a page that nobody is on duty for goes to the fallback too, and one that h
   expect(webhooks.tried("switchboard")).toMatchObject([
     { event: { alert: { encounterId: "alone" } }, recipients: [{ personId: "n1", name: "Nia Example" }] },
   ]);
+});
+
+test("a nurse who comes on duty is paged without waking the rapid response team's destination", async () => {
+  await putOnDuty("r1", "Rex Example", "rapid-response", "east");
+  await hospital.report("handed", "east");
+  await putOnDuty("n2", "Ned Example", "nurse", "east");
+  const { client } = hospital;
+  await eventually(async () =>
+    (await client.scoring.listAlerts({ wardIds: ["east"] })).alerts[0]?.recipients.map(
+      ({ personId }) => personId,
+    ),
+  ).toEqual(["r1", "n2"]);
+  await putOnDuty("r2", "Ria Example", "rapid-response", "east");
+  await eventually(() =>
+    webhooks.tried("outreach").map(({ recipients }) => recipients.map(({ personId }) => personId)),
+  ).toEqual([["r1"], ["r2"]]);
 });
