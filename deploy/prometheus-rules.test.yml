@@ -356,13 +356,15 @@ tests:
             exp_annotations:
               summary: The identity provider is failing a, so staff may not be able to sign in. See the log.
 
-  - name: a gap in the rota is a ticket a day ahead, and a page once it has begun
+  - name: a gap in the rota is a ticket a day ahead, and a page once it has begun, unless it is of the nurse in charge
     interval: 1m
     input_series:
       - series: wardwatch_rota_next_gap_seconds{instance="a",ward="7b",level="doctor"}
         values: 604800x9 600-60x10 0x10
       - series: wardwatch_rota_next_gap_seconds{instance="a",ward="7b",level="nurse"}
         values: 604800x31
+      - series: wardwatch_rota_next_gap_seconds{instance="a",ward="7b",level="nurse-in-charge"}
+        values: 604800x9 0x10 604800x10
     alert_rule_test:
       - { alertname: WardwatchRotaGapAhead, eval_time: 9m, exp_alerts: [] }
       - { alertname: WardwatchRotaGap, eval_time: 16m, exp_alerts: [] }
@@ -372,6 +374,9 @@ tests:
           - exp_labels: { severity: ticket, ward: 7b, level: doctor }
             exp_annotations:
               summary: Ward 7b has a gap for a doctor within a day. Run wardwatch rota gaps.
+          - exp_labels: { severity: ticket, ward: 7b, level: nurse-in-charge }
+            exp_annotations:
+              summary: Ward 7b has a gap for a nurse-in-charge within a day. Run wardwatch rota gaps.
       - { alertname: WardwatchRotaGapAhead, eval_time: 26m, exp_alerts: [] }
       - alertname: WardwatchRotaGap
         eval_time: 26m
@@ -379,20 +384,6 @@ tests:
           - exp_labels: { severity: page, ward: 7b, level: doctor }
             exp_annotations:
               summary: Ward 7b has beds with no doctor on duty. Run wardwatch rota gaps.
-
-  - name: a night with no nurse in charge stays a ticket
-    interval: 1m
-    input_series:
-      - series: wardwatch_rota_next_gap_seconds{instance="a",ward="7b",level="nurse-in-charge"}
-        values: 0x10
-    alert_rule_test:
-      - { alertname: WardwatchRotaGap, eval_time: 9m, exp_alerts: [] }
-      - alertname: WardwatchRotaGapAhead
-        eval_time: 9m
-        exp_alerts:
-          - exp_labels: { severity: ticket, ward: 7b, level: nurse-in-charge }
-            exp_annotations:
-              summary: Ward 7b has a gap for a nurse-in-charge within a day. Run wardwatch rota gaps.
 
   - name: a failing destination is reported at once, and once
     interval: 1m
