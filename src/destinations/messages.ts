@@ -62,7 +62,8 @@ export function findSuperseded(events: readonly AlertEvent[]): Set<AlertEvent> {
     if (event.notify && !closed) {
       const named = alertsNamedBy(event);
       if (named.every((alert) => needsNoPage.has(alert.id))) superseded.add(event);
-      for (const alert of named) needsNoPage.add(alert.id);
+      // A page for a change of shift names only the newcomers, so the others still need the one before it.
+      if (event.kind !== "reassigned") for (const alert of named) needsNoPage.add(alert.id);
     } else {
       if (hasLaterEvent.has(id)) superseded.add(event);
       if (endsWait(event)) needsNoPage.add(id);

@@ -20,6 +20,8 @@ test.each([
   ["x!, x acknowledged, x closed", "x closed"],
   ["x!, x acknowledged, x worsened!", "x worsened!"],
   ["x!, x accepted, x recovered", "x!, x recovered"],
+  ["x!, x reassigned!", "x!, x reassigned!"],
+  ["x!, x reassigned!, x escalated!", "x escalated!"],
   ["x+y!, x closed", "x+y!, x closed"],
   ["x+y!, x worsened!", "x+y!, x worsened!"],
   ["x+y!, x closed, y acknowledged", "x closed, y acknowledged"],
