@@ -44,6 +44,8 @@ const ROUNDS: readonly (readonly Part[])[] = [
 const HOLD_MS = [300, 2500] as const;
 /** What has not come by then is left for the checker to miss. */
 const PATIENCE_MS = 30_000;
+/** The last events of the log are given this long to arrive, before the log is read again. */
+const LAST_EVENTS_MS = 500;
 const CANARY_WARD = WARDS[0];
 
 export interface Cast {
@@ -74,7 +76,6 @@ export class Drill {
           deliveries: [],
           refusals: [],
         };
-        this.history.subscriptions.push(subscription);
         this.#pagers.push(new Pager(subscription, cast.replicas, home, signal));
       }
     }
@@ -255,13 +256,14 @@ export class Drill {
       }
     }
     history.stored = await readStored(postgres.primary);
-    // Timers and withdrawals go on after the load, so the history ends at a moment when none is on its way.
+    // Timers go on after the load, so the history ends where the log did when it was read.
     await cameTrue(async () => {
       history.log = await readLog(postgres.primary);
+      await sleep(LAST_EVENTS_MS);
+      history.subscriptions = this.#pagers.map((pager) => pager.recordUpTo(history.log.at(-1)?.cursor ?? ""));
       history.webhookAttempts = [...receivers.attempts];
       return [...gapless(history), ...provisional(history), ...pagesDelivered(history)].length === 0;
     }, PATIENCE_MS);
-    for (const pager of this.#pagers) pager.stopRecording();
     history.openAlerts = await readOpenAlerts(postgres.primary);
     for (const replica of replicas)
       history.mishaps.push(...replica.log().filter((line) => line.includes('"stack"')));

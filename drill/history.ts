@@ -126,7 +126,7 @@ export interface History {
   /** Staff were told that their answer to the alerts of these patients was taken. They answered no others. */
   readonly answered: string[];
   /** Each began before the first request. */
-  readonly subscriptions: Subscription[];
+  subscriptions: Subscription[];
   /** Patients whose every reading was normal. */
   readonly well: string[];
   /** Bugs that a replica logged, and exits that nobody asked for. */

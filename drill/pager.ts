@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Code, ConnectError, type SubscribeAlertsResponse } from "../src/client/index.js";
+import { fromCursor } from "../src/engine/log/cursor.js";
 import type { Subscription } from "./history.js";
 import type { Replica } from "./stage/replica.js";
 
@@ -14,7 +15,6 @@ export class Pager {
   #connection = 0;
   #call = new AbortController();
   #next: number;
-  #recording = true;
 
   constructor(
     readonly subscription: Subscription,
@@ -41,8 +41,15 @@ export class Pager {
     return this.#pagedAt.get(`${isProvisional} ${encounterId}`);
   }
 
-  stopRecording(): void {
-    this.#recording = false;
+  /** Returns what has come so far, without the events that the log gained after this cursor. */
+  recordUpTo(last: string): Subscription {
+    const seqOf = (cursor: string): number => fromCursor(cursor).seq;
+    const { deliveries, refusals } = this.subscription;
+    return {
+      ...this.subscription,
+      deliveries: deliveries.filter(({ cursor }) => cursor === "" || seqOf(cursor) <= seqOf(last)),
+      refusals: [...refusals],
+    };
   }
 
   async #follow(signal: AbortSignal): Promise<void> {
@@ -57,7 +64,7 @@ export class Pager {
           signal: this.#call.signal,
         })) {
           this.replica = replica;
-          if (this.#recording) this.#note(response);
+          this.#note(response);
         }
       } catch (error) {
         const { code } = ConnectError.from(error);
