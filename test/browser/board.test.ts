@@ -212,7 +212,7 @@ test("incomplete, expired and absent scores, and gaps in cover, are put in words
 
   await page.getByRole("link", { name: "1 patient with no ward" }).click();
   await row(page, "f-stray").getByText("No receiver").waitFor();
-  await page.getByText("Nobody is receiving alerts for 1 patient").waitFor();
+  await page.getByText("Alerts are not reaching the usual pager for 1 patient").waitFor();
   await page.setViewportSize({ width: 820, height: 1180 });
   await expectAccessible(page);
   expect(await page.evaluate("document.querySelector('main').scrollWidth")).toBe(820);

@@ -61,7 +61,9 @@ function Gaps({ unreceived }: { unreceived: number }): JSX.Element {
   return (
     <span class="gaps">
       {unreceived > 0 && (
-        <span class="tag gap">Nobody is receiving alerts for {count(unreceived, "patient")}</span>
+        <span class="tag gap">
+          Alerts are not reaching the usual pager for {count(unreceived, "patient")}
+        </span>
       )}
       {unassignedCount.value > 0 && (
         <a class="tag gap" href={linkTo(UNASSIGNED)}>

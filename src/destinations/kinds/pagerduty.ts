@@ -1,6 +1,7 @@
 /** Sends to PagerDuty's Events API v2. */
 import { z } from "zod";
 import { MINUTE_MS } from "../../clinical/time.js";
+import { isHeld } from "../../encounter/judgement/alerts/alert.js";
 import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../http.js";
 import { IncidentPerPage, type IncidentReceiver } from "../incident-per-page.js";
 import { type AlertKind, type AlertMessage, type Outcome, SKIPPED } from "../kind.js";
@@ -42,7 +43,10 @@ function openPagerDuty(url: URL, routingKey: string): IncidentReceiver {
     open: (key, message, signal) => enqueue("trigger", key, signal, payloadOf(message)),
     // A critical alert that has recovered still needs an answer, so its incident goes on paging.
     async update(key, { event: { alert, kind } }, signal) {
-      const isAnswered = answersLastPage(alert, alert.acknowledged) || answersLastPage(alert, alert.accepted);
+      // An acceptance that holds nothing, such as a nurse's of a doctor's alert, must leave the doctor's phone ringing.
+      const isAnswered =
+        answersLastPage(alert, alert.acknowledged) ||
+        (isHeld(alert) && answersLastPage(alert, alert.accepted));
       return isAnswered && kind !== "declined" ? enqueue("acknowledge", key, signal) : SKIPPED;
     },
     // A test page that was resolved at once might ring no phone, so whoever gets it resolves it.

@@ -17,7 +17,8 @@ test("a new replica for every message, each sent twice, pages once for each page
     [alert.news({ acknowledged: BY_DOCTOR }), ["acknowledged"]],
     [alert.page({ acknowledged: undefined }), ["resolved", "triggered"]],
     [alert.news({ condition: undefined }), ["resolved", "triggered"]],
-    [alert.news({ accepted: BY_DOCTOR }), ["resolved", "acknowledged"]],
+    [alert.news({ accepted: BY_DOCTOR }), ["resolved", "triggered"]],
+    [alert.news({ accepted: { ...BY_DOCTOR, holdsUntil: NOW + 1 } }), ["resolved", "acknowledged"]],
     [alert.news(CLOSED), ["resolved", "resolved"]],
   ]) {
     await takeOver().send(message, signal);
