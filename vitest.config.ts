@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-const PURE = "test/{clinical,policy,encounter,formats,simulation}/**/*.test.ts";
+const PURE = "test/{clinical,docs,policy,encounter,formats,simulation}/**/*.test.ts";
 const MOCKING = [
   "test/encounter/{faults,scale}.test.ts",
   "test/access/roles.test.ts",
