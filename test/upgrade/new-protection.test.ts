@@ -90,7 +90,7 @@ describe.skipIf(!findPostgres()).each(["serve", "restore"] as const)(
         revision: 4,
         yaml: OLD_POLICY.replace("  escalation:", `${NEW_LIMITS}  escalation:`).replace(
           "critical: 10m",
-          "critical: 10m, primary_score: 1h, recovered: 1h, repeat: 2h",
+          "critical: 10m, accepted: 10m, primary_score: 1h, recovered: 1h, repeat: 2h, declined: 30m",
         ),
         created: { actor: "wardwatch", reason: `the defaults of release ${RELEASE}` },
       });
