@@ -155,7 +155,7 @@ export async function mostBeds(rig: Rig, quick: boolean): Promise<Figures> {
     return { monitors_max_beds: 0 };
   }
   let most = 5000;
-  for (const beds of quick ? [6000] : [6000, 7000, 8000, 10_000, 12_000]) {
+  for (const beds of quick ? [6000, 8000] : [6000, 7000, 8000, 10_000, 12_000]) {
     if (!(await holds(beds))) break;
     most = beds;
   }
