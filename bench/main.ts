@@ -7,7 +7,7 @@ import { heavyCallers } from "./workloads/heavy-callers.js";
 import { growth, ingest, secured, slowDisk } from "./workloads/ingest.js";
 import { longStay } from "./workloads/long-stay.js";
 import { mllp } from "./workloads/mllp.js";
-import { monitors, mostBeds, soak, ungathered } from "./workloads/monitors.js";
+import { manyMonitors, monitors, mostBeds, soak, ungathered } from "./workloads/monitors.js";
 import { board, fanOut } from "./workloads/readers.js";
 import { DEFAULT_REPLAY_FILE, replay, replayMemory } from "./workloads/replay.js";
 import { report } from "./workloads/report.js";
@@ -29,6 +29,7 @@ const HEADLINE: Record<string, Workload> = {
 
 const FURTHER: Record<string, Workload> = {
   "two-replicas": twoReplicas,
+  "many-monitors": manyMonitors,
   "slow-disk": slowDisk,
   secured,
   "own-scores": ownScores,

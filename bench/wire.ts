@@ -61,15 +61,21 @@ export class Connection {
     onEnd: (failure: Error | undefined) => void,
   ): ClientHttp2Stream {
     const stream = this.#session.request({ ...this.#headers, ":path": `/wardwatch.v1.${method}` });
-    let pending: Buffer | undefined;
+    let pending: Buffer[] = [];
+    let missingBytes = 0;
     stream.on("data", (chunk: Buffer) => {
-      let bytes = pending ? Buffer.concat([pending, chunk]) : chunk;
+      pending.push(chunk);
+      missingBytes -= chunk.length;
+      // Joining at every chunk would make so much garbage that the generator's pauses were timed as the service's.
+      if (missingBytes > 0) return;
+      let bytes = pending.length > 1 ? Buffer.concat(pending) : chunk;
       while (bytes.length >= PREFIX_BYTES && bytes.length >= PREFIX_BYTES + bytes.readUInt32BE(1)) {
         const end = PREFIX_BYTES + bytes.readUInt32BE(1);
         onMessage(bytes.subarray(PREFIX_BYTES, end));
         bytes = bytes.subarray(end);
       }
-      pending = bytes.length > 0 ? bytes : undefined;
+      pending = bytes.length > 0 ? [bytes] : [];
+      missingBytes = PREFIX_BYTES + (bytes.length < PREFIX_BYTES ? 0 : bytes.readUInt32BE(1)) - bytes.length;
     });
     const onStatus = (headers: Record<string, unknown>): void => {
       const status = headers["grpc-status"];

@@ -120,7 +120,7 @@ async function costOf(hospital: Hospital, seconds: number, name: string): Promis
   const after = await stage.cpuSeconds(service);
   const cores = (part: keyof typeof before): number =>
     (after[part] - before[part]) / ((performance.now() - start) / 1000);
-  if (!keptUp) throw new Error("the service fell behind 500 beds");
+  if (!keptUp) throw new Error("the service fell behind its monitors");
   const figures = {
     [`${name}_cores`]: cores("service") + cores("postgres") + cores("redis"),
     [`${name}_p99_ms`]: p99Ms,
@@ -141,6 +141,11 @@ export function ungathered(rig: Rig): Promise<Figures> {
 }
 
 /** Starts at 5,000 beds, and steps up while they are held, or down until they are. */
+/** Beside the cost of 500 beds, this gives the cost of each further one. */
+export function manyMonitors(rig: Rig): Promise<Figures> {
+  return withHospital(rig, 4000, (hospital) => costOf(hospital, 60, "monitors_4000"));
+}
+
 export async function mostBeds(rig: Rig, quick: boolean): Promise<Figures> {
   const holds = (beds: number): Promise<boolean> =>
     withHospital(rig, beds, async (hospital) => {
