@@ -85,8 +85,13 @@ export function entryOf(state: EncounterState, { now, policy, reachesNobody }: E
 /** Differs whenever an entry looks different with no commit to say so: by time alone, or as subscribers come and go. */
 export function appearanceOf(entry: BoardEntry): string {
   const { record, scores } = entry;
+  let scored = "";
+  for (const { total, parts } of scores.all) {
+    scored += `;${total}`;
+    for (const { status, points } of parts) scored += `,${status}${points}`;
+  }
   return [
-    scores.all.map(({ total, parts }) => [total, parts.map(({ status, points }) => `${status}${points}`)]),
+    scored,
     entry.signals.map(({ ready }) => ready),
     (record.pausedUntil ?? -Infinity) > scores.at,
     otherWardOf(record, scores.at),

@@ -45,7 +45,7 @@ function optionsOf(flags: ServeFlags, { databaseUrl, redisUrl }: ServerUrls, log
 export async function serve(flags: ServeFlags): Promise<void> {
   const destinations = await readDestinationsFile(flags.destinations);
   // On a machine with memory to spare, V8 would let the heap reach four times what is live before collecting it.
-  setFlagsFromString("--heap-growing-percent=60");
+  setFlagsFromString("--heap-growing-percent=30");
   // After a bulk load, in which scores outlive a commit, V8 would put those of every later read in the old generation.
   setFlagsFromString("--no-allocation-site-pretenuring");
   const log = pino({
