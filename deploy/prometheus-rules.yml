@@ -1,5 +1,6 @@
 # Alerting rules for the people who run Wardwatch. They expect every replica under the scrape job "wardwatch".
 # "page" means that wards are missing alerts now; "ticket" can wait for the morning.
+# docs/runbook.md says what each rule means, and what to do.
 groups:
   - name: wardwatch
     rules:

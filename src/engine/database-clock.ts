@@ -1,4 +1,4 @@
-/** One clock rules, PostgreSQL's. docs/failures.md says what follows for each way in which a clock can be wrong. */
+/** One clock rules, PostgreSQL's. docs/clocks.md says what follows for each way in which a clock can be wrong. */
 
 import type { Logger } from "pino";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../clinical/time.js";

@@ -1,4 +1,4 @@
-/** Chooses which of a patient's stays gets an item that names only the patient. docs/access.md states the rules. */
+/** Chooses which of a patient's stays gets an item that names only the patient. See docs/ward-limits.md. */
 
 import {
   compareIdentifiers,

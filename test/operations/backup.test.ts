@@ -22,7 +22,7 @@ type Env = Record<string, string>;
 
 const ADMIN_KEY = "k".repeat(32);
 const PASSWORD = "p@ss:w/rd'1";
-const DOCS = readFileSync(new URL("../../docs/operations.md", import.meta.url), "utf8");
+const DOCS = readFileSync(new URL("../../docs/backup.md", import.meta.url), "utf8");
 
 /** Runs a line of the docs as a process, with its file in `folder`. */
 async function runDocumented(line: string, folder: string, env: Env) {

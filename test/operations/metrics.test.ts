@@ -210,7 +210,7 @@ describe("the alerting rules", () => {
     expect(selectors.length).toBeGreaterThan(10);
     for (const [, name, label] of selectors)
       expect(text).toMatch(new RegExp(`^${name}${label ? `\\{.*${label}` : "[ {]"}`, "m"));
-    const docs = readFileSync(pathOf("docs/operations.md"), "utf8");
+    const docs = readFileSync(pathOf("docs/metrics.md"), "utf8");
     for (const [, name] of text.matchAll(/^# TYPE wardwatch_(\w+)/gm)) expect(docs).toContain(`\`${name}\``);
   });
 
