@@ -246,7 +246,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: ticket }
             exp_annotations:
-              summary: A bug kept a patient from being scored. See the log.
+              summary: A patient's scores may be wrong or missing. Their technical alert says why.
 
   - name: a clock that is out in either direction is reported
     interval: 1m
@@ -328,7 +328,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: page }
             exp_annotations:
-              summary: HL7 senders keep being told to try again, so their results are waiting. See the log.
+              summary: HL7 senders keep being told to try again, so their results are waiting. Their acknowledgements say why.
       - alertname: WardwatchMllpMessagesRefused
         eval_time: 60m
         exp_alerts:

@@ -114,7 +114,7 @@ groups:
         expr: sum(increase(wardwatch_alerts_raised_total{family="technical"}[15m])) > 0
         labels: { severity: ticket }
         annotations:
-          summary: A bug kept a patient from being scored. See the log.
+          summary: A patient's scores may be wrong or missing. Their technical alert says why.
 
       - alert: WardwatchClockSkewed
         expr: abs(wardwatch_clock_skew_seconds) > 5
@@ -154,7 +154,7 @@ groups:
         for: 10m
         labels: { severity: page }
         annotations:
-          summary: HL7 senders keep being told to try again, so their results are waiting. See the log.
+          summary: HL7 senders keep being told to try again, so their results are waiting. Their acknowledgements say why.
 
       - alert: WardwatchMllpMessagesRefused
         expr: >-

@@ -214,6 +214,11 @@ describe("the alerting rules", () => {
     for (const [, name] of text.matchAll(/^# TYPE wardwatch_(\w+)/gm)) expect(docs).toContain(`\`${name}\``);
   });
 
+  test("each have an entry in the runbook", () => {
+    const entries = readFileSync(pathOf("docs/runbook.md"), "utf8").match(/(?<=^### )Wardwatch\w+$/gm);
+    expect(entries?.sort()).toEqual(rules.map(({ alert }) => alert).sort());
+  });
+
   test("each have a case that fires", () => {
     const cases: { alert_rule_test: { alertname: string; exp_alerts: unknown[] }[] }[] = parse(
       readFileSync(RULE_TESTS, "utf8"),
