@@ -28,7 +28,7 @@ export interface AlertProgress {
   readonly settings: string;
   /** A page that named the alert may have arrived, and its closing has not. */
   told: boolean;
-  /** The last page that named it was refused, and nobody has answered the alert since. */
+  /** The last page that named it was refused, so a replica that takes over must see that the fallback has had it. */
   refused: boolean;
   pagedVersions: readonly number[];
   /** These are the alert's versions in the last page, and in the last message of any sort, that was settled. */

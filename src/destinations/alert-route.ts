@@ -159,11 +159,8 @@ export class AlertRoute implements Route {
   #cover(outbox: Outbox): SubscriptionScope | undefined {
     const { scope } = this.receiver.destination;
     if (scope === undefined || this.receiver.failing) return undefined;
-    const missed = outbox.missedAlertIds();
-    if (missed.size === 0) return scope;
-    const missedAlertIds = this.parts.source.eventLog
-      .openAlerts()
-      .flatMap(({ id }) => (missed.has(id) ? id : []));
+    const missedAlertIds = outbox.missedAlertIds(() => this.parts.source.eventLog.openAlerts());
+    if (missedAlertIds.length === 0) return scope;
     return missedAlertIds.length > MAX_MISSED_ALERTS ? undefined : { ...scope, missedAlertIds };
   }
 }

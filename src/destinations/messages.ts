@@ -45,7 +45,7 @@ export function patientKeyOf({ encounterId, wardId }: Pick<AlertEvent, "encounte
 }
 
 /** After this news, the receiver's people need no longer be paged for the alert. */
-export function endsWait({ kind, alert }: AlertEvent): boolean {
+function endsWait({ kind, alert }: AlertEvent): boolean {
   return alert.closed !== undefined || kind === "acknowledged" || kind === "transferred";
 }
 

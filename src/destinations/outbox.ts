@@ -1,5 +1,6 @@
 import { DAY_MS } from "../clinical/time.js";
 import type { AlertProgress, PageDelivery } from "../delivery/destination-store.js";
+import { reasonToPage } from "../delivery/snapshot-pages.js";
 import type { AlertEvent } from "../encounter/changes.js";
 import type { Alert } from "../encounter/judgement/alerts/alert.js";
 import type { Clock } from "../engine/context.js";
@@ -93,12 +94,17 @@ export class Outbox {
     for (const items of this.#queues.byPatient()) if (this.#isStuck(items)) this.#passOn(items);
   }
 
-  /** Returns the alerts whose pages the receiver has refused, or has not taken in time. */
-  missedAlertIds(): Set<string> {
+  /** Returns the open alerts whose pages the receiver has not taken in time, or has refused and nobody has answered. */
+  missedAlertIds(readOpenAlerts: () => readonly Alert[]): string[] {
     const stuck = this.#queues.byPatient().flatMap((items) => (this.#isStuck(items) ? items : []));
     const pages = stuck.filter(({ isPage }) => isPage).flatMap(({ event }) => alertsNamedBy(event));
-    const refused = this.progress.all().filter(({ refused }) => refused);
-    return new Set([...pages.map(({ id }) => id), ...refused.map(({ alertId }) => alertId)]);
+    const stuckIds = new Set(pages.map(({ id }) => id));
+    if (stuckIds.size === 0 && !this.progress.all().some(({ refused }) => refused)) return [];
+    return readOpenAlerts()
+      .filter(
+        (alert) => stuckIds.has(alert.id) || (this.progress.of(alert.id)?.refused && reasonToPage(alert)),
+      )
+      .map(({ id }) => id);
   }
 
   /** Sends the open alerts again, if the receiver is of a kind that forgets them and that is due. */

@@ -1,7 +1,7 @@
 import type { AlertProgress } from "../delivery/destination-store.js";
 import type { AlertEvent } from "../encounter/changes.js";
 import type { AlertDestination } from "./destination.js";
-import { alertsNamedBy, endsWait } from "./messages.js";
+import { alertsNamedBy } from "./messages.js";
 
 /** An alert that nobody answers pages without end, so only its latest pages are remembered. */
 const MAX_PAGED_VERSIONS = 50;
@@ -67,14 +67,12 @@ export class Progress {
     if (event.notify) {
       for (const { id, version } of alertsNamedBy(event))
         this.#update(id, { settledPage: version, settledVersion: version, refused, closedSeq: undefined });
-    } else if (this.#byAlert.has(id))
-      this.#update(id, { settledVersion: version, ...(endsWait(event) && { refused: false }) });
+    } else if (this.#byAlert.has(id)) this.#update(id, { settledVersion: version });
     if (closed) this.noteEnded(id, seq);
   }
 
   noteEnded(alertId: string, closedSeq: number): void {
-    if (this.#byAlert.has(alertId))
-      this.#update(alertId, { told: false, refused: false, pagedVersions: [], closedSeq });
+    if (this.#byAlert.has(alertId)) this.#update(alertId, { told: false, pagedVersions: [], closedSeq });
   }
 
   /** Returns copies of what has changed, and a function to call if they could not be saved. */

@@ -47,6 +47,27 @@ test("another replica takes over, repeats only what was not taken, and under the
   expect([ids.length > 1, new Set(ids).size]).toEqual([true, 1]);
 });
 
+test("a refused page reaches the fallback after a takeover, though it has been answered meanwhile", async () => {
+  const { webhooks, deliverer, report, acknowledge, isIdle } = await open();
+  const settings = { pager: { fallback: "spare" }, spare: { fallback_only: true } };
+  const first = await deliverer(settings);
+  await isIdle("pager");
+  // The first attempt may have arrived, so the receiver is also told of the answer.
+  const statuses = [500, 422];
+  webhooks.answer("pager", () => statuses.shift() ?? 204);
+  webhooks.answer("spare", 500);
+  await report("refused", "north");
+  await eventually(() => webhooks.tried("spare").length).toBeGreaterThan(0);
+  await acknowledge("refused");
+  await eventually(() => webhooks.tried("pager").map(summaryOf)).toContain("refused acknowledged");
+  await isIdle("pager");
+  await first.stop();
+
+  webhooks.answer("spare", 204);
+  await deliverer(settings);
+  await eventually(() => webhooks.took("spare")).toEqual(["refused raised!", "refused acknowledged"]);
+});
+
 test.each(["the receiver", "every replica", "every replica, and the log has lost the cursor"])(
   "after an hour without %s, the receiver gets what still matters, and the closing of what it had",
   async (away) => {
