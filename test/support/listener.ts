@@ -1,8 +1,10 @@
 import { ConnectError } from "@connectrpc/connect";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import type { SubscribeAlertsResponse, WardwatchClient } from "../../src/client/index.js";
 
 type Request = Parameters<WardwatchClient["scoring"]["subscribeAlerts"]>[0];
+
+const WAITING = { timeout: 20_000, interval: 10 };
 
 /** Collects one SubscribeAlerts stream as it comes, with no retries. Resolves on its first message, or its failure. */
 export async function listenTo(client: WardwatchClient, request: Request = {}) {
@@ -27,10 +29,11 @@ export async function listenTo(client: WardwatchClient, request: Request = {}) {
       listener.error = ConnectError.from(error);
     }
   })();
-  await eventually(() => messages.length > 0 || listener.error !== undefined).toBe(true);
+  // The global `expect.poll` fails in concurrent tests, once any of them has ended.
+  await vi.waitUntil(() => messages.length > 0 || listener.error !== undefined, WAITING);
   return listener;
 }
 
 export function eventually<Value>(read: () => Value | Promise<Value>) {
-  return expect.poll(read, { timeout: 20_000, interval: 10 });
+  return expect.poll(read, WAITING);
 }
