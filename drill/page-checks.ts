@@ -58,8 +58,11 @@ export function* sameId({ webhookAttempts }: History): Iterable<string> {
 
 /** A repeat may come at any time, so only the first time that each page was taken or refused counts. */
 export function* pagesInOrder({ log, webhookAttempts }: History): Iterable<string> {
+  // A takeover can make a new page for an alert that waits. That has no place in the log, whatever its version.
   const placeInLog = new Map(
-    log.flatMap(({ alert }, place) => (alert ? [[keyOf(alert), place] as const] : [])),
+    log.flatMap(({ alert, pagedAt }, place) =>
+      alert && pagedAt !== undefined ? [[keyOf(alert), place] as const] : [],
+    ),
   );
   const settled = new Set<string>();
   const reached = new Map<string, number>();
