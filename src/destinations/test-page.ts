@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { AlertEvent } from "../encounter/changes.js";
-import type { Alert } from "../encounter/judgement/alerts/alert.js";
+import { criticalWardAlert } from "../encounter/judgement/alerts/ward-alert.js";
 import type { AlertDestination } from "./destination.js";
 import type { AlertMessage } from "./kind.js";
 import { alertMessageId } from "./messages.js";
@@ -12,33 +12,18 @@ export function testMessages(
   now: number,
 ): { page: AlertMessage; closing: AlertMessage } {
   const wardId = scope?.wardIds?.[0] ?? "test";
-  const alert: Alert = {
-    id: `test-${randomUUID()}`,
-    ordinal: 0,
-    version: 1,
-    encounterId: "",
-    patientId: "",
-    wardId,
-    bed: "",
-    rule: "test",
-    severity: "critical",
-    everCritical: true,
-    condition: "critical",
-    message: `Test page from Wardwatch, sent by ${actor}. No patient needs help.`,
-    evidence: { readings: [] },
-    policyRevision: 0,
-    late: false,
-    fromMonitor: false,
-    onsetAt: now,
-    raisedAt: now,
-    updatedAt: now,
-    worst: { measure: 0, flags: [] },
-    worsenedVersion: 1,
-    notifiedAt: now,
-    waitingSince: now,
-    escalation: scope?.minLevel ?? 0,
-    escalatedAt: now,
-  };
+  const alert = criticalWardAlert(
+    {
+      id: `test-${randomUUID()}`,
+      wardId,
+      rule: "test",
+      message: `Test page from Wardwatch, sent by ${actor}. No patient needs help.`,
+      policyRevision: 0,
+      onsetAt: now,
+      escalation: scope?.minLevel ?? 0,
+    },
+    now,
+  );
   const closed = { how: "ended", actor, at: now, reason: "the test is over", rememberUntil: now } as const;
   const toMessage = (change: Pick<AlertEvent, "kind" | "notify" | "reason" | "alert">): AlertMessage => {
     const event: AlertEvent = { type: "alert", encounterId: "", wardId, at: now, ...change };

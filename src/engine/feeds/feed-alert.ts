@@ -3,6 +3,7 @@ import { describeDuration } from "../../clinical/time.js";
 import type { AlertEvent } from "../../encounter/changes.js";
 import { type Attribution, SERVICE_ACTOR } from "../../encounter/encounter-record.js";
 import type { Alert } from "../../encounter/judgement/alerts/alert.js";
+import { criticalWardAlert } from "../../encounter/judgement/alerts/ward-alert.js";
 import { DOCTOR } from "../../encounter/judgement/paging/levels.js";
 import { addressOnWard, includesPerson } from "../../encounter/judgement/paging/recipients.js";
 import { FEED_SILENT } from "../../policy/rules.js";
@@ -29,34 +30,19 @@ export function silentSourceOf({ rule }: Alert): string {
 
 export function raised(id: string, feed: SilentFeed, wardId: string, rota: Rota, now: number): AlertEvent {
   const { source, since, expectWithinMs, policyRevision } = feed;
-  const unaddressed: Alert = {
-    id,
-    ordinal: 0,
-    version: 1,
-    encounterId: "",
-    patientId: "",
-    wardId,
-    bed: "",
-    rule: `${FEED_SILENT}:${source}`,
-    // The silence may hide a critical result, so a pager that takes only critical alerts must hear of it.
-    severity: "critical",
-    everCritical: true,
-    condition: "critical",
-    message: `Nothing from ${source} for ${describeDuration(expectWithinMs)}: scores and alerts may be out of date, so check its results another way`,
-    evidence: { readings: [] },
-    policyRevision,
-    late: false,
-    fromMonitor: false,
-    onsetAt: since,
-    raisedAt: now,
-    updatedAt: now,
-    worst: { measure: 0, flags: [] },
-    worsenedVersion: 1,
-    notifiedAt: now,
-    waitingSince: now,
-    escalation: 0,
-    escalatedAt: now,
-  };
+  // The silence may hide a critical result, so a pager that takes only critical alerts must hear of it.
+  const unaddressed = criticalWardAlert(
+    {
+      id,
+      wardId,
+      rule: `${FEED_SILENT}:${source}`,
+      message: `Nothing from ${source} for ${describeDuration(expectWithinMs)}: scores and alerts may be out of date, so check its results another way`,
+      policyRevision,
+      onsetAt: since,
+      escalation: 0,
+    },
+    now,
+  );
   const alert = {
     ...unaddressed,
     ...addressOnWard(rota, unaddressed, now, LEVELS),
