@@ -1,4 +1,4 @@
-import { computed, signal } from "@preact/signals";
+import { computed, type ReadonlySignal, signal } from "@preact/signals";
 
 const VIEW_KEY = "wardwatch.view";
 
@@ -19,14 +19,46 @@ addEventListener("hashchange", () => {
   hash.value = location.hash;
 });
 
-const parameter = (name: string): string => new URLSearchParams(hash.value.slice(1)).get(name) ?? "";
+const parameters = computed(() => new URLSearchParams(hash.value.slice(1)));
+
+/** Follows one parameter of the address. It is "" while the address lacks it. */
+export function parameter(name: string): ReadonlySignal<string> {
+  return computed(() => parameters.value.get(name) ?? "");
+}
 
 /** The ward on show, or "" for all that the caller may see. */
-export const wardId = computed(() => parameter("ward"));
+export const wardId = parameter("ward");
 /** The encounter whose page is open, or "" on the board. */
-export const patientId = computed(() => parameter("patient"));
+export const patientId = parameter("patient");
+/** A screen other than the board, such as "hospital" or "handover", or "". */
+export const view = parameter("view");
+/** The screen hangs where visitors can read it. A bare `wall` counts, as people type it. */
+export const isWall = computed(() => parameters.value.has("wall"));
 
-export function linkTo(ward: string, patient = ""): string {
-  const given = Object.entries({ ward, patient }).filter(([, value]) => value !== "");
-  return `#${new URLSearchParams(given)}`;
+/** New values for some parameters. "" takes one out of the address. */
+export type Changes = Readonly<Record<string, string>>;
+
+/** Links to the present address with these changes. */
+export function linkWith(changes: Changes): string {
+  const next = new URLSearchParams(parameters.value);
+  for (const [name, value] of Object.entries(changes)) {
+    if (value === "") next.delete(name);
+    else next.set(name, value);
+  }
+  return `#${next}`;
+}
+
+/**
+ * Links to a ward's board, or to a patient's page, with any further changes. Wall mode and the order are kept.
+ * A filter is kept only within its ward, so that another ward never opens with patients hidden.
+ */
+export function linkTo(ward: string, patient = "", changes: Changes = {}): string {
+  const kept = ["wall", "sort", ...(ward === wardId.value ? ["filter"] : [])];
+  const dropped = [...parameters.value.keys()].filter((name) => !kept.includes(name));
+  return linkWith({ ...Object.fromEntries(dropped.map((name) => [name, ""])), ward, patient, ...changes });
+}
+
+/** Goes to the present address with these changes. Back undoes it. */
+export function setParameters(changes: Changes): void {
+  location.assign(linkWith(changes));
 }

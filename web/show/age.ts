@@ -18,6 +18,12 @@ export function childAge(birthDate: string, nowMs: number): string | undefined {
   return count(Math.max(0, Math.floor((nowMs - Date.parse(birthDate)) / DAY_MS)), "day");
 }
 
+/** Anyone's age, or that it is unknown. */
+export function describeAge(birthDate: string | undefined, nowMs: number): string {
+  if (!birthDate) return AGE_UNKNOWN;
+  return childAge(birthDate, nowMs) ?? count(ageAt(birthDate, nowMs), "year");
+}
+
 /** The recorded facts that give a patient a score other than an adult's. */
 export function ageAndPregnancy({ birthDate, pregnant, gaveBirthOn }: Encounter, nowMs: number): string[] {
   const facts = [

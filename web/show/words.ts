@@ -4,6 +4,7 @@ import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { Risk } from "../../gen/ts/wardwatch/v1/scores_pb.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../src/clinical/time.js";
 import { scoreDefinition } from "../live/definitions.js";
+import { isWall } from "../live/route.js";
 import { codeLabel } from "./inputs.js";
 
 export const RISK_WORDS: Record<Risk, string> = {
@@ -27,11 +28,17 @@ export const capitalise = (text: string): string => text.charAt(0).toUpperCase()
 
 export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
-export function patientName({ encounter, encounterId }: BoardEntry): string {
+/** The hospital's number for the patient, or else for the stay. */
+export function patientNumber({ encounter, encounterId }: BoardEntry): string {
   return encounter?.patientId || encounterId;
 }
 
-/** Enough to be sure of the patient before acting. */
+/** What to call the patient: their name, or their number if they have none or the screen is on a wall. */
+export function patientName(entry: BoardEntry): string {
+  return (!isWall.value && entry.encounter?.patientName) || patientNumber(entry);
+}
+
+/** Short enough for a label. Before an action, use `describePatient`. */
 export function bedAndName(entry: BoardEntry): string {
   return entry.encounter?.bed ? `Bed ${entry.encounter.bed}, ${patientName(entry)}` : patientName(entry);
 }
