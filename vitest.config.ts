@@ -33,7 +33,14 @@ export default defineConfig({
         },
       },
       { test: { ...servers, name: "mocking", include: MOCKING } },
-      { test: { ...servers, name: "browser", include: [BROWSER] } },
+      {
+        test: {
+          ...servers,
+          globalSetup: [servers.globalSetup, "test/browser/global-setup.ts"],
+          name: "browser",
+          include: [BROWSER],
+        },
+      },
       { test: { ...servers, name: "drill", include: [DRILL], testTimeout: 600_000 } },
     ],
   },

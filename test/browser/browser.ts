@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import axe from "axe-core";
@@ -5,6 +6,13 @@ import { type Browser, type BrowserContextOptions, chromium, type Page } from "p
 import { expect, onTestFinished } from "vitest";
 
 const WAIT_MS = 60_000;
+
+/** The screens that a ward has, as options for a new page. */
+export const SIZES = {
+  phone: { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true },
+  tablet: { viewport: { width: 820, height: 1180 }, hasTouch: true, isMobile: true },
+  wall: { viewport: { width: 1920, height: 1080 } },
+} satisfies Record<string, BrowserContextOptions>;
 
 function chromiumPath() {
   const folders = (process.env.PATH ?? "").split(delimiter);
@@ -61,6 +69,30 @@ export async function expectAccessible(page: Page) {
     );
     expect(findings).toEqual([]);
   }
+}
+
+/**
+ * The page's next call of this RPC, such as "Ingest", reaches the service, but the page never hears the reply.
+ * The test fails if no such call is made, or if the service refuses it.
+ */
+export async function loseReply(page: Page, rpcName: string) {
+  let status: number | undefined;
+  await page.route(
+    `**/wardwatch.v1.*/${rpcName}`,
+    async (route) => {
+      status = (await route.fetch()).status();
+      await route.abort("connectionreset");
+    },
+    { times: 1 },
+  );
+  onTestFinished(() => expect(status, `the status of the lost reply to ${rpcName}`).toBe(200));
+}
+
+/** Prints on A4, unless the page's style says otherwise, and gives each sheet's text as it is laid out. */
+export async function pdfText(page: Page, options: Parameters<Page["pdf"]>[0] = {}) {
+  const input = await page.pdf({ format: "A4", preferCSSPageSize: true, ...options });
+  const text = execFileSync("pdftotext", ["-layout", "-", "-"], { input, encoding: "utf8" });
+  return text.split("\f").slice(0, -1);
 }
 
 export const row = (page: Page, name: string) =>
