@@ -1,6 +1,8 @@
 /** These interfaces say what the board needs of PostgreSQL and of Redis. */
+import type { EncounterRecord } from "../encounter/encounter-record.js";
 import type { Position } from "../engine/store.js";
 import type { BoardIndex, BoardRow } from "./indexes.js";
+import type { Candidate } from "./search-match.js";
 import type { BoardQuery, Ranking } from "./sort-key.js";
 
 /** These are rows as they were at exactly `head`. */
@@ -24,6 +26,19 @@ export interface BoardStore {
   /** Returns the ward of each of these encounters that is on the board. */
   readWards(ids: readonly string[]): Promise<Map<string, string>>;
   countUnassigned(): Promise<number>;
+}
+
+export interface WardStore {
+  /** Returns those of these wards, or of all wards, that have someone on the board. */
+  readOccupied(wardIds: readonly string[] | undefined): Promise<string[]>;
+  /** Returns the wards that any patient has left. It may return others that have had a patient too. */
+  readPast(): Promise<string[]>;
+}
+
+export interface SearchStore {
+  /** Returns the stays of those wards, or of every ward, that are on the board or ended at or after that time. */
+  readCandidates(wardIds: readonly string[] | undefined, dischargedSince: number): Promise<Candidate[]>;
+  readRecords(ids: readonly string[]): Promise<EncounterRecord[]>;
 }
 
 /**

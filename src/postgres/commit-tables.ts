@@ -77,6 +77,7 @@ export const ENCOUNTERS: Part<EncounterWrite> = {
     policy_revision: ["integer", ({ record }) => record.policyRevision],
     rota_revision: ["integer", ({ record }) => record.rotaRevision],
     patient_id: ["text", ({ record }) => record.patientId || undefined],
+    patient_name: ["text", ({ record }) => record.patientName],
     ward_id: ["text", ({ record }) => record.wardId],
     on_board: ["boolean", ({ record }) => isOnBoard(record)],
     bed: ["text", ({ record }) => record.bed],
@@ -98,7 +99,7 @@ export const ENCOUNTERS: Part<EncounterWrite> = {
     ORDER BY r.id COLLATE "C"
     ON CONFLICT (id) DO UPDATE SET
       stamp = excluded.stamp, expected_stamp = excluded.expected_stamp, policy_revision = excluded.policy_revision,
-      rota_revision = excluded.rota_revision,
+      rota_revision = excluded.rota_revision, patient_name = excluded.patient_name,
       patient_id = excluded.patient_id, ward_id = excluded.ward_id, on_board = excluded.on_board, record = excluded.record,
       bed = excluded.bed, discharged_at = excluded.discharged_at, decided_at = excluded.decided_at,
       set_period_from = excluded.set_period_from, set_due_at = excluded.set_due_at, set_interval_ms = excluded.set_interval_ms,

@@ -4,9 +4,13 @@ import { serveApi } from "../api/access/serve-api.js";
 import { signInRoutes } from "../api/access/sign-in/routes.js";
 import { allRpcs } from "../api/handlers/all.js";
 import { reportRpcs } from "../api/handlers/reports.js";
+import { searchRpcs } from "../api/handlers/search.js";
+import { wardRpcs } from "../api/handlers/wards.js";
 import { healthRoutes } from "../api/health-routes.js";
 import { Tls } from "../api/transport/tls.js";
 import { webRoutes } from "../api/web-routes.js";
+import { PatientSearch } from "../board/patient-search.js";
+import { Wards } from "../board/wards.js";
 import { MINUTE_MS } from "../clinical/time.js";
 import { HEARTBEAT_MS } from "../delivery/alert-stream.js";
 import { Availability } from "../engine/availability.js";
@@ -22,7 +26,9 @@ import { PostgresHosts } from "../postgres/connect.js";
 import { readDatabaseId } from "../postgres/database-id.js";
 import { PostgresKeys } from "../postgres/keys.js";
 import { ReportBackfill } from "../postgres/report/backfill.js";
+import { PostgresSearch } from "../postgres/search.js";
 import { openPostgres } from "../postgres/stores.js";
+import { PostgresWards } from "../postgres/wards.js";
 import { DEFAULT_REDIS_PREFIX, RedisCache } from "../redis/cache.js";
 import { Reports } from "../report/reports.js";
 import { startBoardAndDelivery } from "./board-and-delivery.js";
@@ -131,6 +137,8 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       clock: realClock,
       rpcs: [
         ...allRpcs(engine, history),
+        ...wardRpcs(new Wards(engine, new PostgresWards(database), keys, options.roleMap?.wardIds ?? [])),
+        ...searchRpcs(engine, new PatientSearch(engine, new PostgresSearch(database, decoder), history)),
         ...reportRpcs(new Reports(postgres.reports), clock),
         ...boardAndDelivery.rpcs,
         ...destinations.rpcs,

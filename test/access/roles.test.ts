@@ -276,6 +276,17 @@ const RPCS: Record<string, Row> = {
     call: async (c, s) =>
       (await c.encounters.listEncounters({ patientId: s.encounterId })).encounters.length > 0,
   },
+  SearchEncounters: {
+    roles: READ,
+    elsewhere: "hidden",
+    call: async (c, s) =>
+      (await c.encounters.searchEncounters({ query: s.encounterId })).encounters.length > 0,
+  },
+  ListWards: {
+    roles: READ,
+    elsewhere: "hidden",
+    call: async (c) => (await c.encounters.listWards({})).wards.some(({ wardId }) => wardId === WARD),
+  },
   ListDestinations: { roles: READ, allWards: true, call: (c) => c.destinations.listDestinations({}) },
   TestDestination: {
     roles: ADMIN,

@@ -23,6 +23,11 @@ export class RoleMap {
     readonly groups: ReadonlyMap<string, GroupRule>,
   ) {}
 
+  /** These are the wards that its groups name. */
+  get wardIds(): string[] {
+    return [...this.groups.values()].flatMap(({ wards = [] }) => wards);
+  }
+
   /** Tells whether there is no need to ask the provider for more. */
   isAnsweredBy(claims: Claims): boolean {
     const { id, name, groups, wards = id } = this.claims;

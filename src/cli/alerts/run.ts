@@ -10,6 +10,7 @@ import { paged, withClient } from "../connection.js";
 import { CommandError, EXIT } from "../errors.js";
 import type { PeriodFlags, ReasonFlags, ServiceFlags } from "../flags.js";
 import { printRow, printRows } from "../output.js";
+import { describeUnknownWards } from "../wards.js";
 import { ALERTS, ALERTS_WITH_SILENT } from "./view.js";
 
 interface ListFlags extends ServiceFlags, PeriodFlags {
@@ -29,17 +30,19 @@ export function listAlerts(encounterId: string | undefined, flags: ListFlags): P
     includeClosed: flags.all || (flags.since ?? flags.until) !== undefined,
     includeSilent: flags.silent,
   };
-  return withClient(flags, ({ scoring }) =>
-    printRows(
+  return withClient(flags, async (client) => {
+    await printRows(
       flags.format,
       flags.silent ? ALERTS_WITH_SILENT : ALERTS,
       paged(
-        (paging) => scoring.listAlerts({ ...filter, ...paging }),
+        (paging) => client.scoring.listAlerts({ ...filter, ...paging }),
         ({ alerts }) => alerts,
         flags.limit,
       ),
-    ),
-  );
+    );
+    const unknown = await describeUnknownWards(client, flags.ward);
+    if (unknown) throw new CommandError(unknown);
+  });
 }
 
 interface AnswerFlags extends ServiceFlags {

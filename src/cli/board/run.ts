@@ -13,6 +13,7 @@ import type { ServiceFlags } from "../flags.js";
 import { printRows, tableRenderer } from "../output.js";
 import { counted, note, printable, printableJson, styled, untilInterrupted, write } from "../terminal.js";
 import { localTime } from "../times.js";
+import { describeUnknownWards, warnOfUnknownWards } from "../wards.js";
 import { ALARM, describeConnection } from "../watch/view.js";
 import { boardListing, entryJson, NO_PATIENTS, worstFirst } from "./view.js";
 
@@ -39,7 +40,8 @@ export function board(flags: BoardFlags): Promise<void> {
   );
 }
 
-async function listBoard({ encounters, scoring }: WardwatchClient, flags: BoardFlags): Promise<void> {
+async function listBoard(client: WardwatchClient, flags: BoardFlags): Promise<void> {
+  const { encounters, scoring } = client;
   const filter = { wardIds: flags.ward, order: enumValue(BoardOrder, flags.order ?? "unspecified") };
   let unassigned = 0;
   const entriesOf = (page: ListBoardResponse): BoardEntry[] => {
@@ -49,15 +51,19 @@ async function listBoard({ encounters, scoring }: WardwatchClient, flags: BoardF
   const entries = await collect(
     paged((paging) => encounters.listBoard({ ...filter, ...paging }), entriesOf, flags.limit),
   );
+  const unknown = await describeUnknownWards(client, flags.ward);
+  if (unknown && entries.length === 0) throw new CommandError(unknown);
   // A program needs the same columns whoever is on the board.
   const definitions = flags.format === "csv" ? (await scoring.listScoreDefinitions({})).definitions : [];
   await printRows(flags.format, boardListing(entries, definitions), entries);
   if (unassigned > 0) note(describeUnassigned(unassigned));
+  if (unknown) throw new CommandError(unknown);
 }
 
 interface Screen {
   connection?: ConnectionUpdate;
   board?: Extract<BoardUpdate, { type: "board" }>;
+  unknownWards?: string | undefined;
 }
 
 async function watchBoard(client: WardwatchClient, flags: BoardFlags, signal: AbortSignal): Promise<void> {
@@ -66,10 +72,14 @@ async function watchBoard(client: WardwatchClient, flags: BoardFlags, signal: Ab
   const redraw = (): boolean =>
     process.stdout.write(onScreen(draw(screen, flags.limit ?? process.stdout.rows - 5)));
   const timer = isLive ? setInterval(redraw, REDRAW_MS) : undefined;
+  if (flags.format === "json") void warnOfUnknownWards(client, flags.ward, signal);
   try {
     for await (const update of client.watchBoard({ wardIds: flags.ward }, { signal })) {
+      const isFirstBoard = screen.board === undefined;
       if (update.type === "board") screen.board = update;
       else screen.connection = update;
+      if (update.type === "board" && flags.format === "table" && (isFirstBoard || screen.unknownWards))
+        screen.unknownWards = await describeUnknownWards(client, flags.ward).catch(() => screen.unknownWards);
       if (flags.format === "json") await write(`${printableJson(jsonOfUpdate(update, flags.limit))}\n`);
       else if (!isLive) await write(`${draw(screen, flags.limit)}\n`);
     }
@@ -93,7 +103,7 @@ function jsonOfUpdate(update: BoardUpdate, limit: number | undefined): object {
   };
 }
 
-function draw({ connection, board }: Screen, limit: number | undefined): string {
+function draw({ connection, board, unknownWards }: Screen, limit: number | undefined): string {
   const status = `${localTime(Date.now())}  ${connection ? describeConnection(connection) : "Connecting."}`;
   const heading = `${styled(connection?.state === "connected" ? "green" : ALARM, printable(status))}\n`;
   if (board === undefined) return heading;
@@ -101,10 +111,11 @@ function draw({ connection, board }: Screen, limit: number | undefined): string 
   const hidden = board.entries.length - shown.length;
   return [
     heading,
+    unknownWards ? `${styled(ALARM, printable(`Warning: ${unknownWards}`))}\n` : "",
     ...board.silentFeeds.map(
       (source) => `${styled(ALARM, printable(`Nothing is arriving from ${source}.`))}\n`,
     ),
-    tableRenderer(boardListing(shown)).page(shown) || `${NO_PATIENTS}\n`,
+    tableRenderer(boardListing(shown)).page(shown) || (unknownWards ? "" : `${NO_PATIENTS}\n`),
     hidden > 0 ? `And ${hidden} more.\n` : "",
     board.unassigned > 0 ? `${describeUnassigned(board.unassigned)}\n` : "",
   ].join("");

@@ -3,6 +3,7 @@ import { enumValue } from "../api-messages.js";
 import { withClient } from "../connection.js";
 import type { ServiceFlags } from "../flags.js";
 import { untilInterrupted } from "../terminal.js";
+import { warnOfUnknownWards } from "../wards.js";
 import { feedPrinter } from "./view.js";
 
 interface WatchFlags extends ServiceFlags {
@@ -21,6 +22,7 @@ export function watch(flags: WatchFlags): Promise<void> {
   const print = feedPrinter(flags.format);
   return withClient(flags, (client) =>
     untilInterrupted(async (signal) => {
+      void warnOfUnknownWards(client, wardIds, signal);
       // A named subscription's event is confirmed only once it has been written.
       for await (const update of client.subscribe(
         { wardIds, encounterIds, minSeverity, name, cursor, observer },

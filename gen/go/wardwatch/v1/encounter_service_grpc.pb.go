@@ -39,6 +39,12 @@ type EncounterServiceClient interface {
 	// A patient's stays, open or ended, the latest admission first. One that is or ended on a ward which the
 	// caller may not see is left out, so an unknown patient and another ward's both give an empty list.
 	ListEncounters(ctx context.Context, in *ListEncountersRequest, opts ...grpc.CallOption) (*ListEncountersResponse, error)
+	// Finds patients by name, id or bed, on the wards that the caller may see. It covers those on the board
+	// and those discharged in the last 7 days. A patient's whole number also finds their earlier stays.
+	SearchEncounters(ctx context.Context, in *SearchEncountersRequest, opts ...grpc.CallOption) (*SearchEncountersResponse, error)
+	// The wards that the caller may see, by id. A ward exists if the policy, a credential, the rota or any
+	// stay names it, and "unassigned" always does. Other calls take any ward, so check a typed one here.
+	ListWards(ctx context.Context, in *ListWardsRequest, opts ...grpc.CallOption) (*ListWardsResponse, error)
 	// An encounter's observations, oldest first.
 	ListObservations(ctx context.Context, in *ListObservationsRequest, opts ...grpc.CallOption) (*ListObservationsResponse, error)
 	// Replaces an observation's result, and perhaps its time.
@@ -139,6 +145,24 @@ func (c *encounterServiceClient) GetEncounter(ctx context.Context, in *GetEncoun
 func (c *encounterServiceClient) ListEncounters(ctx context.Context, in *ListEncountersRequest, opts ...grpc.CallOption) (*ListEncountersResponse, error) {
 	out := new(ListEncountersResponse)
 	err := c.cc.Invoke(ctx, "/wardwatch.v1.EncounterService/ListEncounters", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *encounterServiceClient) SearchEncounters(ctx context.Context, in *SearchEncountersRequest, opts ...grpc.CallOption) (*SearchEncountersResponse, error) {
+	out := new(SearchEncountersResponse)
+	err := c.cc.Invoke(ctx, "/wardwatch.v1.EncounterService/SearchEncounters", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *encounterServiceClient) ListWards(ctx context.Context, in *ListWardsRequest, opts ...grpc.CallOption) (*ListWardsResponse, error) {
+	out := new(ListWardsResponse)
+	err := c.cc.Invoke(ctx, "/wardwatch.v1.EncounterService/ListWards", in, out, opts...)
 	if err != nil {
 		return nil, err
 	}
@@ -293,6 +317,12 @@ type EncounterServiceServer interface {
 	// A patient's stays, open or ended, the latest admission first. One that is or ended on a ward which the
 	// caller may not see is left out, so an unknown patient and another ward's both give an empty list.
 	ListEncounters(context.Context, *ListEncountersRequest) (*ListEncountersResponse, error)
+	// Finds patients by name, id or bed, on the wards that the caller may see. It covers those on the board
+	// and those discharged in the last 7 days. A patient's whole number also finds their earlier stays.
+	SearchEncounters(context.Context, *SearchEncountersRequest) (*SearchEncountersResponse, error)
+	// The wards that the caller may see, by id. A ward exists if the policy, a credential, the rota or any
+	// stay names it, and "unassigned" always does. Other calls take any ward, so check a typed one here.
+	ListWards(context.Context, *ListWardsRequest) (*ListWardsResponse, error)
 	// An encounter's observations, oldest first.
 	ListObservations(context.Context, *ListObservationsRequest) (*ListObservationsResponse, error)
 	// Replaces an observation's result, and perhaps its time.
@@ -347,6 +377,12 @@ func (UnimplementedEncounterServiceServer) GetEncounter(context.Context, *GetEnc
 }
 func (UnimplementedEncounterServiceServer) ListEncounters(context.Context, *ListEncountersRequest) (*ListEncountersResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method ListEncounters not implemented")
+}
+func (UnimplementedEncounterServiceServer) SearchEncounters(context.Context, *SearchEncountersRequest) (*SearchEncountersResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method SearchEncounters not implemented")
+}
+func (UnimplementedEncounterServiceServer) ListWards(context.Context, *ListWardsRequest) (*ListWardsResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method ListWards not implemented")
 }
 func (UnimplementedEncounterServiceServer) ListObservations(context.Context, *ListObservationsRequest) (*ListObservationsResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method ListObservations not implemented")
@@ -534,6 +570,42 @@ func _EncounterService_ListEncounters_Handler(srv interface{}, ctx context.Conte
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(EncounterServiceServer).ListEncounters(ctx, req.(*ListEncountersRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _EncounterService_SearchEncounters_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SearchEncountersRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(EncounterServiceServer).SearchEncounters(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/wardwatch.v1.EncounterService/SearchEncounters",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(EncounterServiceServer).SearchEncounters(ctx, req.(*SearchEncountersRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _EncounterService_ListWards_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListWardsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(EncounterServiceServer).ListWards(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/wardwatch.v1.EncounterService/ListWards",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(EncounterServiceServer).ListWards(ctx, req.(*ListWardsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -774,6 +846,14 @@ var _EncounterService_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListEncounters",
 			Handler:    _EncounterService_ListEncounters_Handler,
+		},
+		{
+			MethodName: "SearchEncounters",
+			Handler:    _EncounterService_SearchEncounters_Handler,
+		},
+		{
+			MethodName: "ListWards",
+			Handler:    _EncounterService_ListWards_Handler,
 		},
 		{
 			MethodName: "ListObservations",

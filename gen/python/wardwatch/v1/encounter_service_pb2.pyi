@@ -275,6 +275,22 @@ class ListObservationsResponse(_message.Message):
     observations: _containers.RepeatedCompositeFieldContainer[_observation_pb2.StoredObservation]
     def __init__(self, observations: _Optional[_Iterable[_Union[_observation_pb2.StoredObservation, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
+class ListWardsRequest(_message.Message):
+    __slots__ = ["page_size", "page_token"]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListWardsResponse(_message.Message):
+    __slots__ = ["next_page_token", "wards"]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    WARDS_FIELD_NUMBER: _ClassVar[int]
+    next_page_token: str
+    wards: _containers.RepeatedCompositeFieldContainer[Ward]
+    def __init__(self, wards: _Optional[_Iterable[_Union[Ward, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
 class MoveObservationRequest(_message.Message):
     __slots__ = ["observation_id", "reason", "to_encounter_id"]
     OBSERVATION_ID_FIELD_NUMBER: _ClassVar[int]
@@ -385,6 +401,22 @@ class RetractObservationResponse(_message.Message):
     scores: _scores_pb2.Scores
     def __init__(self, scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ...) -> None: ...
 
+class SearchEncountersRequest(_message.Message):
+    __slots__ = ["preferred_ward_id", "query"]
+    PREFERRED_WARD_ID_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    preferred_ward_id: str
+    query: str
+    def __init__(self, query: _Optional[str] = ..., preferred_ward_id: _Optional[str] = ...) -> None: ...
+
+class SearchEncountersResponse(_message.Message):
+    __slots__ = ["encounters", "more"]
+    ENCOUNTERS_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    encounters: _containers.RepeatedCompositeFieldContainer[_encounter_pb2.Encounter]
+    more: bool
+    def __init__(self, encounters: _Optional[_Iterable[_Union[_encounter_pb2.Encounter, _Mapping]]] = ..., more: bool = ...) -> None: ...
+
 class SetComfortCareRequest(_message.Message):
     __slots__ = ["encounter_id", "muted_rules", "reason", "review_at"]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
@@ -480,6 +512,14 @@ class UpdateEncounterResponse(_message.Message):
     ENCOUNTER_FIELD_NUMBER: _ClassVar[int]
     encounter: _encounter_pb2.Encounter
     def __init__(self, encounter: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ...) -> None: ...
+
+class Ward(_message.Message):
+    __slots__ = ["has_patients", "ward_id"]
+    HAS_PATIENTS_FIELD_NUMBER: _ClassVar[int]
+    WARD_ID_FIELD_NUMBER: _ClassVar[int]
+    has_patients: bool
+    ward_id: str
+    def __init__(self, ward_id: _Optional[str] = ..., has_patients: bool = ...) -> None: ...
 
 class WatchBoardRequest(_message.Message):
     __slots__ = ["ward_ids"]

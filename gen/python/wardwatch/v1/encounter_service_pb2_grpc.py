@@ -56,6 +56,16 @@ class EncounterServiceStub(object):
                 request_serializer=wardwatch_dot_v1_dot_encounter__service__pb2.ListEncountersRequest.SerializeToString,
                 response_deserializer=wardwatch_dot_v1_dot_encounter__service__pb2.ListEncountersResponse.FromString,
                 )
+        self.SearchEncounters = channel.unary_unary(
+                '/wardwatch.v1.EncounterService/SearchEncounters',
+                request_serializer=wardwatch_dot_v1_dot_encounter__service__pb2.SearchEncountersRequest.SerializeToString,
+                response_deserializer=wardwatch_dot_v1_dot_encounter__service__pb2.SearchEncountersResponse.FromString,
+                )
+        self.ListWards = channel.unary_unary(
+                '/wardwatch.v1.EncounterService/ListWards',
+                request_serializer=wardwatch_dot_v1_dot_encounter__service__pb2.ListWardsRequest.SerializeToString,
+                response_deserializer=wardwatch_dot_v1_dot_encounter__service__pb2.ListWardsResponse.FromString,
+                )
         self.ListObservations = channel.unary_unary(
                 '/wardwatch.v1.EncounterService/ListObservations',
                 request_serializer=wardwatch_dot_v1_dot_encounter__service__pb2.ListObservationsRequest.SerializeToString,
@@ -175,6 +185,22 @@ class EncounterServiceServicer(object):
     def ListEncounters(self, request, context):
         """A patient's stays, open or ended, the latest admission first. One that is or ended on a ward which the
         caller may not see is left out, so an unknown patient and another ward's both give an empty list.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SearchEncounters(self, request, context):
+        """Finds patients by name, id or bed, on the wards that the caller may see. It covers those on the board
+        and those discharged in the last 7 days. A patient's whole number also finds their earlier stays.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListWards(self, request, context):
+        """The wards that the caller may see, by id. A ward exists if the policy, a credential, the rota or any
+        stay names it, and "unassigned" always does. Other calls take any ward, so check a typed one here.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -301,6 +327,16 @@ def add_EncounterServiceServicer_to_server(servicer, server):
                     servicer.ListEncounters,
                     request_deserializer=wardwatch_dot_v1_dot_encounter__service__pb2.ListEncountersRequest.FromString,
                     response_serializer=wardwatch_dot_v1_dot_encounter__service__pb2.ListEncountersResponse.SerializeToString,
+            ),
+            'SearchEncounters': grpc.unary_unary_rpc_method_handler(
+                    servicer.SearchEncounters,
+                    request_deserializer=wardwatch_dot_v1_dot_encounter__service__pb2.SearchEncountersRequest.FromString,
+                    response_serializer=wardwatch_dot_v1_dot_encounter__service__pb2.SearchEncountersResponse.SerializeToString,
+            ),
+            'ListWards': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListWards,
+                    request_deserializer=wardwatch_dot_v1_dot_encounter__service__pb2.ListWardsRequest.FromString,
+                    response_serializer=wardwatch_dot_v1_dot_encounter__service__pb2.ListWardsResponse.SerializeToString,
             ),
             'ListObservations': grpc.unary_unary_rpc_method_handler(
                     servicer.ListObservations,
@@ -502,6 +538,40 @@ class EncounterService(object):
         return grpc.experimental.unary_unary(request, target, '/wardwatch.v1.EncounterService/ListEncounters',
             wardwatch_dot_v1_dot_encounter__service__pb2.ListEncountersRequest.SerializeToString,
             wardwatch_dot_v1_dot_encounter__service__pb2.ListEncountersResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def SearchEncounters(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/wardwatch.v1.EncounterService/SearchEncounters',
+            wardwatch_dot_v1_dot_encounter__service__pb2.SearchEncountersRequest.SerializeToString,
+            wardwatch_dot_v1_dot_encounter__service__pb2.SearchEncountersResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ListWards(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/wardwatch.v1.EncounterService/ListWards',
+            wardwatch_dot_v1_dot_encounter__service__pb2.ListWardsRequest.SerializeToString,
+            wardwatch_dot_v1_dot_encounter__service__pb2.ListWardsResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

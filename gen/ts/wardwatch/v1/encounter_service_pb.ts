@@ -20,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wardwatch/v1/encounter_service.proto.
  */
 export const file_wardwatch_v1_encounter_service: GenFile = /*@__PURE__*/
-  fileDesc("CiR3YXJkd2F0Y2gvdjEvZW5jb3VudGVyX3NlcnZpY2UucHJvdG8SDHdhcmR3YXRjaC52MSKzAgoVQWRtaXRFbmNvdW50ZXJSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIPCgd3YXJkX2lkGAIgASgJEgsKA2JlZBgDIAEoCRISCgpwYXRpZW50X2lkGAQgASgJEhIKCmJpcnRoX2RhdGUYBSABKAkSFQoIcHJlZ25hbnQYBiABKAhIAIgBARIVCg1nYXZlX2JpcnRoX29uGAkgASgJEiYKAmF0GAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZyZWFzb24YCCABKAkSFAoMcGF0aWVudF9uYW1lGBQgASgJEjUKE3BhdGllbnRfaWRlbnRpZmllcnMYFSADKAsyGC53YXJkd2F0Y2gudjEuSWRlbnRpZmllckILCglfcHJlZ25hbnQiRAoWQWRtaXRFbmNvdW50ZXJSZXNwb25zZRIqCgllbmNvdW50ZXIYASABKAsyFy53YXJkd2F0Y2gudjEuRW5jb3VudGVyIsMCChZVcGRhdGVFbmNvdW50ZXJSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIXCgpwYXRpZW50X2lkGAIgASgJSACIAQESFwoKYmlydGhfZGF0ZRgDIAEoCUgBiAEBEhUKCHByZWduYW50GAQgASgISAKIAQESGgoNZ2F2ZV9iaXJ0aF9vbhgGIAEoCUgDiAEBEhkKDHBhdGllbnRfbmFtZRgUIAEoCUgEiAEBEjUKE3BhdGllbnRfaWRlbnRpZmllcnMYFSADKAsyGC53YXJkd2F0Y2gudjEuSWRlbnRpZmllchIOCgZyZWFzb24YBSABKAlCDQoLX3BhdGllbnRfaWRCDQoLX2JpcnRoX2RhdGVCCwoJX3ByZWduYW50QhAKDl9nYXZlX2JpcnRoX29uQg8KDV9wYXRpZW50X25hbWUiRQoXVXBkYXRlRW5jb3VudGVyUmVzcG9uc2USKgoJZW5jb3VudGVyGAEgASgLMhcud2FyZHdhdGNoLnYxLkVuY291bnRlciKGAQoYVHJhbnNmZXJFbmNvdW50ZXJSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIPCgd3YXJkX2lkGAIgASgJEgsKA2JlZBgDIAEoCRImCgJhdBgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGcmVhc29uGAUgASgJIkcKGVRyYW5zZmVyRW5jb3VudGVyUmVzcG9uc2USKgoJZW5jb3VudGVyGAEgASgLMhcud2FyZHdhdGNoLnYxLkVuY291bnRlciJ3ChlEaXNjaGFyZ2VFbmNvdW50ZXJSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRImCgJhdBgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGcmVhc29uGAMgASgJEgwKBGRpZWQYBCABKAgiSAoaRGlzY2hhcmdlRW5jb3VudGVyUmVzcG9uc2USKgoJZW5jb3VudGVyGAEgASgLMhcud2FyZHdhdGNoLnYxLkVuY291bnRlciI8ChRVbmRvRGlzY2hhcmdlUmVxdWVzdBIUCgxlbmNvdW50ZXJfaWQYASABKAkSDgoGcmVhc29uGAIgASgJIkMKFVVuZG9EaXNjaGFyZ2VSZXNwb25zZRIqCgllbmNvdW50ZXIYASABKAsyFy53YXJkd2F0Y2gudjEuRW5jb3VudGVyIs8EChVSZXBvcnRNb3ZlbWVudFJlcXVlc3QSKAoEa2luZBgBIAEoDjIaLndhcmR3YXRjaC52MS5Nb3ZlbWVudEtpbmQSFAoMZW5jb3VudGVyX2lkGAIgASgJEhIKCnBhdGllbnRfaWQYAyABKAkSDwoHd2FyZF9pZBgEIAEoCRILCgNiZWQYBSABKAkSEgoKYmlydGhfZGF0ZRgGIAEoCRIVCghwcmVnbmFudBgKIAEoCEgAiAEBEhUKDWdhdmVfYmlydGhfb24YCyABKAkSJgoCYXQYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC3JlY29yZGVkX2F0GAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg12aXNpdF9pc19vdmVyGAkgASgIEgwKBGRpZWQYDyABKAgSMAoMcmVnaXN0cmF0aW9uGBQgASgLMhoud2FyZHdhdGNoLnYxLlJlZ2lzdHJhdGlvbhIYChBwcmlvcl9wYXRpZW50X2lkGBUgASgJEikKBXByaW9yGBYgASgLMhoud2FyZHdhdGNoLnYxLlJlZ2lzdHJhdGlvbhIrCgdkaWVkX2F0GBcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVhbGl2ZRgYIAEoCBI0ChBleHBlY3RlZF9iYWNrX2F0GBkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZyZWFzb24YGiABKAlCCwoJX3ByZWduYW50Ii8KFlJlcG9ydE1vdmVtZW50UmVzcG9uc2USFQoNdW5rbm93bl92aXNpdBgBIAEoCCIrChNHZXRFbmNvdW50ZXJSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCSI/ChRHZXRFbmNvdW50ZXJSZXNwb25zZRInCgVlbnRyeRgBIAEoCzIYLndhcmR3YXRjaC52MS5Cb2FyZEVudHJ5IlIKFUxpc3RFbmNvdW50ZXJzUmVxdWVzdBISCgpwYXRpZW50X2lkGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoDRISCgpwYWdlX3Rva2VuGAMgASgJIl4KFkxpc3RFbmNvdW50ZXJzUmVzcG9uc2USKwoKZW5jb3VudGVycxgBIAMoCzIXLndhcmR3YXRjaC52MS5FbmNvdW50ZXISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJItMBChdMaXN0T2JzZXJ2YXRpb25zUmVxdWVzdBIUCgxlbmNvdW50ZXJfaWQYASABKAkSDQoFY29kZXMYAiADKAkSKQoFc2luY2UYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEikKBXVudGlsGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIWCg5vbWl0X3JldHJhY3RlZBgFIAEoCBIRCglwYWdlX3NpemUYBiABKA0SEgoKcGFnZV90b2tlbhgHIAEoCSJqChhMaXN0T2JzZXJ2YXRpb25zUmVzcG9uc2USNQoMb2JzZXJ2YXRpb25zGAEgAygLMh8ud2FyZHdhdGNoLnYxLlN0b3JlZE9ic2VydmF0aW9uEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSLgAQoXQW1lbmRPYnNlcnZhdGlvblJlcXVlc3QSFgoOb2JzZXJ2YXRpb25faWQYASABKAkSDwoFdmFsdWUYAiABKAFIABIOCgR0ZXh0GAMgASgJSAASMwoNYWJzZW50X3JlYXNvbhgEIAEoDjIaLndhcmR3YXRjaC52MS5BYnNlbnRSZWFzb25IABIMCgR1bml0GAUgASgJEi8KC29ic2VydmVkX2F0GAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZyZWFzb24YByABKAlCCAoGcmVzdWx0IlgKGEFtZW5kT2JzZXJ2YXRpb25SZXNwb25zZRIWCg5vYnNlcnZhdGlvbl9pZBgBIAEoCRIkCgZzY29yZXMYAiABKAsyFC53YXJkd2F0Y2gudjEuU2NvcmVzIkMKGVJldHJhY3RPYnNlcnZhdGlvblJlcXVlc3QSFgoOb2JzZXJ2YXRpb25faWQYASABKAkSDgoGcmVhc29uGAIgASgJIkIKGlJldHJhY3RPYnNlcnZhdGlvblJlc3BvbnNlEiQKBnNjb3JlcxgBIAEoCzIULndhcmR3YXRjaC52MS5TY29yZXMiWQoWTW92ZU9ic2VydmF0aW9uUmVxdWVzdBIWCg5vYnNlcnZhdGlvbl9pZBgBIAEoCRIXCg90b19lbmNvdW50ZXJfaWQYAiABKAkSDgoGcmVhc29uGAMgASgJIm0KF01vdmVPYnNlcnZhdGlvblJlc3BvbnNlEikKC2Zyb21fc2NvcmVzGAEgASgLMhQud2FyZHdhdGNoLnYxLlNjb3JlcxInCgl0b19zY29yZXMYAiABKAsyFC53YXJkd2F0Y2gudjEuU2NvcmVzImsKFlBhdXNlTW9uaXRvcmluZ1JlcXVlc3QSFAoMZW5jb3VudGVyX2lkGAEgASgJEisKCGR1cmF0aW9uGAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEg4KBnJlYXNvbhgDIAEoCSJFChdQYXVzZU1vbml0b3JpbmdSZXNwb25zZRIqCgllbmNvdW50ZXIYASABKAsyFy53YXJkd2F0Y2gudjEuRW5jb3VudGVyIj8KF1Jlc3VtZU1vbml0b3JpbmdSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIOCgZyZWFzb24YAiABKAkiRgoYUmVzdW1lTW9uaXRvcmluZ1Jlc3BvbnNlEioKCWVuY291bnRlchgBIAEoCzIXLndhcmR3YXRjaC52MS5FbmNvdW50ZXIiSwoURW5kTW9uaXRvcmluZ1JlcXVlc3QSFAoMZW5jb3VudGVyX2lkGAEgASgJEg0KBWNvZGVzGAIgAygJEg4KBnJlYXNvbhgDIAEoCSJDChVFbmRNb25pdG9yaW5nUmVzcG9uc2USKgoJZW5jb3VudGVyGAEgASgLMhcud2FyZHdhdGNoLnYxLkVuY291bnRlciKBAQoVU2V0Q29tZm9ydENhcmVSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRITCgttdXRlZF9ydWxlcxgCIAMoCRItCglyZXZpZXdfYXQYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBnJlYXNvbhgEIAEoCSJEChZTZXRDb21mb3J0Q2FyZVJlc3BvbnNlEioKCWVuY291bnRlchgBIAEoCzIXLndhcmR3YXRjaC52MS5FbmNvdW50ZXIitwEKEExpc3RCb2FyZFJlcXVlc3QSEAoId2FyZF9pZHMYASADKAkSJwoFb3JkZXIYAiABKA4yGC53YXJkd2F0Y2gudjEuQm9hcmRPcmRlchIQCgNtaW4YAyABKAFIAIgBARIQCgNtYXgYBCABKAFIAYgBARIRCglwYWdlX3NpemUYBSABKA0SEgoKcGFnZV90b2tlbhgGIAEoCRINCgVzY29yZRgHIAEoCUIGCgRfbWluQgYKBF9tYXgiegoRTGlzdEJvYXJkUmVzcG9uc2USKQoHZW50cmllcxgBIAMoCzIYLndhcmR3YXRjaC52MS5Cb2FyZEVudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRINCgVjb3VudBgDIAEoDRISCgp1bmFzc2lnbmVkGAQgASgNIiUKEVdhdGNoQm9hcmRSZXF1ZXN0EhAKCHdhcmRfaWRzGAEgAygJInoKEldhdGNoQm9hcmRSZXNwb25zZRIrCgZjaGFuZ2UYASABKAsyGS53YXJkd2F0Y2gudjEuQm9hcmRDaGFuZ2VIABIsCgloZWFydGJlYXQYAiABKAsyFy53YXJkd2F0Y2gudjEuSGVhcnRiZWF0SABCCQoHbWVzc2FnZSKeAQoLQm9hcmRDaGFuZ2USDQoFcmVzZXQYASABKAgSKQoHZW50cmllcxgCIAMoCzIYLndhcmR3YXRjaC52MS5Cb2FyZEVudHJ5Eh0KFXJlbW92ZWRfZW5jb3VudGVyX2lkcxgDIAMoCRIMCgRtb3JlGAQgASgIEhIKCnVuYXNzaWduZWQYBSABKA0SFAoMc2lsZW50X2ZlZWRzGAYgAygJIqcBChJHZXRUaW1lbGluZVJlcXVlc3QSFAoMZW5jb3VudGVyX2lkGAEgASgJEikKBXNpbmNlGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIpCgV1bnRpbBgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASEQoJcGFnZV9zaXplGAQgASgNEhIKCnBhZ2VfdG9rZW4YBSABKAkiXAoTR2V0VGltZWxpbmVSZXNwb25zZRIsCgdlbnRyaWVzGAEgAygLMhsud2FyZHdhdGNoLnYxLlRpbWVsaW5lRW50cnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJItICCg1UaW1lbGluZUVudHJ5EiYKAmF0GAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI2CgtvYnNlcnZhdGlvbhgCIAEoCzIfLndhcmR3YXRjaC52MS5TdG9yZWRPYnNlcnZhdGlvbkgAEiYKBnNjb3JlcxgDIAEoCzIULndhcmR3YXRjaC52MS5TY29yZXNIABIvCgthbGVydF9ldmVudBgEIAEoCzIYLndhcmR3YXRjaC52MS5BbGVydEV2ZW50SAASKwoEbW92ZRgFIAEoCzIbLndhcmR3YXRjaC52MS5FbmNvdW50ZXJNb3ZlSAASJgoGYWN0aW9uGAYgASgLMhQud2FyZHdhdGNoLnYxLkFjdGlvbkgAEioKCGRlbGl2ZXJ5GAcgASgLMhYud2FyZHdhdGNoLnYxLkRlbGl2ZXJ5SABCBwoFZW50cnkiTQoGQWN0aW9uEgwKBGtpbmQYASABKAkSJQoCYnkYAiABKAsyGS53YXJkd2F0Y2gudjEuQXR0cmlidXRpb24SDgoGZGV0YWlsGAMgASgJInwKCERlbGl2ZXJ5EhQKDHN1YnNjcmlwdGlvbhgBIAEoCRIlCgVhbGVydBgCIAEoCzIWLndhcmR3YXRjaC52MS5BbGVydFJlZhITCgtkZXN0aW5hdGlvbhgDIAEoCRIPCgdyZWZ1c2VkGAQgASgIEg0KBWNhdXNlGAUgASgJKv8DCgxNb3ZlbWVudEtpbmQSHQoZTU9WRU1FTlRfS0lORF9VTlNQRUNJRklFRBAAEhcKE01PVkVNRU5UX0tJTkRfQURNSVQQARIaChZNT1ZFTUVOVF9LSU5EX1RSQU5TRkVSEAISGwoXTU9WRU1FTlRfS0lORF9ESVNDSEFSR0UQAxIYChRNT1ZFTUVOVF9LSU5EX1VQREFURRAEEh4KGk1PVkVNRU5UX0tJTkRfQ0FOQ0VMX0FETUlUEAUSIQodTU9WRU1FTlRfS0lORF9DQU5DRUxfVFJBTlNGRVIQBhIiCh5NT1ZFTUVOVF9LSU5EX0NBTkNFTF9ESVNDSEFSR0UQBxIeChpNT1ZFTUVOVF9LSU5EX0NIQU5HRV9DTEFTUxAIEhYKEk1PVkVNRU5UX0tJTkRfU1dBUBAJEhcKE01PVkVNRU5UX0tJTkRfTEVBVkUQChIYChRNT1ZFTUVOVF9LSU5EX1JFVFVSThALEiAKHE1PVkVNRU5UX0tJTkRfVVBEQVRFX1BBVElFTlQQDBIXChNNT1ZFTUVOVF9LSU5EX01FUkdFEA0SGQoVTU9WRU1FTlRfS0lORF9VTk1FUkdFEA4SHgoaTU9WRU1FTlRfS0lORF9DSEFOR0VfVklTSVQQDxIcChhNT1ZFTUVOVF9LSU5EX01PVkVfVklTSVQQECqmAQoKQm9hcmRPcmRlchIbChdCT0FSRF9PUkRFUl9VTlNQRUNJRklFRBAAEhUKEUJPQVJEX09SREVSX05FV1MyEAESFAoQQk9BUkRfT1JERVJfUklTSxACEhQKEEJPQVJEX09SREVSX1NPRkEQAxIYChRCT0FSRF9PUkRFUl9ORVhUX0RVRRAEEh4KGkJPQVJEX09SREVSX1VOQUNLTk9XTEVER0VEEAUyrQ4KEEVuY291bnRlclNlcnZpY2USXQoOQWRtaXRFbmNvdW50ZXISIy53YXJkd2F0Y2gudjEuQWRtaXRFbmNvdW50ZXJSZXF1ZXN0GiQud2FyZHdhdGNoLnYxLkFkbWl0RW5jb3VudGVyUmVzcG9uc2UiABJgCg9VcGRhdGVFbmNvdW50ZXISJC53YXJkd2F0Y2gudjEuVXBkYXRlRW5jb3VudGVyUmVxdWVzdBolLndhcmR3YXRjaC52MS5VcGRhdGVFbmNvdW50ZXJSZXNwb25zZSIAEmYKEVRyYW5zZmVyRW5jb3VudGVyEiYud2FyZHdhdGNoLnYxLlRyYW5zZmVyRW5jb3VudGVyUmVxdWVzdBonLndhcmR3YXRjaC52MS5UcmFuc2ZlckVuY291bnRlclJlc3BvbnNlIgASaQoSRGlzY2hhcmdlRW5jb3VudGVyEicud2FyZHdhdGNoLnYxLkRpc2NoYXJnZUVuY291bnRlclJlcXVlc3QaKC53YXJkd2F0Y2gudjEuRGlzY2hhcmdlRW5jb3VudGVyUmVzcG9uc2UiABJaCg1VbmRvRGlzY2hhcmdlEiIud2FyZHdhdGNoLnYxLlVuZG9EaXNjaGFyZ2VSZXF1ZXN0GiMud2FyZHdhdGNoLnYxLlVuZG9EaXNjaGFyZ2VSZXNwb25zZSIAEl0KDlJlcG9ydE1vdmVtZW50EiMud2FyZHdhdGNoLnYxLlJlcG9ydE1vdmVtZW50UmVxdWVzdBokLndhcmR3YXRjaC52MS5SZXBvcnRNb3ZlbWVudFJlc3BvbnNlIgASVwoMR2V0RW5jb3VudGVyEiEud2FyZHdhdGNoLnYxLkdldEVuY291bnRlclJlcXVlc3QaIi53YXJkd2F0Y2gudjEuR2V0RW5jb3VudGVyUmVzcG9uc2UiABJdCg5MaXN0RW5jb3VudGVycxIjLndhcmR3YXRjaC52MS5MaXN0RW5jb3VudGVyc1JlcXVlc3QaJC53YXJkd2F0Y2gudjEuTGlzdEVuY291bnRlcnNSZXNwb25zZSIAEmMKEExpc3RPYnNlcnZhdGlvbnMSJS53YXJkd2F0Y2gudjEuTGlzdE9ic2VydmF0aW9uc1JlcXVlc3QaJi53YXJkd2F0Y2gudjEuTGlzdE9ic2VydmF0aW9uc1Jlc3BvbnNlIgASYwoQQW1lbmRPYnNlcnZhdGlvbhIlLndhcmR3YXRjaC52MS5BbWVuZE9ic2VydmF0aW9uUmVxdWVzdBomLndhcmR3YXRjaC52MS5BbWVuZE9ic2VydmF0aW9uUmVzcG9uc2UiABJpChJSZXRyYWN0T2JzZXJ2YXRpb24SJy53YXJkd2F0Y2gudjEuUmV0cmFjdE9ic2VydmF0aW9uUmVxdWVzdBooLndhcmR3YXRjaC52MS5SZXRyYWN0T2JzZXJ2YXRpb25SZXNwb25zZSIAEmAKD01vdmVPYnNlcnZhdGlvbhIkLndhcmR3YXRjaC52MS5Nb3ZlT2JzZXJ2YXRpb25SZXF1ZXN0GiUud2FyZHdhdGNoLnYxLk1vdmVPYnNlcnZhdGlvblJlc3BvbnNlIgASYAoPUGF1c2VNb25pdG9yaW5nEiQud2FyZHdhdGNoLnYxLlBhdXNlTW9uaXRvcmluZ1JlcXVlc3QaJS53YXJkd2F0Y2gudjEuUGF1c2VNb25pdG9yaW5nUmVzcG9uc2UiABJjChBSZXN1bWVNb25pdG9yaW5nEiUud2FyZHdhdGNoLnYxLlJlc3VtZU1vbml0b3JpbmdSZXF1ZXN0GiYud2FyZHdhdGNoLnYxLlJlc3VtZU1vbml0b3JpbmdSZXNwb25zZSIAEloKDUVuZE1vbml0b3JpbmcSIi53YXJkd2F0Y2gudjEuRW5kTW9uaXRvcmluZ1JlcXVlc3QaIy53YXJkd2F0Y2gudjEuRW5kTW9uaXRvcmluZ1Jlc3BvbnNlIgASXQoOU2V0Q29tZm9ydENhcmUSIy53YXJkd2F0Y2gudjEuU2V0Q29tZm9ydENhcmVSZXF1ZXN0GiQud2FyZHdhdGNoLnYxLlNldENvbWZvcnRDYXJlUmVzcG9uc2UiABJOCglMaXN0Qm9hcmQSHi53YXJkd2F0Y2gudjEuTGlzdEJvYXJkUmVxdWVzdBofLndhcmR3YXRjaC52MS5MaXN0Qm9hcmRSZXNwb25zZSIAElMKCldhdGNoQm9hcmQSHy53YXJkd2F0Y2gudjEuV2F0Y2hCb2FyZFJlcXVlc3QaIC53YXJkd2F0Y2gudjEuV2F0Y2hCb2FyZFJlc3BvbnNlIgAwARJUCgtHZXRUaW1lbGluZRIgLndhcmR3YXRjaC52MS5HZXRUaW1lbGluZVJlcXVlc3QaIS53YXJkd2F0Y2gudjEuR2V0VGltZWxpbmVSZXNwb25zZSIAQpgBQhVFbmNvdW50ZXJTZXJ2aWNlUHJvdG9QAVoud2FyZHdhdGNoLmludmFsaWQvYXBpL3dhcmR3YXRjaC92MTt3YXJkd2F0Y2h2MaICA1dYWKoCDFdhcmR3YXRjaC5WMcoCDFdhcmR3YXRjaFxWMeICGFdhcmR3YXRjaFxWMVxHUEJNZXRhZGF0YeoCDVdhcmR3YXRjaDo6VjFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_wardwatch_v1_alert, file_wardwatch_v1_encounter, file_wardwatch_v1_observation, file_wardwatch_v1_scores]);
+  fileDesc("CiR3YXJkd2F0Y2gvdjEvZW5jb3VudGVyX3NlcnZpY2UucHJvdG8SDHdhcmR3YXRjaC52MSKzAgoVQWRtaXRFbmNvdW50ZXJSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIPCgd3YXJkX2lkGAIgASgJEgsKA2JlZBgDIAEoCRISCgpwYXRpZW50X2lkGAQgASgJEhIKCmJpcnRoX2RhdGUYBSABKAkSFQoIcHJlZ25hbnQYBiABKAhIAIgBARIVCg1nYXZlX2JpcnRoX29uGAkgASgJEiYKAmF0GAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZyZWFzb24YCCABKAkSFAoMcGF0aWVudF9uYW1lGBQgASgJEjUKE3BhdGllbnRfaWRlbnRpZmllcnMYFSADKAsyGC53YXJkd2F0Y2gudjEuSWRlbnRpZmllckILCglfcHJlZ25hbnQiRAoWQWRtaXRFbmNvdW50ZXJSZXNwb25zZRIqCgllbmNvdW50ZXIYASABKAsyFy53YXJkd2F0Y2gudjEuRW5jb3VudGVyIsMCChZVcGRhdGVFbmNvdW50ZXJSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIXCgpwYXRpZW50X2lkGAIgASgJSACIAQESFwoKYmlydGhfZGF0ZRgDIAEoCUgBiAEBEhUKCHByZWduYW50GAQgASgISAKIAQESGgoNZ2F2ZV9iaXJ0aF9vbhgGIAEoCUgDiAEBEhkKDHBhdGllbnRfbmFtZRgUIAEoCUgEiAEBEjUKE3BhdGllbnRfaWRlbnRpZmllcnMYFSADKAsyGC53YXJkd2F0Y2gudjEuSWRlbnRpZmllchIOCgZyZWFzb24YBSABKAlCDQoLX3BhdGllbnRfaWRCDQoLX2JpcnRoX2RhdGVCCwoJX3ByZWduYW50QhAKDl9nYXZlX2JpcnRoX29uQg8KDV9wYXRpZW50X25hbWUiRQoXVXBkYXRlRW5jb3VudGVyUmVzcG9uc2USKgoJZW5jb3VudGVyGAEgASgLMhcud2FyZHdhdGNoLnYxLkVuY291bnRlciKGAQoYVHJhbnNmZXJFbmNvdW50ZXJSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIPCgd3YXJkX2lkGAIgASgJEgsKA2JlZBgDIAEoCRImCgJhdBgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGcmVhc29uGAUgASgJIkcKGVRyYW5zZmVyRW5jb3VudGVyUmVzcG9uc2USKgoJZW5jb3VudGVyGAEgASgLMhcud2FyZHdhdGNoLnYxLkVuY291bnRlciJ3ChlEaXNjaGFyZ2VFbmNvdW50ZXJSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRImCgJhdBgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGcmVhc29uGAMgASgJEgwKBGRpZWQYBCABKAgiSAoaRGlzY2hhcmdlRW5jb3VudGVyUmVzcG9uc2USKgoJZW5jb3VudGVyGAEgASgLMhcud2FyZHdhdGNoLnYxLkVuY291bnRlciI8ChRVbmRvRGlzY2hhcmdlUmVxdWVzdBIUCgxlbmNvdW50ZXJfaWQYASABKAkSDgoGcmVhc29uGAIgASgJIkMKFVVuZG9EaXNjaGFyZ2VSZXNwb25zZRIqCgllbmNvdW50ZXIYASABKAsyFy53YXJkd2F0Y2gudjEuRW5jb3VudGVyIs8EChVSZXBvcnRNb3ZlbWVudFJlcXVlc3QSKAoEa2luZBgBIAEoDjIaLndhcmR3YXRjaC52MS5Nb3ZlbWVudEtpbmQSFAoMZW5jb3VudGVyX2lkGAIgASgJEhIKCnBhdGllbnRfaWQYAyABKAkSDwoHd2FyZF9pZBgEIAEoCRILCgNiZWQYBSABKAkSEgoKYmlydGhfZGF0ZRgGIAEoCRIVCghwcmVnbmFudBgKIAEoCEgAiAEBEhUKDWdhdmVfYmlydGhfb24YCyABKAkSJgoCYXQYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC3JlY29yZGVkX2F0GAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg12aXNpdF9pc19vdmVyGAkgASgIEgwKBGRpZWQYDyABKAgSMAoMcmVnaXN0cmF0aW9uGBQgASgLMhoud2FyZHdhdGNoLnYxLlJlZ2lzdHJhdGlvbhIYChBwcmlvcl9wYXRpZW50X2lkGBUgASgJEikKBXByaW9yGBYgASgLMhoud2FyZHdhdGNoLnYxLlJlZ2lzdHJhdGlvbhIrCgdkaWVkX2F0GBcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVhbGl2ZRgYIAEoCBI0ChBleHBlY3RlZF9iYWNrX2F0GBkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZyZWFzb24YGiABKAlCCwoJX3ByZWduYW50Ii8KFlJlcG9ydE1vdmVtZW50UmVzcG9uc2USFQoNdW5rbm93bl92aXNpdBgBIAEoCCIrChNHZXRFbmNvdW50ZXJSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCSI/ChRHZXRFbmNvdW50ZXJSZXNwb25zZRInCgVlbnRyeRgBIAEoCzIYLndhcmR3YXRjaC52MS5Cb2FyZEVudHJ5IlIKFUxpc3RFbmNvdW50ZXJzUmVxdWVzdBISCgpwYXRpZW50X2lkGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoDRISCgpwYWdlX3Rva2VuGAMgASgJIl4KFkxpc3RFbmNvdW50ZXJzUmVzcG9uc2USKwoKZW5jb3VudGVycxgBIAMoCzIXLndhcmR3YXRjaC52MS5FbmNvdW50ZXISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIkMKF1NlYXJjaEVuY291bnRlcnNSZXF1ZXN0Eg0KBXF1ZXJ5GAEgASgJEhkKEXByZWZlcnJlZF93YXJkX2lkGAIgASgJIlUKGFNlYXJjaEVuY291bnRlcnNSZXNwb25zZRIrCgplbmNvdW50ZXJzGAEgAygLMhcud2FyZHdhdGNoLnYxLkVuY291bnRlchIMCgRtb3JlGAIgASgIIjkKEExpc3RXYXJkc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgNEhIKCnBhZ2VfdG9rZW4YAiABKAkiTwoRTGlzdFdhcmRzUmVzcG9uc2USIQoFd2FyZHMYASADKAsyEi53YXJkd2F0Y2gudjEuV2FyZBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiLQoEV2FyZBIPCgd3YXJkX2lkGAEgASgJEhQKDGhhc19wYXRpZW50cxgCIAEoCCLTAQoXTGlzdE9ic2VydmF0aW9uc1JlcXVlc3QSFAoMZW5jb3VudGVyX2lkGAEgASgJEg0KBWNvZGVzGAIgAygJEikKBXNpbmNlGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIpCgV1bnRpbBgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFgoOb21pdF9yZXRyYWN0ZWQYBSABKAgSEQoJcGFnZV9zaXplGAYgASgNEhIKCnBhZ2VfdG9rZW4YByABKAkiagoYTGlzdE9ic2VydmF0aW9uc1Jlc3BvbnNlEjUKDG9ic2VydmF0aW9ucxgBIAMoCzIfLndhcmR3YXRjaC52MS5TdG9yZWRPYnNlcnZhdGlvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAki4AEKF0FtZW5kT2JzZXJ2YXRpb25SZXF1ZXN0EhYKDm9ic2VydmF0aW9uX2lkGAEgASgJEg8KBXZhbHVlGAIgASgBSAASDgoEdGV4dBgDIAEoCUgAEjMKDWFic2VudF9yZWFzb24YBCABKA4yGi53YXJkd2F0Y2gudjEuQWJzZW50UmVhc29uSAASDAoEdW5pdBgFIAEoCRIvCgtvYnNlcnZlZF9hdBgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGcmVhc29uGAcgASgJQggKBnJlc3VsdCJYChhBbWVuZE9ic2VydmF0aW9uUmVzcG9uc2USFgoOb2JzZXJ2YXRpb25faWQYASABKAkSJAoGc2NvcmVzGAIgASgLMhQud2FyZHdhdGNoLnYxLlNjb3JlcyJDChlSZXRyYWN0T2JzZXJ2YXRpb25SZXF1ZXN0EhYKDm9ic2VydmF0aW9uX2lkGAEgASgJEg4KBnJlYXNvbhgCIAEoCSJCChpSZXRyYWN0T2JzZXJ2YXRpb25SZXNwb25zZRIkCgZzY29yZXMYASABKAsyFC53YXJkd2F0Y2gudjEuU2NvcmVzIlkKFk1vdmVPYnNlcnZhdGlvblJlcXVlc3QSFgoOb2JzZXJ2YXRpb25faWQYASABKAkSFwoPdG9fZW5jb3VudGVyX2lkGAIgASgJEg4KBnJlYXNvbhgDIAEoCSJtChdNb3ZlT2JzZXJ2YXRpb25SZXNwb25zZRIpCgtmcm9tX3Njb3JlcxgBIAEoCzIULndhcmR3YXRjaC52MS5TY29yZXMSJwoJdG9fc2NvcmVzGAIgASgLMhQud2FyZHdhdGNoLnYxLlNjb3JlcyJrChZQYXVzZU1vbml0b3JpbmdSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIrCghkdXJhdGlvbhgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIOCgZyZWFzb24YAyABKAkiRQoXUGF1c2VNb25pdG9yaW5nUmVzcG9uc2USKgoJZW5jb3VudGVyGAEgASgLMhcud2FyZHdhdGNoLnYxLkVuY291bnRlciI/ChdSZXN1bWVNb25pdG9yaW5nUmVxdWVzdBIUCgxlbmNvdW50ZXJfaWQYASABKAkSDgoGcmVhc29uGAIgASgJIkYKGFJlc3VtZU1vbml0b3JpbmdSZXNwb25zZRIqCgllbmNvdW50ZXIYASABKAsyFy53YXJkd2F0Y2gudjEuRW5jb3VudGVyIksKFEVuZE1vbml0b3JpbmdSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRINCgVjb2RlcxgCIAMoCRIOCgZyZWFzb24YAyABKAkiQwoVRW5kTW9uaXRvcmluZ1Jlc3BvbnNlEioKCWVuY291bnRlchgBIAEoCzIXLndhcmR3YXRjaC52MS5FbmNvdW50ZXIigQEKFVNldENvbWZvcnRDYXJlUmVxdWVzdBIUCgxlbmNvdW50ZXJfaWQYASABKAkSEwoLbXV0ZWRfcnVsZXMYAiADKAkSLQoJcmV2aWV3X2F0GAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZyZWFzb24YBCABKAkiRAoWU2V0Q29tZm9ydENhcmVSZXNwb25zZRIqCgllbmNvdW50ZXIYASABKAsyFy53YXJkd2F0Y2gudjEuRW5jb3VudGVyIrcBChBMaXN0Qm9hcmRSZXF1ZXN0EhAKCHdhcmRfaWRzGAEgAygJEicKBW9yZGVyGAIgASgOMhgud2FyZHdhdGNoLnYxLkJvYXJkT3JkZXISEAoDbWluGAMgASgBSACIAQESEAoDbWF4GAQgASgBSAGIAQESEQoJcGFnZV9zaXplGAUgASgNEhIKCnBhZ2VfdG9rZW4YBiABKAkSDQoFc2NvcmUYByABKAlCBgoEX21pbkIGCgRfbWF4InoKEUxpc3RCb2FyZFJlc3BvbnNlEikKB2VudHJpZXMYASADKAsyGC53YXJkd2F0Y2gudjEuQm9hcmRFbnRyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSDQoFY291bnQYAyABKA0SEgoKdW5hc3NpZ25lZBgEIAEoDSIlChFXYXRjaEJvYXJkUmVxdWVzdBIQCgh3YXJkX2lkcxgBIAMoCSJ6ChJXYXRjaEJvYXJkUmVzcG9uc2USKwoGY2hhbmdlGAEgASgLMhkud2FyZHdhdGNoLnYxLkJvYXJkQ2hhbmdlSAASLAoJaGVhcnRiZWF0GAIgASgLMhcud2FyZHdhdGNoLnYxLkhlYXJ0YmVhdEgAQgkKB21lc3NhZ2UingEKC0JvYXJkQ2hhbmdlEg0KBXJlc2V0GAEgASgIEikKB2VudHJpZXMYAiADKAsyGC53YXJkd2F0Y2gudjEuQm9hcmRFbnRyeRIdChVyZW1vdmVkX2VuY291bnRlcl9pZHMYAyADKAkSDAoEbW9yZRgEIAEoCBISCgp1bmFzc2lnbmVkGAUgASgNEhQKDHNpbGVudF9mZWVkcxgGIAMoCSKnAQoSR2V0VGltZWxpbmVSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCRIpCgVzaW5jZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhEKCXBhZ2Vfc2l6ZRgEIAEoDRISCgpwYWdlX3Rva2VuGAUgASgJIlwKE0dldFRpbWVsaW5lUmVzcG9uc2USLAoHZW50cmllcxgBIAMoCzIbLndhcmR3YXRjaC52MS5UaW1lbGluZUVudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSLSAgoNVGltZWxpbmVFbnRyeRImCgJhdBgBIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASNgoLb2JzZXJ2YXRpb24YAiABKAsyHy53YXJkd2F0Y2gudjEuU3RvcmVkT2JzZXJ2YXRpb25IABImCgZzY29yZXMYAyABKAsyFC53YXJkd2F0Y2gudjEuU2NvcmVzSAASLwoLYWxlcnRfZXZlbnQYBCABKAsyGC53YXJkd2F0Y2gudjEuQWxlcnRFdmVudEgAEisKBG1vdmUYBSABKAsyGy53YXJkd2F0Y2gudjEuRW5jb3VudGVyTW92ZUgAEiYKBmFjdGlvbhgGIAEoCzIULndhcmR3YXRjaC52MS5BY3Rpb25IABIqCghkZWxpdmVyeRgHIAEoCzIWLndhcmR3YXRjaC52MS5EZWxpdmVyeUgAQgcKBWVudHJ5Ik0KBkFjdGlvbhIMCgRraW5kGAEgASgJEiUKAmJ5GAIgASgLMhkud2FyZHdhdGNoLnYxLkF0dHJpYnV0aW9uEg4KBmRldGFpbBgDIAEoCSJ8CghEZWxpdmVyeRIUCgxzdWJzY3JpcHRpb24YASABKAkSJQoFYWxlcnQYAiABKAsyFi53YXJkd2F0Y2gudjEuQWxlcnRSZWYSEwoLZGVzdGluYXRpb24YAyABKAkSDwoHcmVmdXNlZBgEIAEoCBINCgVjYXVzZRgFIAEoCSr/AwoMTW92ZW1lbnRLaW5kEh0KGU1PVkVNRU5UX0tJTkRfVU5TUEVDSUZJRUQQABIXChNNT1ZFTUVOVF9LSU5EX0FETUlUEAESGgoWTU9WRU1FTlRfS0lORF9UUkFOU0ZFUhACEhsKF01PVkVNRU5UX0tJTkRfRElTQ0hBUkdFEAMSGAoUTU9WRU1FTlRfS0lORF9VUERBVEUQBBIeChpNT1ZFTUVOVF9LSU5EX0NBTkNFTF9BRE1JVBAFEiEKHU1PVkVNRU5UX0tJTkRfQ0FOQ0VMX1RSQU5TRkVSEAYSIgoeTU9WRU1FTlRfS0lORF9DQU5DRUxfRElTQ0hBUkdFEAcSHgoaTU9WRU1FTlRfS0lORF9DSEFOR0VfQ0xBU1MQCBIWChJNT1ZFTUVOVF9LSU5EX1NXQVAQCRIXChNNT1ZFTUVOVF9LSU5EX0xFQVZFEAoSGAoUTU9WRU1FTlRfS0lORF9SRVRVUk4QCxIgChxNT1ZFTUVOVF9LSU5EX1VQREFURV9QQVRJRU5UEAwSFwoTTU9WRU1FTlRfS0lORF9NRVJHRRANEhkKFU1PVkVNRU5UX0tJTkRfVU5NRVJHRRAOEh4KGk1PVkVNRU5UX0tJTkRfQ0hBTkdFX1ZJU0lUEA8SHAoYTU9WRU1FTlRfS0lORF9NT1ZFX1ZJU0lUEBAqpgEKCkJvYXJkT3JkZXISGwoXQk9BUkRfT1JERVJfVU5TUEVDSUZJRUQQABIVChFCT0FSRF9PUkRFUl9ORVdTMhABEhQKEEJPQVJEX09SREVSX1JJU0sQAhIUChBCT0FSRF9PUkRFUl9TT0ZBEAMSGAoUQk9BUkRfT1JERVJfTkVYVF9EVUUQBBIeChpCT0FSRF9PUkRFUl9VTkFDS05PV0xFREdFRBAFMuIPChBFbmNvdW50ZXJTZXJ2aWNlEl0KDkFkbWl0RW5jb3VudGVyEiMud2FyZHdhdGNoLnYxLkFkbWl0RW5jb3VudGVyUmVxdWVzdBokLndhcmR3YXRjaC52MS5BZG1pdEVuY291bnRlclJlc3BvbnNlIgASYAoPVXBkYXRlRW5jb3VudGVyEiQud2FyZHdhdGNoLnYxLlVwZGF0ZUVuY291bnRlclJlcXVlc3QaJS53YXJkd2F0Y2gudjEuVXBkYXRlRW5jb3VudGVyUmVzcG9uc2UiABJmChFUcmFuc2ZlckVuY291bnRlchImLndhcmR3YXRjaC52MS5UcmFuc2ZlckVuY291bnRlclJlcXVlc3QaJy53YXJkd2F0Y2gudjEuVHJhbnNmZXJFbmNvdW50ZXJSZXNwb25zZSIAEmkKEkRpc2NoYXJnZUVuY291bnRlchInLndhcmR3YXRjaC52MS5EaXNjaGFyZ2VFbmNvdW50ZXJSZXF1ZXN0Gigud2FyZHdhdGNoLnYxLkRpc2NoYXJnZUVuY291bnRlclJlc3BvbnNlIgASWgoNVW5kb0Rpc2NoYXJnZRIiLndhcmR3YXRjaC52MS5VbmRvRGlzY2hhcmdlUmVxdWVzdBojLndhcmR3YXRjaC52MS5VbmRvRGlzY2hhcmdlUmVzcG9uc2UiABJdCg5SZXBvcnRNb3ZlbWVudBIjLndhcmR3YXRjaC52MS5SZXBvcnRNb3ZlbWVudFJlcXVlc3QaJC53YXJkd2F0Y2gudjEuUmVwb3J0TW92ZW1lbnRSZXNwb25zZSIAElcKDEdldEVuY291bnRlchIhLndhcmR3YXRjaC52MS5HZXRFbmNvdW50ZXJSZXF1ZXN0GiIud2FyZHdhdGNoLnYxLkdldEVuY291bnRlclJlc3BvbnNlIgASXQoOTGlzdEVuY291bnRlcnMSIy53YXJkd2F0Y2gudjEuTGlzdEVuY291bnRlcnNSZXF1ZXN0GiQud2FyZHdhdGNoLnYxLkxpc3RFbmNvdW50ZXJzUmVzcG9uc2UiABJjChBTZWFyY2hFbmNvdW50ZXJzEiUud2FyZHdhdGNoLnYxLlNlYXJjaEVuY291bnRlcnNSZXF1ZXN0GiYud2FyZHdhdGNoLnYxLlNlYXJjaEVuY291bnRlcnNSZXNwb25zZSIAEk4KCUxpc3RXYXJkcxIeLndhcmR3YXRjaC52MS5MaXN0V2FyZHNSZXF1ZXN0Gh8ud2FyZHdhdGNoLnYxLkxpc3RXYXJkc1Jlc3BvbnNlIgASYwoQTGlzdE9ic2VydmF0aW9ucxIlLndhcmR3YXRjaC52MS5MaXN0T2JzZXJ2YXRpb25zUmVxdWVzdBomLndhcmR3YXRjaC52MS5MaXN0T2JzZXJ2YXRpb25zUmVzcG9uc2UiABJjChBBbWVuZE9ic2VydmF0aW9uEiUud2FyZHdhdGNoLnYxLkFtZW5kT2JzZXJ2YXRpb25SZXF1ZXN0GiYud2FyZHdhdGNoLnYxLkFtZW5kT2JzZXJ2YXRpb25SZXNwb25zZSIAEmkKElJldHJhY3RPYnNlcnZhdGlvbhInLndhcmR3YXRjaC52MS5SZXRyYWN0T2JzZXJ2YXRpb25SZXF1ZXN0Gigud2FyZHdhdGNoLnYxLlJldHJhY3RPYnNlcnZhdGlvblJlc3BvbnNlIgASYAoPTW92ZU9ic2VydmF0aW9uEiQud2FyZHdhdGNoLnYxLk1vdmVPYnNlcnZhdGlvblJlcXVlc3QaJS53YXJkd2F0Y2gudjEuTW92ZU9ic2VydmF0aW9uUmVzcG9uc2UiABJgCg9QYXVzZU1vbml0b3JpbmcSJC53YXJkd2F0Y2gudjEuUGF1c2VNb25pdG9yaW5nUmVxdWVzdBolLndhcmR3YXRjaC52MS5QYXVzZU1vbml0b3JpbmdSZXNwb25zZSIAEmMKEFJlc3VtZU1vbml0b3JpbmcSJS53YXJkd2F0Y2gudjEuUmVzdW1lTW9uaXRvcmluZ1JlcXVlc3QaJi53YXJkd2F0Y2gudjEuUmVzdW1lTW9uaXRvcmluZ1Jlc3BvbnNlIgASWgoNRW5kTW9uaXRvcmluZxIiLndhcmR3YXRjaC52MS5FbmRNb25pdG9yaW5nUmVxdWVzdBojLndhcmR3YXRjaC52MS5FbmRNb25pdG9yaW5nUmVzcG9uc2UiABJdCg5TZXRDb21mb3J0Q2FyZRIjLndhcmR3YXRjaC52MS5TZXRDb21mb3J0Q2FyZVJlcXVlc3QaJC53YXJkd2F0Y2gudjEuU2V0Q29tZm9ydENhcmVSZXNwb25zZSIAEk4KCUxpc3RCb2FyZBIeLndhcmR3YXRjaC52MS5MaXN0Qm9hcmRSZXF1ZXN0Gh8ud2FyZHdhdGNoLnYxLkxpc3RCb2FyZFJlc3BvbnNlIgASUwoKV2F0Y2hCb2FyZBIfLndhcmR3YXRjaC52MS5XYXRjaEJvYXJkUmVxdWVzdBogLndhcmR3YXRjaC52MS5XYXRjaEJvYXJkUmVzcG9uc2UiADABElQKC0dldFRpbWVsaW5lEiAud2FyZHdhdGNoLnYxLkdldFRpbWVsaW5lUmVxdWVzdBohLndhcmR3YXRjaC52MS5HZXRUaW1lbGluZVJlc3BvbnNlIgBCmAFCFUVuY291bnRlclNlcnZpY2VQcm90b1ABWi53YXJkd2F0Y2guaW52YWxpZC9hcGkvd2FyZHdhdGNoL3YxO3dhcmR3YXRjaHYxogIDV1hYqgIMV2FyZHdhdGNoLlYxygIMV2FyZHdhdGNoXFYx4gIYV2FyZHdhdGNoXFYxXEdQQk1ldGFkYXRh6gINV2FyZHdhdGNoOjpWMWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_wardwatch_v1_alert, file_wardwatch_v1_encounter, file_wardwatch_v1_observation, file_wardwatch_v1_scores]);
 
 /**
  * @generated from message wardwatch.v1.AdmitEncounterRequest
@@ -594,6 +594,129 @@ export const ListEncountersResponseSchema: GenMessage<ListEncountersResponse> = 
   messageDesc(file_wardwatch_v1_encounter_service, 15);
 
 /**
+ * @generated from message wardwatch.v1.SearchEncountersRequest
+ */
+export type SearchEncountersRequest = Message<"wardwatch.v1.SearchEncountersRequest"> & {
+  /**
+   * Required, and at most 200 characters. Every word must fit the patient's name, id, encounter id, bed
+   * or ward, in any order, letter case and accents. "bed 12" fits only a bed.
+   *
+   * @generated from field: string query = 1;
+   */
+  query: string;
+
+  /**
+   * Of equally good matches, this ward's come first.
+   *
+   * @generated from field: string preferred_ward_id = 2;
+   */
+  preferredWardId: string;
+};
+
+/**
+ * Describes the message wardwatch.v1.SearchEncountersRequest.
+ * Use `create(SearchEncountersRequestSchema)` to create a new message.
+ */
+export const SearchEncountersRequestSchema: GenMessage<SearchEncountersRequest> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_encounter_service, 16);
+
+/**
+ * @generated from message wardwatch.v1.SearchEncountersResponse
+ */
+export type SearchEncountersResponse = Message<"wardwatch.v1.SearchEncountersResponse"> & {
+  /**
+   * At most 20, the best match first. Of equally good ones, those who have been discharged come last.
+   *
+   * @generated from field: repeated wardwatch.v1.Encounter encounters = 1;
+   */
+  encounters: Encounter[];
+
+  /**
+   * Others match too. Add to the query to find them.
+   *
+   * @generated from field: bool more = 2;
+   */
+  more: boolean;
+};
+
+/**
+ * Describes the message wardwatch.v1.SearchEncountersResponse.
+ * Use `create(SearchEncountersResponseSchema)` to create a new message.
+ */
+export const SearchEncountersResponseSchema: GenMessage<SearchEncountersResponse> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_encounter_service, 17);
+
+/**
+ * @generated from message wardwatch.v1.ListWardsRequest
+ */
+export type ListWardsRequest = Message<"wardwatch.v1.ListWardsRequest"> & {
+  /**
+   * @generated from field: uint32 page_size = 1;
+   */
+  pageSize: number;
+
+  /**
+   * @generated from field: string page_token = 2;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message wardwatch.v1.ListWardsRequest.
+ * Use `create(ListWardsRequestSchema)` to create a new message.
+ */
+export const ListWardsRequestSchema: GenMessage<ListWardsRequest> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_encounter_service, 18);
+
+/**
+ * @generated from message wardwatch.v1.ListWardsResponse
+ */
+export type ListWardsResponse = Message<"wardwatch.v1.ListWardsResponse"> & {
+  /**
+   * @generated from field: repeated wardwatch.v1.Ward wards = 1;
+   */
+  wards: Ward[];
+
+  /**
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message wardwatch.v1.ListWardsResponse.
+ * Use `create(ListWardsResponseSchema)` to create a new message.
+ */
+export const ListWardsResponseSchema: GenMessage<ListWardsResponse> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_encounter_service, 19);
+
+/**
+ * @generated from message wardwatch.v1.Ward
+ */
+export type Ward = Message<"wardwatch.v1.Ward"> & {
+  /**
+   * Ids are compared exactly, so "7B" is not "7b".
+   *
+   * @generated from field: string ward_id = 1;
+   */
+  wardId: string;
+
+  /**
+   * Its board lists someone.
+   *
+   * @generated from field: bool has_patients = 2;
+   */
+  hasPatients: boolean;
+};
+
+/**
+ * Describes the message wardwatch.v1.Ward.
+ * Use `create(WardSchema)` to create a new message.
+ */
+export const WardSchema: GenMessage<Ward> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_encounter_service, 20);
+
+/**
  * @generated from message wardwatch.v1.ListObservationsRequest
  */
 export type ListObservationsRequest = Message<"wardwatch.v1.ListObservationsRequest"> & {
@@ -646,7 +769,7 @@ export type ListObservationsRequest = Message<"wardwatch.v1.ListObservationsRequ
  * Use `create(ListObservationsRequestSchema)` to create a new message.
  */
 export const ListObservationsRequestSchema: GenMessage<ListObservationsRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 16);
+  messageDesc(file_wardwatch_v1_encounter_service, 21);
 
 /**
  * @generated from message wardwatch.v1.ListObservationsResponse
@@ -668,7 +791,7 @@ export type ListObservationsResponse = Message<"wardwatch.v1.ListObservationsRes
  * Use `create(ListObservationsResponseSchema)` to create a new message.
  */
 export const ListObservationsResponseSchema: GenMessage<ListObservationsResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 17);
+  messageDesc(file_wardwatch_v1_encounter_service, 22);
 
 /**
  * @generated from message wardwatch.v1.AmendObservationRequest
@@ -731,7 +854,7 @@ export type AmendObservationRequest = Message<"wardwatch.v1.AmendObservationRequ
  * Use `create(AmendObservationRequestSchema)` to create a new message.
  */
 export const AmendObservationRequestSchema: GenMessage<AmendObservationRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 18);
+  messageDesc(file_wardwatch_v1_encounter_service, 23);
 
 /**
  * @generated from message wardwatch.v1.AmendObservationResponse
@@ -755,7 +878,7 @@ export type AmendObservationResponse = Message<"wardwatch.v1.AmendObservationRes
  * Use `create(AmendObservationResponseSchema)` to create a new message.
  */
 export const AmendObservationResponseSchema: GenMessage<AmendObservationResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 19);
+  messageDesc(file_wardwatch_v1_encounter_service, 24);
 
 /**
  * @generated from message wardwatch.v1.RetractObservationRequest
@@ -779,7 +902,7 @@ export type RetractObservationRequest = Message<"wardwatch.v1.RetractObservation
  * Use `create(RetractObservationRequestSchema)` to create a new message.
  */
 export const RetractObservationRequestSchema: GenMessage<RetractObservationRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 20);
+  messageDesc(file_wardwatch_v1_encounter_service, 25);
 
 /**
  * @generated from message wardwatch.v1.RetractObservationResponse
@@ -796,7 +919,7 @@ export type RetractObservationResponse = Message<"wardwatch.v1.RetractObservatio
  * Use `create(RetractObservationResponseSchema)` to create a new message.
  */
 export const RetractObservationResponseSchema: GenMessage<RetractObservationResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 21);
+  messageDesc(file_wardwatch_v1_encounter_service, 26);
 
 /**
  * @generated from message wardwatch.v1.MoveObservationRequest
@@ -825,7 +948,7 @@ export type MoveObservationRequest = Message<"wardwatch.v1.MoveObservationReques
  * Use `create(MoveObservationRequestSchema)` to create a new message.
  */
 export const MoveObservationRequestSchema: GenMessage<MoveObservationRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 22);
+  messageDesc(file_wardwatch_v1_encounter_service, 27);
 
 /**
  * @generated from message wardwatch.v1.MoveObservationResponse
@@ -847,7 +970,7 @@ export type MoveObservationResponse = Message<"wardwatch.v1.MoveObservationRespo
  * Use `create(MoveObservationResponseSchema)` to create a new message.
  */
 export const MoveObservationResponseSchema: GenMessage<MoveObservationResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 23);
+  messageDesc(file_wardwatch_v1_encounter_service, 28);
 
 /**
  * @generated from message wardwatch.v1.PauseMonitoringRequest
@@ -878,7 +1001,7 @@ export type PauseMonitoringRequest = Message<"wardwatch.v1.PauseMonitoringReques
  * Use `create(PauseMonitoringRequestSchema)` to create a new message.
  */
 export const PauseMonitoringRequestSchema: GenMessage<PauseMonitoringRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 24);
+  messageDesc(file_wardwatch_v1_encounter_service, 29);
 
 /**
  * @generated from message wardwatch.v1.PauseMonitoringResponse
@@ -895,7 +1018,7 @@ export type PauseMonitoringResponse = Message<"wardwatch.v1.PauseMonitoringRespo
  * Use `create(PauseMonitoringResponseSchema)` to create a new message.
  */
 export const PauseMonitoringResponseSchema: GenMessage<PauseMonitoringResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 25);
+  messageDesc(file_wardwatch_v1_encounter_service, 30);
 
 /**
  * @generated from message wardwatch.v1.ResumeMonitoringRequest
@@ -917,7 +1040,7 @@ export type ResumeMonitoringRequest = Message<"wardwatch.v1.ResumeMonitoringRequ
  * Use `create(ResumeMonitoringRequestSchema)` to create a new message.
  */
 export const ResumeMonitoringRequestSchema: GenMessage<ResumeMonitoringRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 26);
+  messageDesc(file_wardwatch_v1_encounter_service, 31);
 
 /**
  * @generated from message wardwatch.v1.ResumeMonitoringResponse
@@ -934,7 +1057,7 @@ export type ResumeMonitoringResponse = Message<"wardwatch.v1.ResumeMonitoringRes
  * Use `create(ResumeMonitoringResponseSchema)` to create a new message.
  */
 export const ResumeMonitoringResponseSchema: GenMessage<ResumeMonitoringResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 27);
+  messageDesc(file_wardwatch_v1_encounter_service, 32);
 
 /**
  * @generated from message wardwatch.v1.EndMonitoringRequest
@@ -965,7 +1088,7 @@ export type EndMonitoringRequest = Message<"wardwatch.v1.EndMonitoringRequest"> 
  * Use `create(EndMonitoringRequestSchema)` to create a new message.
  */
 export const EndMonitoringRequestSchema: GenMessage<EndMonitoringRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 28);
+  messageDesc(file_wardwatch_v1_encounter_service, 33);
 
 /**
  * @generated from message wardwatch.v1.EndMonitoringResponse
@@ -982,7 +1105,7 @@ export type EndMonitoringResponse = Message<"wardwatch.v1.EndMonitoringResponse"
  * Use `create(EndMonitoringResponseSchema)` to create a new message.
  */
 export const EndMonitoringResponseSchema: GenMessage<EndMonitoringResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 29);
+  messageDesc(file_wardwatch_v1_encounter_service, 34);
 
 /**
  * @generated from message wardwatch.v1.SetComfortCareRequest
@@ -1020,7 +1143,7 @@ export type SetComfortCareRequest = Message<"wardwatch.v1.SetComfortCareRequest"
  * Use `create(SetComfortCareRequestSchema)` to create a new message.
  */
 export const SetComfortCareRequestSchema: GenMessage<SetComfortCareRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 30);
+  messageDesc(file_wardwatch_v1_encounter_service, 35);
 
 /**
  * @generated from message wardwatch.v1.SetComfortCareResponse
@@ -1037,7 +1160,7 @@ export type SetComfortCareResponse = Message<"wardwatch.v1.SetComfortCareRespons
  * Use `create(SetComfortCareResponseSchema)` to create a new message.
  */
 export const SetComfortCareResponseSchema: GenMessage<SetComfortCareResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 31);
+  messageDesc(file_wardwatch_v1_encounter_service, 36);
 
 /**
  * @generated from message wardwatch.v1.ListBoardRequest
@@ -1091,7 +1214,7 @@ export type ListBoardRequest = Message<"wardwatch.v1.ListBoardRequest"> & {
  * Use `create(ListBoardRequestSchema)` to create a new message.
  */
 export const ListBoardRequestSchema: GenMessage<ListBoardRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 32);
+  messageDesc(file_wardwatch_v1_encounter_service, 37);
 
 /**
  * @generated from message wardwatch.v1.ListBoardResponse
@@ -1127,7 +1250,7 @@ export type ListBoardResponse = Message<"wardwatch.v1.ListBoardResponse"> & {
  * Use `create(ListBoardResponseSchema)` to create a new message.
  */
 export const ListBoardResponseSchema: GenMessage<ListBoardResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 33);
+  messageDesc(file_wardwatch_v1_encounter_service, 38);
 
 /**
  * @generated from message wardwatch.v1.WatchBoardRequest
@@ -1146,7 +1269,7 @@ export type WatchBoardRequest = Message<"wardwatch.v1.WatchBoardRequest"> & {
  * Use `create(WatchBoardRequestSchema)` to create a new message.
  */
 export const WatchBoardRequestSchema: GenMessage<WatchBoardRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 34);
+  messageDesc(file_wardwatch_v1_encounter_service, 39);
 
 /**
  * @generated from message wardwatch.v1.WatchBoardResponse
@@ -1175,7 +1298,7 @@ export type WatchBoardResponse = Message<"wardwatch.v1.WatchBoardResponse"> & {
  * Use `create(WatchBoardResponseSchema)` to create a new message.
  */
 export const WatchBoardResponseSchema: GenMessage<WatchBoardResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 35);
+  messageDesc(file_wardwatch_v1_encounter_service, 40);
 
 /**
  * @generated from message wardwatch.v1.BoardChange
@@ -1227,7 +1350,7 @@ export type BoardChange = Message<"wardwatch.v1.BoardChange"> & {
  * Use `create(BoardChangeSchema)` to create a new message.
  */
 export const BoardChangeSchema: GenMessage<BoardChange> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 36);
+  messageDesc(file_wardwatch_v1_encounter_service, 41);
 
 /**
  * @generated from message wardwatch.v1.GetTimelineRequest
@@ -1268,7 +1391,7 @@ export type GetTimelineRequest = Message<"wardwatch.v1.GetTimelineRequest"> & {
  * Use `create(GetTimelineRequestSchema)` to create a new message.
  */
 export const GetTimelineRequestSchema: GenMessage<GetTimelineRequest> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 37);
+  messageDesc(file_wardwatch_v1_encounter_service, 42);
 
 /**
  * @generated from message wardwatch.v1.GetTimelineResponse
@@ -1290,7 +1413,7 @@ export type GetTimelineResponse = Message<"wardwatch.v1.GetTimelineResponse"> & 
  * Use `create(GetTimelineResponseSchema)` to create a new message.
  */
 export const GetTimelineResponseSchema: GenMessage<GetTimelineResponse> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 38);
+  messageDesc(file_wardwatch_v1_encounter_service, 43);
 
 /**
  * @generated from message wardwatch.v1.TimelineEntry
@@ -1350,7 +1473,7 @@ export type TimelineEntry = Message<"wardwatch.v1.TimelineEntry"> & {
  * Use `create(TimelineEntrySchema)` to create a new message.
  */
 export const TimelineEntrySchema: GenMessage<TimelineEntry> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 39);
+  messageDesc(file_wardwatch_v1_encounter_service, 44);
 
 /**
  * Something that a person or a system did to an encounter.
@@ -1383,7 +1506,7 @@ export type Action = Message<"wardwatch.v1.Action"> & {
  * Use `create(ActionSchema)` to create a new message.
  */
 export const ActionSchema: GenMessage<Action> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 40);
+  messageDesc(file_wardwatch_v1_encounter_service, 45);
 
 /**
  * A named subscription confirmed that it had handled a page, or a destination took or refused one.
@@ -1433,7 +1556,7 @@ export type Delivery = Message<"wardwatch.v1.Delivery"> & {
  * Use `create(DeliverySchema)` to create a new message.
  */
 export const DeliverySchema: GenMessage<Delivery> = /*@__PURE__*/
-  messageDesc(file_wardwatch_v1_encounter_service, 41);
+  messageDesc(file_wardwatch_v1_encounter_service, 46);
 
 /**
  * @generated from enum wardwatch.v1.MovementKind
@@ -1710,6 +1833,28 @@ export const EncounterService: GenService<{
     methodKind: "unary";
     input: typeof ListEncountersRequestSchema;
     output: typeof ListEncountersResponseSchema;
+  },
+  /**
+   * Finds patients by name, id or bed, on the wards that the caller may see. It covers those on the board
+   * and those discharged in the last 7 days. A patient's whole number also finds their earlier stays.
+   *
+   * @generated from rpc wardwatch.v1.EncounterService.SearchEncounters
+   */
+  searchEncounters: {
+    methodKind: "unary";
+    input: typeof SearchEncountersRequestSchema;
+    output: typeof SearchEncountersResponseSchema;
+  },
+  /**
+   * The wards that the caller may see, by id. A ward exists if the policy, a credential, the rota or any
+   * stay names it, and "unassigned" always does. Other calls take any ward, so check a typed one here.
+   *
+   * @generated from rpc wardwatch.v1.EncounterService.ListWards
+   */
+  listWards: {
+    methodKind: "unary";
+    input: typeof ListWardsRequestSchema;
+    output: typeof ListWardsResponseSchema;
   },
   /**
    * An encounter's observations, oldest first.
