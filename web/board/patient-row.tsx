@@ -2,7 +2,9 @@ import type { JSX } from "preact";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { Score } from "../../gen/ts/wardwatch/v1/scores_pb.js";
 import { awaitsAcknowledgement } from "../../src/client/display/alerts.js";
+import { AcknowledgeDialog } from "../dialogs/acknowledge-dialog.js";
 import { openDialog } from "../dialogs/open-dialog.js";
+import { ReviewDialog } from "../dialogs/review-dialog.js";
 import { now } from "../live/clock.js";
 import { linkTo, wardId } from "../live/route.js";
 import { mayAct } from "../live/session.js";
@@ -132,7 +134,7 @@ function Answer({ entry }: { entry: BoardEntry }): JSX.Element | null {
       <button
         type="button"
         aria-label={`Acknowledge alerts of ${bedAndName(entry)}`}
-        onClick={() => openDialog({ kind: "acknowledge", entry, alerts })}
+        onClick={() => openDialog(<AcknowledgeDialog entry={entry} />)}
       >
         Acknowledge
       </button>
@@ -143,7 +145,7 @@ function Answer({ entry }: { entry: BoardEntry }): JSX.Element | null {
     <button
       type="button"
       aria-label={`Review ${bedAndName(entry)}`}
-      onClick={() => openDialog({ kind: "review", entry })}
+      onClick={() => openDialog(<ReviewDialog entry={entry} />)}
     >
       Review
     </button>

@@ -4,19 +4,21 @@ import type { JSX } from "preact";
 import { type Alert, Severity } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { HOUR_MS, SECOND_MS } from "../../src/clinical/time.js";
-import { explain, hasCode, scoring } from "../live/api.js";
+import { hasCode, scoring } from "../live/api.js";
 import { AlertLine, byUrgency, canAcknowledge } from "../show/alert-line.js";
 import { count } from "../show/words.js";
 import { currentAlerts } from "./current-alerts.js";
-import { FormDialog, MAX_NOTE_LENGTH } from "./form-dialog.js";
+import { explain } from "./failure-words.js";
+import { FormDialog } from "./form-dialog.js";
+import { TextField } from "./text-field.js";
 
 const QUIET_HOURS = [1, 2, 4];
 
-export function AcknowledgeDialog(props: { entry: BoardEntry; alerts: readonly Alert[] }): JSX.Element {
+export function AcknowledgeDialog(props: { entry: BoardEntry }): JSX.Element {
   const { encounterId } = props.entry;
   const waiting = (alerts: readonly Alert[]): Alert[] =>
     alerts.filter(canAcknowledge).sort(byUrgency(props.entry));
-  const seen = useSignal(waiting(props.alerts));
+  const seen = useSignal(waiting(props.entry.alerts));
 
   async function submit(fields: FormData): Promise<string | undefined> {
     const chosen = seen.value.filter((alert) => fields.getAll("alert").includes(alert.id));
@@ -48,10 +50,7 @@ export function AcknowledgeDialog(props: { entry: BoardEntry; alerts: readonly A
           </label>
         ))}
       </fieldset>
-      <label class="field">
-        Note (optional)
-        <input name="note" maxLength={MAX_NOTE_LENGTH} autofocus />
-      </label>
+      <TextField name="note" label="Note (optional)" autofocus />
       {seen.value.some((alert) => alert.severity === Severity.WARNING) && (
         <label class="field">
           Keep warnings quiet, unless they worsen, for

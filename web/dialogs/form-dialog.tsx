@@ -1,68 +1,196 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { StatusBanner } from "../frame/status-banner.js";
-import { explain } from "../live/api.js";
-import { bedAndName } from "../show/words.js";
+import { DialogPatient } from "./dialog-patient.js";
+import { explain, type FieldLabels, isUnconfirmed } from "./failure-words.js";
 import { closeDialog } from "./open-dialog.js";
+
+export interface Attempt {
+  /** It is the same for every try from one opening of the dialog. */
+  readonly requestId: string;
+  /** The person has said yes to a `Question`, and has changed nothing since it was asked. */
+  readonly confirmed: boolean;
+  /** An earlier try got no reply, so the service may already have acted. */
+  readonly isRetry: boolean;
+}
+
+/** It is shown above the buttons, and `action` takes the main button's place until the form is changed. */
+interface Question {
+  readonly confirm: ComponentChildren;
+  readonly action: string;
+}
+
+/** Nothing closes the dialog, and a string is a problem that keeps it open. A result takes the form's place. */
+export type Outcome = undefined | string | Question | { readonly result: ComponentChildren };
 
 interface Props {
   readonly title: string;
-  readonly entry: BoardEntry;
+  /** The patient, if the dialog is about one. */
+  readonly entry?: BoardEntry | undefined;
+  /** The words on the main button. */
   readonly action: string;
-  /** Gives a message if the dialog is to stay open. */
-  submit(fields: FormData): Promise<string | undefined>;
+  /** Let a failed call throw: the dialog puts it in the ward's words. */
+  submit(fields: FormData, attempt: Attempt): Promise<Outcome>;
   edited?(fields: FormData): void;
+  /** The labels by which a refusal names the request's fields, such as `{ birth_date: "Date of birth" }`. */
+  readonly labels?: FieldLabels;
+  /** Further buttons, which stand apart from the main one. */
+  readonly otherActions?: ComponentChildren;
+  /** A class for the dialog's own style sheet. */
+  readonly class?: string;
   readonly children: ComponentChildren;
 }
 
-export const MAX_NOTE_LENGTH = 500;
+/** A board that is served without TLS has no `crypto.randomUUID`. */
+const newRequestId = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
+const contentOf = (form: HTMLFormElement | null): string => JSON.stringify(form && [...new FormData(form)]);
 
-export function FormDialog({ title, entry, action, submit, edited, children }: Props): JSX.Element {
+export function FormDialog(props: Props): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
+  const form = useRef<HTMLFormElement>(null);
+  const [requestId] = useState(newRequestId);
+  const progress = useRef({ opened: "", isEdited: false, confirmed: false, isRetry: false }).current;
   const busy = useSignal(false);
-  const problem = useSignal("");
-  useLayoutEffect(() => element.current?.showModal(), []);
+  const outcome = useSignal<Outcome>(undefined);
+  const isLeaving = useSignal(false);
+  const shown = typeof outcome.value === "object" ? outcome.value : undefined;
+  const question = shown && "confirm" in shown ? shown : undefined;
+  const done = shown && "result" in shown ? shown : undefined;
+
+  useLayoutEffect(() => {
+    element.current?.showModal();
+    progress.opened = contentOf(form.current);
+  }, []);
   // Closing it through the browser gives the focus back to the button that opened it.
   const close = (): void => element.current?.close();
 
-  async function send(form: HTMLFormElement): Promise<void> {
+  async function send(fields: FormData): Promise<void> {
     if (busy.value) return;
     busy.value = true;
-    problem.value = "";
-    problem.value = (await submit(new FormData(form)).catch(explain)) ?? "";
+    isLeaving.value = false;
+    // The answer outlasts a failure, so that a retry does not ask the question again.
+    progress.confirmed ||= question !== undefined;
+    const { confirmed, isRetry } = progress;
+    outcome.value = undefined;
+    outcome.value = await props.submit(fields, { requestId, confirmed, isRetry }).catch((error) => {
+      progress.isRetry ||= isUnconfirmed(error);
+      return explain(error, props.labels);
+    });
     busy.value = false;
-    if (!problem.value) close();
+    if (outcome.value === undefined) close();
+  }
+
+  function edited(target: HTMLFormElement): void {
+    progress.isEdited = contentOf(target) !== progress.opened;
+    progress.confirmed = false;
+    isLeaving.value = false;
+    if (question) outcome.value = undefined;
+    props.edited?.(new FormData(target));
+  }
+
+  /** A second Escape goes back to the form, so that no key pressed twice loses anything. */
+  function leave(event: Event): void {
+    event.preventDefault();
+    if (done || !(progress.isEdited || progress.isRetry || busy.value)) close();
+    else isLeaving.value = !isLeaving.value;
   }
 
   return (
-    <dialog ref={element} aria-labelledby="dialog-title" onClose={closeDialog}>
+    <dialog
+      ref={element}
+      class={props.class}
+      aria-labelledby="dialog-title"
+      onClose={closeDialog}
+      onCancel={leave}
+      onKeyDown={(event) => {
+        // A browser lets only the first Escape be refused through the `cancel` event.
+        if (event.key === "Escape") leave(event);
+        // A key that is held down must not answer the question that its first press raised.
+        else if (event.key === "Enter" && event.repeat) event.preventDefault();
+      }}
+    >
       <StatusBanner />
       <form
+        ref={form}
         autocomplete="off"
-        onInput={(event) => edited?.(new FormData(event.currentTarget))}
+        onInput={(event) => edited(event.currentTarget)}
         onSubmit={(event) => {
           event.preventDefault();
-          void send(event.currentTarget);
+          if (!done) void send(new FormData(event.currentTarget));
         }}
       >
         <h2 id="dialog-title">
-          {title} <span>{bedAndName(entry)}</span>
+          {props.title} {props.entry && <DialogPatient entry={props.entry} />}
         </h2>
-        {children}
-        <p role="alert" class="problem">
-          {problem.value}
-        </p>
-        <div class="actions">
-          <button type="button" onClick={close}>
-            Cancel
-          </button>
-          <button type="submit" class="primary" aria-disabled={busy.value}>
-            {busy.value ? "Sending…" : action}
-          </button>
+        {!done && props.children}
+        <div role="status" class="result">
+          {done?.result}
+        </div>
+        <div class="dialog-foot">
+          <div role="alert" class={question ? "problem question" : "problem"}>
+            {question?.confirm ?? (typeof outcome.value === "string" ? outcome.value : undefined)}
+          </div>
+          {done ? (
+            <div key="done" class="actions">
+              <FocusedButton label="Done" press={close} />
+            </div>
+          ) : isLeaving.value ? (
+            <Discard mayBeRecorded={progress.isRetry || busy.value} discard={close} keep={leave} />
+          ) : (
+            <div key="form" class="actions">
+              {props.otherActions && <div class="other-actions">{props.otherActions}</div>}
+              <button type="button" onClick={leave}>
+                Cancel
+              </button>
+              <button type="submit" class="primary" aria-disabled={busy.value} onClick={ignoreSecondTap}>
+                {busy.value ? "Sending…" : (question?.action ?? props.action)}
+              </button>
+            </div>
+          )}
         </div>
       </form>
     </dialog>
+  );
+}
+
+/** The second half of a double tap lands on a button that the person has not yet read. */
+function ignoreSecondTap(event: MouseEvent): void {
+  if (event.detail > 1) event.preventDefault();
+}
+
+/** It takes the focus while it is shown, and then gives it back. */
+function FocusedButton({ label, press }: { label: string; press(event: Event): void }): JSX.Element {
+  const button = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => {
+    const dialog = button.current?.closest("dialog");
+    const before = document.activeElement;
+    button.current?.focus();
+    return () => {
+      const isInForm = before instanceof HTMLElement && dialog?.contains(before);
+      if (dialog?.open) (isInForm ? before : dialog.querySelector<HTMLElement>("input, textarea"))?.focus();
+    };
+  }, []);
+  return (
+    <button ref={button} type="button" class="primary" onClick={(event) => event.detail > 1 || press(event)}>
+      {label}
+    </button>
+  );
+}
+
+function Discard(props: { mayBeRecorded: boolean; discard(): void; keep(event: Event): void }): JSX.Element {
+  return (
+    <div class="actions discard">
+      <p role="alert">
+        {props.mayBeRecorded
+          ? "This may or may not have been recorded. Leave without knowing?"
+          : "Discard what you have entered?"}
+      </p>
+      <button type="button" onClick={(event) => event.detail > 1 || props.discard()}>
+        {props.mayBeRecorded ? "Leave" : "Discard"}
+      </button>
+      <FocusedButton label="Keep editing" press={props.keep} />
+    </div>
   );
 }

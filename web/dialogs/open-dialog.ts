@@ -1,18 +1,13 @@
 import { signal } from "@preact/signals";
-import type { Alert } from "../../gen/ts/wardwatch/v1/alert_pb.js";
-import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import type { JSX } from "preact";
 
-/** It holds the patient and alerts as they were when it opened, so nobody acts on what they have not seen. */
-export type DialogRequest = { readonly entry: BoardEntry } & (
-  | { readonly kind: "acknowledge"; readonly alerts: readonly Alert[] }
-  | { readonly kind: "close"; readonly alert: Alert }
-  | { readonly kind: "concern" | "observations" | "review" | "end-review" }
-);
+/** The key tells one opening from the next, so that no dialog inherits another's text or request id. */
+export const dialog = signal<{ readonly element: JSX.Element; readonly key: number } | undefined>(undefined);
+let openings = 0;
 
-export const dialog = signal<DialogRequest | undefined>(undefined);
-
-export function openDialog(request: DialogRequest): void {
-  dialog.value = request;
+/** Shows a dialog in place of any that is open. Its props stay as they were at this moment. */
+export function openDialog(element: JSX.Element): void {
+  dialog.value = { element, key: ++openings };
 }
 
 export function closeDialog(): void {

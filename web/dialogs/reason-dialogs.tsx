@@ -8,17 +8,13 @@ import { hasCode, scoring } from "../live/api.js";
 import { AlertLine } from "../show/alert-line.js";
 import { capitalise } from "../show/words.js";
 import { currentAlerts } from "./current-alerts.js";
-import { FormDialog, MAX_NOTE_LENGTH } from "./form-dialog.js";
+import { FormDialog } from "./form-dialog.js";
+import { TextField } from "./text-field.js";
 
 const LEVELS = [Escalation.NURSE, Escalation.NURSE_IN_CHARGE, Escalation.DOCTOR, Escalation.RAPID_RESPONSE];
 
 function Reason({ label }: { label: string }): JSX.Element {
-  return (
-    <label class="field">
-      {label}
-      <input name="reason" maxLength={MAX_NOTE_LENGTH} required autofocus />
-    </label>
-  );
+  return <TextField name="reason" label={label} required autofocus />;
 }
 
 export function CloseDialog({ entry, alert }: { entry: BoardEntry; alert: Alert }): JSX.Element {

@@ -4,12 +4,14 @@ import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { HOUR_MS } from "../../src/clinical/time.js";
-import { explain, hasCode, scoring } from "../live/api.js";
+import { hasCode, scoring } from "../live/api.js";
 import { serviceNow } from "../live/clock.js";
 import { AlertLine, byUrgency } from "../show/alert-line.js";
 import { count } from "../show/words.js";
 import { currentAlerts } from "./current-alerts.js";
-import { FormDialog, MAX_NOTE_LENGTH } from "./form-dialog.js";
+import { explain } from "./failure-words.js";
+import { FormDialog } from "./form-dialog.js";
+import { TextField } from "./text-field.js";
 
 const REVIEW_HOURS = [1, 2, 4, 6, 8, 12];
 
@@ -42,10 +44,7 @@ export function ReviewDialog({ entry }: { entry: BoardEntry }): JSX.Element {
       {seen.value.toSorted(byUrgency(entry)).map((alert) => (
         <AlertLine key={alert.id} alert={alert} />
       ))}
-      <label class="field">
-        Plan
-        <input name="note" maxLength={MAX_NOTE_LENGTH} required autofocus />
-      </label>
+      <TextField name="note" label="Plan" required autofocus />
       <label class="field">
         The review lasts for
         <select name="hours">

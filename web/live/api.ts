@@ -1,4 +1,4 @@
-import { Code, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
+import { type Code, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { signal } from "@preact/signals";
 import { AccessService } from "../../gen/ts/wardwatch/v1/access_service_pb.js";
@@ -50,12 +50,4 @@ export const { subscribeAlerts } = createClient(ScoringService, streams);
 
 export function hasCode(error: unknown, ...codes: Code[]): boolean {
   return codes.includes(ConnectError.from(error).code);
-}
-
-/** What to tell the person whose call failed. */
-export function explain(error: unknown): string {
-  if (hasCode(error, Code.Unknown, Code.Unavailable, Code.DeadlineExceeded)) {
-    return "The service did not confirm this. Try again: repeating it is safe.";
-  }
-  return ConnectError.from(error).rawMessage;
 }

@@ -2,7 +2,9 @@ import type { JSX } from "preact";
 import type { Alert } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { describeDeclines, describeNoResponder, namesOf } from "../../src/client/display/people.js";
+import { AcknowledgeDialog } from "../dialogs/acknowledge-dialog.js";
 import { openDialog } from "../dialogs/open-dialog.js";
+import { CloseDialog } from "../dialogs/reason-dialogs.js";
 import { now } from "../live/clock.js";
 import { mayAct } from "../live/session.js";
 import { AlertLine, byUrgency, canAcknowledge } from "../show/alert-line.js";
@@ -18,7 +20,7 @@ export function OpenAlerts({ entry }: { entry: BoardEntry }): JSX.Element {
           <button
             type="button"
             class="primary"
-            onClick={() => openDialog({ kind: "acknowledge", entry, alerts })}
+            onClick={() => openDialog(<AcknowledgeDialog entry={entry} />)}
           >
             Acknowledge
           </button>
@@ -42,7 +44,7 @@ export function OpenAlerts({ entry }: { entry: BoardEntry }): JSX.Element {
               <button
                 type="button"
                 aria-label={`Close alert: ${alert.message}`}
-                onClick={() => openDialog({ kind: "close", entry, alert })}
+                onClick={() => openDialog(<CloseDialog entry={entry} alert={alert} />)}
               >
                 Close
               </button>

@@ -1,6 +1,9 @@
 import type { JSX } from "preact";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import { ObservationsDialog } from "../dialogs/observations-dialog.js";
 import { openDialog } from "../dialogs/open-dialog.js";
+import { ConcernDialog, EndReviewDialog } from "../dialogs/reason-dialogs.js";
+import { ReviewDialog } from "../dialogs/review-dialog.js";
 import { now } from "../live/clock.js";
 import { linkTo, wardId } from "../live/route.js";
 import { mayAct, mayChart } from "../live/session.js";
@@ -38,22 +41,26 @@ export function PatientHeading({ entry }: { entry: BoardEntry }): JSX.Element {
       </div>
       <div class="actions">
         {mayAct(entry) && (
-          <button type="button" onClick={() => openDialog({ kind: "concern", entry })}>
+          <button type="button" onClick={() => openDialog(<ConcernDialog entry={entry} />)}>
             Raise a concern
           </button>
         )}
         {mayAct(entry) && !encounter?.dischargedAt && (
-          <button type="button" onClick={() => openDialog({ kind: "review", entry })}>
+          <button type="button" onClick={() => openDialog(<ReviewDialog entry={entry} />)}>
             Review
           </button>
         )}
         {mayAct(entry) && encounter?.review && (
-          <button type="button" onClick={() => openDialog({ kind: "end-review", entry })}>
+          <button type="button" onClick={() => openDialog(<EndReviewDialog entry={entry} />)}>
             End review
           </button>
         )}
         {mayChart(entry) && (
-          <button type="button" class="primary" onClick={() => openDialog({ kind: "observations", entry })}>
+          <button
+            type="button"
+            class="primary"
+            onClick={() => openDialog(<ObservationsDialog entry={entry} />)}
+          >
             Enter observations
           </button>
         )}

@@ -1,0 +1,48 @@
+import { useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useId } from "preact/hooks";
+import { MAX_TEXT_CHARS } from "../../src/api/transport/limits.js";
+
+interface Props {
+  readonly name: string;
+  readonly label: string;
+  readonly required?: boolean;
+  readonly autofocus?: boolean;
+  readonly defaultValue?: string;
+}
+
+/** A note or a reason. It has no `maxLength`, because a browser cuts a longer paste without a word. */
+export function TextField({ label, ...attributes }: Props): JSX.Element {
+  const problem = useSignal("");
+  const problemId = useId();
+
+  function check(field: HTMLTextAreaElement): void {
+    const excess = field.value.length - MAX_TEXT_CHARS;
+    const limit = MAX_TEXT_CHARS.toLocaleString("en");
+    problem.value = excess > 0 ? `This is too long. Shorten it by ${excess}, to ${limit} characters.` : "";
+    field.setCustomValidity(problem.value);
+  }
+
+  return (
+    <div>
+      <label class="field">
+        {label}
+        <textarea
+          {...attributes}
+          rows={2}
+          aria-invalid={problem.value !== ""}
+          aria-describedby={problemId}
+          onInput={(event) => check(event.currentTarget)}
+          onKeyDown={(event) => {
+            if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+            event.preventDefault();
+            if (!event.repeat) event.currentTarget.form?.requestSubmit();
+          }}
+        />
+      </label>
+      <p id={problemId} class="field-problem" aria-live="polite">
+        {problem.value}
+      </p>
+    </div>
+  );
+}
