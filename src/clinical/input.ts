@@ -1,4 +1,4 @@
-import type { Provenance } from "./provenance.js";
+import type { EnteredBy, Provenance } from "./provenance.js";
 
 /** These types hold what senders say, before it is checked. Every transport and file format produces them. */
 
@@ -52,6 +52,8 @@ export interface ObservationInput extends AddressInput {
   readonly source?: string;
   readonly correction?: Correction;
   readonly provenance?: Provenance | undefined;
+  /** Only an item that the service has kept has this, and it is ignored in any other. */
+  readonly enteredBy?: EnteredBy | undefined;
   /** They take effect before the reading is scored. With an empty `code`, the item gives nothing else. */
   readonly details?: PatientDetails | undefined;
   /** Its transport could not read one of its fields, so the item is rejected for this. */

@@ -25,6 +25,12 @@ export interface Provenance {
   readonly spot?: boolean | undefined;
 }
 
+/** This is the person or credential that the service authenticated. A sender cannot choose it, as it can its `source`. */
+export interface EnteredBy {
+  readonly actor: string;
+  readonly actorName?: string | undefined;
+}
+
 /** One sender's signals share the part before the mark, so a ward is paged once when they all stop. */
 const CHANNEL_MARK = "#";
 

@@ -10,7 +10,7 @@ import type {
   PageReason,
   Recipient,
 } from "./judgement/alerts/alert.js";
-import type { ArchiveChanges } from "./record/archive.js";
+import { type ArchiveChanges, isCharted } from "./record/archive.js";
 import type { EndedSetPeriod } from "./set-period.js";
 
 interface EventBase {
@@ -91,6 +91,16 @@ export interface Changes extends ArchiveChanges {
   readonly faults: unknown[];
   /** Something that the ward board shows is different. */
   boardChanged: boolean;
+}
+
+/** Whether someone who has the patient's record open should read it again. A monitor's routine output is no reason to. */
+export function changesRecord({ observations, retracted, actions, events }: Changes): boolean {
+  return (
+    actions.length > 0 ||
+    observations.some(isCharted) ||
+    retracted.some(isCharted) ||
+    events.some((event) => event.type !== "alert" || event.kind !== "updated")
+  );
 }
 
 export function noChanges(): Changes {

@@ -1,7 +1,7 @@
 /** The service, Calculate, replay and the backtest all call `decide`, so they cannot disagree. */
 
 import type { Scores } from "../scores/score.js";
-import type { Changes, EncounterEvent } from "./changes.js";
+import { type Changes, changesRecord, type EncounterEvent } from "./changes.js";
 import type { Command, CommandOf, ItemOutcome, LinkCommand, StaffCommand } from "./commands.js";
 import { Draft, type Environment } from "./draft.js";
 import { type EncounterRecord, newRecord, UNASSIGNED_WARD } from "./encounter-record.js";
@@ -114,6 +114,7 @@ export function decide(
   record.dueAt = dueAt === Infinity ? undefined : dueAt;
   record.decidedAt = env.now;
   if (env.rota.revision > 0) record.rotaRevision = env.rota.revision;
+  if (changesRecord(changes)) record.changedAtStep = record.steps;
   changes.boardChanged ||= changes.events.length + changes.observations.length + changes.actions.length > 0;
   const exists = state !== undefined || command.kind === "admit" || outcomes.includes("accepted");
   const { chart, sentUpTo, signalWindows, checkpoints, readingsSinceCheckpoint, scores } = draft;

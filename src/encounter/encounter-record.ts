@@ -265,6 +265,8 @@ export interface EncounterRecord extends EncounterDetails {
   alertCount: number;
   /** With `observationCount`, this shows whether the observations have changed while they were being read. */
   retractionCount?: number | undefined;
+  /** This is the last command that added to the record anything but a monitor's routine output. */
+  changedAtStep?: number | undefined;
   policyRevision: number;
   /** The last decision had this revision of the rota. If an alert is open, a later one for the ward calls for a tick. */
   rotaRevision?: number | undefined;
@@ -308,6 +310,7 @@ export function newRecord(id: string, now: number): EncounterRecord {
     steps: 0,
     observationCount: 0,
     alertCount: 0,
+    changedAtStep: undefined,
     policyRevision: 0,
     fingerprint: "",
     decidedAt: now,

@@ -6,7 +6,7 @@ export interface FileRow {
   readonly input: ObservationInput;
 }
 
-type Field = keyof ObservationInput;
+type Field = Exclude<keyof ObservationInput, "enteredBy">;
 
 function repeating<Name extends Exclude<Field, "value" | "observedAt">>(): RepeatingColumn<
   NonNullable<ObservationInput[Name]>

@@ -3,7 +3,7 @@ import { type Chart, emptyChart, setsOf } from "../clinical/chart/chart.js";
 import { MAX_CLOCK_SKEW_MS } from "../clinical/codes/check-input.js";
 import type { EncounterDetails } from "../encounter/encounter-record.js";
 import { settingsOf } from "../encounter/patient-settings.js";
-import { type StoredObservation, type TimeRange, toReading } from "../encounter/record/archive.js";
+import { isCharted, type StoredObservation, type TimeRange, toReading } from "../encounter/record/archive.js";
 import { addToChart } from "../encounter/state.js";
 import { type ChartQuery, readLookBack, readPages } from "../engine/state/look-back.js";
 import type { ObservationStore } from "../engine/store.js";
@@ -27,6 +27,11 @@ export interface StoredStay {
 export interface PastScores {
   readonly scores: Scores;
   readonly policyRevision: number;
+}
+
+interface ScoresOfSet extends PastScores {
+  /** This is false if only a monitor gave readings at that time. */
+  readonly isCharted: boolean;
 }
 
 async function chartBefore(
@@ -54,7 +59,7 @@ async function* setsIn(
  * Gives the scores at each observation time in a range. Readings, birth date and pregnancy are as
  * they have since been corrected. The policy, ward and plans are those under which the set was scored.
  */
-export async function* scoresOverTime(stay: StoredStay, range: TimeRange): AsyncGenerator<PastScores> {
+export async function* scoresOverTime(stay: StoredStay, range: TimeRange): AsyncGenerator<ScoresOfSet> {
   const { birthDate, pregnant, gaveBirthOn } = stay.details;
   const seen: StoredObservation[] = [];
   // What a chart remembers depends on the policy and its windows, and a late result can bring earlier ones back.
@@ -76,7 +81,8 @@ export async function* scoresOverTime(stay: StoredStay, range: TimeRange): Async
       count: 0,
     };
     charts.set(key, { chart: addToChart(chart, settings.tracking, seen.slice(count)), count: seen.length });
-    yield { scores: scoreChart(chart, settings, details, at), policyRevision: policy.revision };
+    const scores = scoreChart(chart, settings, details, at);
+    yield { scores, policyRevision: policy.revision, isCharted: set.some(isCharted) };
   }
 }
 

@@ -119,7 +119,9 @@ export interface BatchOutcome {
 }
 
 /** A kept reading of a hospital's own input stays as it was accepted, even if the input has since been changed or removed. */
-function contextOfKept(input: ObservationInput, context: CheckContext): CheckContext {
+function contextOfKept(input: ObservationInput, ofBatch: CheckContext): CheckContext {
+  // The service files it in its own name, but it was somebody else who entered it.
+  const context = { ...ofBatch, enteredBy: input.enteredBy };
   const code = input.code as Code;
   if (code in CODES && !context.vocabulary.inputs.has(code)) return context;
   const definition = { ...definitionOf(code), unit: (input.unit ?? "") as Unit };
@@ -134,8 +136,9 @@ export function checkBatch(
   itemOutcomes: ItemOutcomes,
 ): Entry[] {
   const entries: Entry[] = [];
+  const ofSender = { ...context, enteredBy: { actor: sender.actor, actorName: sender.actorName } };
   batch.observations.forEach(function check(input, position): void {
-    const observation = checkObservation(input, batch.kept ? contextOfKept(input, context) : context);
+    const observation = checkObservation(input, batch.kept ? contextOfKept(input, context) : ofSender);
     if (observation instanceof Problem) {
       const parts =
         (observation.reason === "unknown-code" && pressuresOf(input, context.vocabulary)) || observation;

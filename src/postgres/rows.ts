@@ -35,6 +35,8 @@ export const OBSERVATION_COLUMNS: Columns<StoredObservation> = {
   issued_at: ["timestamptz", (row) => row.provenance?.issuedAt],
   doubtful: ["boolean", (row) => row.provenance?.doubtful],
   spot: ["boolean", (row) => row.provenance?.spot],
+  entered_by: ["text", (row) => row.enteredBy?.actor],
+  entered_by_name: ["text", (row) => row.enteredBy?.actorName],
 };
 
 /** The index `observations_by_code` has this expression. The kinds are numbered from 0, and medians come last. */
@@ -46,13 +48,16 @@ export const OBSERVATION_FIELDS = `
   o.encounter_id AS "encounterId", o.ordinal, o.step, ${asMs("o.received_at")} AS "receivedAt", o.origin, o.code,
   ${asMs("o.observed_at")} AS at, o.time_assumed AS "timeAssumed", o.value, o.unit, o.text, o.absent_reason AS absent,
   o.source, o.sender_id AS "senderId", o.replaces, o.retracted::text,
-  o.status, ${asMs("o.issued_at")} AS "issuedAt", o.doubtful, o.spot`;
+  o.status, ${asMs("o.issued_at")} AS "issuedAt", o.doubtful, o.spot,
+  o.entered_by AS actor, o.entered_by_name AS "actorName"`;
 
 type Nullable = "value" | "text" | "absent" | "senderId" | "replaces";
-export type ObservationRow = Omit<StoredObservation, Nullable | "retracted" | "provenance"> & {
+export type ObservationRow = Omit<StoredObservation, Nullable | "retracted" | "provenance" | "enteredBy"> & {
   [Key in Nullable]: NonNullable<StoredObservation[Key]> | null;
 } & { [Key in "status" | "issuedAt" | "doubtful" | "spot"]: NonNullable<Provenance[Key]> | null } & {
   readonly retracted: string | null;
+  readonly actor: string | null;
+  readonly actorName: string | null;
 };
 
 function toProvenance({ status, issuedAt, doubtful, spot }: ObservationRow): Provenance | undefined {
@@ -96,6 +101,7 @@ export function toObservation(row: ObservationRow): StoredObservation {
     source: row.source,
     senderId: row.senderId ?? "",
     provenance: toProvenance(row),
+    enteredBy: row.actor === null ? undefined : { actor: row.actor, actorName: row.actorName ?? undefined },
     replaces: row.replaces ?? undefined,
     retracted: row.retracted === null ? undefined : RETRACTION.decode(JSON.parse(row.retracted)),
   };

@@ -14,6 +14,9 @@ export interface InputBands {
   readonly note?: string | undefined;
 }
 
+/** A row that does not round its readings gives its bands in this many steps to a unit. */
+export const UNROUNDED = 1000;
+
 function pointsInBand(bands: Bands, value: number): number {
   for (const band of bands) if (value <= band[0]) return band[1];
   throw new RangeError("the last band of a row must be open-ended");

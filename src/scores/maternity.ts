@@ -36,7 +36,7 @@ import {
 } from "./score.js";
 import { scoreFinding } from "./score-finding.js";
 import { SEVERITY_OF_RISK, type TableRow, withRisk } from "./table-score.js";
-import { pointsBy, vitalRow } from "./vital-rows.js";
+import { bandsAbove, pointsBy, vitalRow } from "./vital-rows.js";
 
 /**
  * The Maternal Early Warning Criteria: Mhyre et al., Obstetrics and Gynecology 124:782, 2014. The total counts the
@@ -263,7 +263,7 @@ function verdict(score: Score, { chart, now, record, settings }: ScoredPatient):
 
 const DESCRIBED_ROWS: readonly RowDescription[] = [
   ...ROWS,
-  { name: "consciousness", inputs: CONSCIOUSNESS_CODES },
+  { name: "consciousness", inputs: CONSCIOUSNESS_CODES, bands: [bandsAbove("ACVPU", 0, 1)] },
   { name: "urine", inputs: ["URINE_OUTPUT"] },
 ];
 

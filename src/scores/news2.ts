@@ -2,9 +2,15 @@
 
 import type { Chart } from "../clinical/chart/chart.js";
 import type { ByCode, Points } from "../clinical/chart/newest.js";
-import { isOnScale2, meansOxygen, newestOxygenReading, OXYGEN_CODES } from "../clinical/chart/oxygen.js";
+import {
+  FIO2_OF_AIR,
+  isOnScale2,
+  meansOxygen,
+  newestOxygenReading,
+  OXYGEN_CODES,
+} from "../clinical/chart/oxygen.js";
 import { lengthOf, type WindowSetting } from "../clinical/chart/windows.js";
-import type { Bands } from "./bands.js";
+import { type Bands, UNROUNDED } from "./bands.js";
 import { CONFUSED, sedationTracker, withConsciousnessSteps } from "./consciousness.js";
 import { intervalByRisk, type ScoreDefinition, SNOMED_CT } from "./definition.js";
 import { gcsTracker } from "./gcs.js";
@@ -18,7 +24,7 @@ import {
   tableScore,
   withRisk,
 } from "./table-score.js";
-import { consciousnessRow, pointsBy, vitalRow } from "./vital-rows.js";
+import { bandsAbove, consciousnessRow, pointsBy, vitalRow } from "./vital-rows.js";
 
 const UP = Infinity;
 
@@ -78,6 +84,11 @@ const SPO2_SCALE_2_OXYGEN = vitalRow(
 export const OXYGEN_ROW: TableRow = {
   name: "oxygen",
   inputs: OXYGEN_CODES,
+  bands: [
+    bandsAbove("SUPPLEMENTAL_O2", 0, OXYGEN_POINTS),
+    bandsAbove("O2_FLOW", 0, OXYGEN_POINTS, UNROUNDED),
+    bandsAbove("FIO2", FIO2_OF_AIR, OXYGEN_POINTS, UNROUNDED),
+  ],
   part(chart, now, windowMs) {
     const reading = newestOxygenReading(chart);
     if (reading === undefined) return missingPart("oxygen");

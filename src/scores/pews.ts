@@ -1,9 +1,10 @@
 import { ADULT_FROM_YEARS } from "../clinical/age.js";
 import { type Chart, memoryOf } from "../clinical/chart/chart.js";
 import { highest } from "../clinical/chart/newest.js";
-import { OXYGEN_CODES } from "../clinical/chart/oxygen.js";
+import { FIO2_OF_AIR, OXYGEN_CODES } from "../clinical/chart/oxygen.js";
 import { lengthOf, type WindowSetting } from "../clinical/chart/windows.js";
 import type { Code } from "../clinical/codes/codes.js";
+import { type Bands, type InputBands, UNROUNDED } from "./bands.js";
 import {
   CONSCIOUSNESS_CODES,
   RESPONDS_TO_PAIN,
@@ -98,15 +99,25 @@ function pointsFrom(row: ChartRow, value: number): number {
   return row.findLast(([from]) => value >= from)?.[1] ?? 0;
 }
 
+function bandsOf(row: ChartRow, stepsPerUnit = 1): Bands {
+  return row.map(([, points], index) => [(row[index + 1]?.[0] ?? Infinity) - 1 / stepsPerUnit, points]);
+}
+
 /** For a sign that is charted in whole numbers. */
 function wholeRow(name: string, code: Code, row: ChartRow, note?: string): TableRow {
-  const bands = row.map(([, points], index) => [(row[index + 1]?.[0] ?? Infinity) - 1, points] as const);
-  return vitalRow(name, code, pointsBy(bands), note);
+  return vitalRow(name, code, pointsBy(bandsOf(row)), note);
+}
+
+/** Oxygen scores nothing up to `air`, the amount that air has. */
+function unroundedBands(code: Code, row: ChartRow, air?: number): InputBands {
+  const bands = bandsOf(row, UNROUNDED);
+  return { code, bands: air === undefined ? bands : [[air, 0], ...bands], stepsPerUnit: UNROUNDED };
 }
 
 const REFILL: TableRow = {
   name: "capillary_refill",
   inputs: ["CAPILLARY_REFILL"],
+  bands: [unroundedBands("CAPILLARY_REFILL", AT_EVERY_AGE.refill)],
   part({ charted }, now, windowMs) {
     const reading = highest(charted.CAPILLARY_REFILL);
     if (reading === undefined) return missingPart(this.name);
@@ -124,6 +135,10 @@ const REFILL: TableRow = {
 const OXYGEN: TableRow = {
   name: "oxygen",
   inputs: [...OXYGEN_CODES, "VENTILATED"],
+  bands: [
+    unroundedBands("O2_FLOW", AT_EVERY_AGE.flow, 0),
+    unroundedBands("FIO2", AT_EVERY_AGE.fio2, FIO2_OF_AIR),
+  ],
   part(chart, now, windowMs) {
     const { delivery } = memoryOf(chart, oxygenTracker);
     const ventilated = highest(chart.charted.VENTILATED);

@@ -29,11 +29,24 @@ export function vitalRow(name: string, code: Code, points: BandedPoints, note?: 
   };
 }
 
+/** For a row that gives its points to any value above `normal`, such as any letter of ACVPU but A. */
+export function bandsAbove(code: Code, normal: number, points: number, stepsPerUnit = 1): InputBands {
+  return {
+    code,
+    bands: [
+      [normal, 0],
+      [Infinity, points],
+    ],
+    stepsPerUnit,
+  };
+}
+
 export function consciousnessRow(pointsIfAltered: number): TableRow {
   const name = "consciousness";
   return {
     name,
     inputs: ["ACVPU", ...GCS_CODES, "USUAL_ACVPU", "USUAL_GCS"],
+    bands: [bandsAbove("ACVPU", 0, pointsIfAltered)],
     trackers: [gcsTracker],
     part(chart, now, windowMs) {
       const found = consciousnessOf(chart);

@@ -10,7 +10,7 @@ const COLUMNS = {
     closed_at:timestamptz closed_how:text`,
   report_observations: `observation_id:text encounter_id:text patient_id:text ward_id:text observed_at:timestamptz
     received_at:timestamptz code:text value:float8 unit:text text:text absent_reason:text source:text origin:text
-    replaces:text retracted:bool`,
+    replaces:text retracted:bool entered_by:text entered_by_name:text`,
   report_pages: `alert_id:text version:int4 encounter_id:text patient_id:text ward_id:text rule:text paged_at:timestamptz
     severity:text level:text reason:text recipient_ids:_text recipient_names:_text no_responder:text delivered_at:timestamptz`,
   report_responses: `alert_id:text encounter_id:text patient_id:text ward_id:text rule:text awaited:text ordinal:int4

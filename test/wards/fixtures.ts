@@ -37,7 +37,12 @@ export async function openHospital(options: Partial<ServiceOptions> = {}) {
   };
 }
 
-export async function signIn(replica: Replica, role: Role, wardIds: string[] = [], name = randomUUID()) {
+export async function signIn(
+  replica: Replica,
+  role: Role,
+  wardIds: string[] = [],
+  name: string = randomUUID(),
+) {
   const { secret } = await replica.client.access.createKey({ name, roles: [role], wardIds });
   const client = connect({ address: replica.address, token: secret });
   onTestFinished(client.close);

@@ -58,7 +58,8 @@ export function observationRpcs(engine: Engine, history: History): Rpc[] {
           timeField("since", request.since) ?? -Infinity,
           0,
         ]);
-        const range = { from: at, to: timeField("until", request.until) ?? Infinity };
+        const to = timeField("until", request.until) ?? Infinity;
+        const range = { from: at, to, omitMedians: request.omitMedians || undefined };
         await recordToRead(history, call, encounterId);
         const codes = request.codes.length > 0 ? await codesNamed(encounterId, request.codes) : undefined;
         const found = await history.listObservations({

@@ -41,6 +41,10 @@ export function fromPageToken<const Shape extends Key>(
   return key as never;
 }
 
+export function toPageToken(key: Key): string {
+  return Buffer.from(JSON.stringify(key)).toString("base64url");
+}
+
 /** The caller fetches one item more than `size`, which shows whether there is another page. */
 export function toPage<Item>(
   found: readonly Item[],
@@ -49,10 +53,7 @@ export function toPage<Item>(
 ): { items: Item[]; nextPageToken: string } {
   const items = found.slice(0, size);
   const last = found.length > size ? items.at(-1) : undefined;
-  return {
-    items,
-    nextPageToken: last === undefined ? "" : Buffer.from(JSON.stringify(keyOf(last))).toString("base64url"),
-  };
+  return { items, nextPageToken: last === undefined ? "" : toPageToken(keyOf(last)) };
 }
 
 /** Makes a page of messages whose size depends on the policy. It ends early if they would not fit in one reply. */

@@ -12,8 +12,11 @@ import { type PastScores, scoresAsKnown, scoresOverTime } from "../../history/sc
 import { toScoreDefinition, toScores } from "../messages/scores.js";
 import { timeField } from "../messages/time.js";
 import { implement, type Rpc } from "../rpc.js";
-import { fromPageToken, pageSizeOf, toMessagePage } from "./pagination.js";
+import { fromPageToken, pageSizeOf, toMessagePage, toPageToken } from "./pagination.js";
 import { allowRead, recordToRead, requiredName } from "./requests.js";
+
+/** This bounds the work of a page that leaves out a monitor's minutes. It is two weeks of them. */
+const MAX_TIMES_PER_PAGE = 20_000;
 
 export function scoreRpcs(engine: Engine, history: History): Rpc[] {
   return implement(ScoringService, {
@@ -45,15 +48,20 @@ export function scoreRpcs(engine: Engine, history: History): Rpc[] {
     listScores: {
       role: "read",
       async handle(request, call) {
-        const { encounterId, omitParts } = request;
+        const { encounterId, omitParts, chartedOnly } = request;
         const size = pageSizeOf(request.pageSize);
         const [after] = fromPageToken(request.pageToken, [-Infinity]);
         const since = Math.max(timeField("since", request.since) ?? -Infinity, after + 1);
         const until = timeField("until", request.until) ?? Infinity;
         const record = await recordToRead(history, call, encounterId);
         const found: PastScores[] = [];
+        let times = 0;
+        let tokenOfRest = "";
         for await (const row of scoresOverTime(await history.readStay(record), { from: since, to: until })) {
-          if (found.push(row) > size) break;
+          if ((row.isCharted || !chartedOnly) && found.push(row) > size) break;
+          if (++times < MAX_TIMES_PER_PAGE) continue;
+          tokenOfRest = toPageToken([row.scores.at]);
+          break;
         }
         const { items, nextPageToken } = await toMessagePage(
           found,
@@ -62,7 +70,7 @@ export function scoreRpcs(engine: Engine, history: History): Rpc[] {
           ScoresSchema,
           ({ scores, policyRevision }) => toScores(scores, { encounterId, policyRevision, omitParts }),
         );
-        return { scores: items, nextPageToken };
+        return { scores: items, nextPageToken: nextPageToken || tokenOfRest };
       },
     },
 

@@ -26,6 +26,7 @@ export function toBoardEntry(entry: BoardEntry, abridged = false): MessageInitSh
     alerts: entry.alerts.map((alert) => toAlert(abridged ? { ...alert, evidence: { readings: [] } } : alert)),
     nextSetDueAt: toTimestamp(record.summary.nextSetDueAt),
     setInterval: toDuration(entry.setIntervalMs),
+    recordVersion: record.changedAtStep,
     nobodyReceiving,
     signals: entry.signals.map(({ code, source, usableAt, ready }) => ({
       code,

@@ -14,7 +14,7 @@ import { givenDetails } from "../../clinical/patient-details.js";
 import { type Provenance, RESULT_STATUSES, type ResultStatus } from "../../clinical/provenance.js";
 import { isUntested, type Reading, showReading } from "../../clinical/reading.js";
 import type { Attribution } from "../../encounter/encounter-record.js";
-import { observationId, type StoredObservation } from "../../encounter/record/archive.js";
+import { isCharted, observationId, type StoredObservation } from "../../encounter/record/archive.js";
 import type { Rejection } from "../../hospital/batch.js";
 import { fromRegistration } from "./registration.js";
 import { durationToMs, toMs, toTimestamp } from "./time.js";
@@ -202,7 +202,8 @@ export function toStoredObservation(
       provenance: stored.provenance && toProvenance(stored.provenance),
     },
     receivedAt: toTimestamp(stored.receivedAt),
-    fromMonitor: stored.origin === "median" || stored.provenance?.spot,
+    fromMonitor: !isCharted(stored),
+    entered: stored.enteredBy && toAttribution({ ...stored.enteredBy, at: stored.receivedAt, reason: "" }),
     retracted: toAttribution(stored.retracted),
     replacesObservationId: stored.replaces,
   };

@@ -8,7 +8,7 @@ import {
   type SeriesInput,
 } from "../input.js";
 import { NO_READING, soundDetails } from "../patient-details.js";
-import { type Provenance, soundProvenance } from "../provenance.js";
+import { type EnteredBy, type Provenance, soundProvenance } from "../provenance.js";
 import type { Result } from "../reading.js";
 import { DAY_MS, describeDuration, MINUTE_MS } from "../time.js";
 import { checkResult, checkUnit, isInRange, outOfRange } from "./check-result.js";
@@ -36,6 +36,8 @@ export interface Observation extends Result {
   readonly correction: Correction | undefined;
   readonly provenance?: Provenance | undefined;
   readonly details?: PatientDetails | undefined;
+  /** A monitor's median has none, and nor has a reading that release 0.1.0 stored. */
+  readonly enteredBy?: EnteredBy | undefined;
 }
 
 export interface Series {
@@ -55,6 +57,7 @@ export interface CheckContext {
    */
   readonly now: number | undefined;
   readonly vocabulary: Vocabulary;
+  readonly enteredBy?: EnteredBy | undefined;
 }
 
 const NO_RESULT: Result = { value: undefined, unit: "", text: "", absent: undefined };
@@ -97,6 +100,7 @@ export function checkObservation(input: ObservationInput, context: CheckContext)
     provenance:
       input.provenance && soundProvenance(input.provenance, (context.now ?? Infinity) + MAX_CLOCK_SKEW_MS),
     details: input.details && soundDetails(input.details, at),
+    enteredBy: context.enteredBy,
   };
 }
 

@@ -70,6 +70,11 @@ export function parseObservationId(id: string): { encounterId: string; ordinal: 
   return encounterId === undefined ? undefined : { encounterId, ordinal: Number(ordinal) };
 }
 
+/** Any other observation is a monitor's median or spot reading. */
+export function isCharted({ origin, provenance }: StoredObservation): boolean {
+  return origin !== "median" && !provenance?.spot;
+}
+
 export function senderKey({ source, senderId }: Pick<Observation, "source" | "senderId">): string {
   return `${source}\n${senderId}`;
 }

@@ -48,7 +48,10 @@ export function correct(draft: Draft, command: CommandOf<"amend" | "retract" | "
   }
   const by = draft.signedBy(command);
   retract(draft, target, command.kind === "move" ? { ...by, movedTo: command.toEncounterId } : by);
-  if (command.kind === "amend") storeObservation(draft, command.observation, "amendment", idOf(target));
+  if (command.kind === "amend") {
+    const enteredBy = { actor: by.actor, actorName: by.actorName };
+    storeObservation(draft, { ...command.observation, enteredBy }, "amendment", idOf(target));
+  }
   if (command.kind === "move") {
     draft.changes.released.push({
       observation: { ...asInput(target), encounterId: command.toEncounterId },

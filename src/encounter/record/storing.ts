@@ -30,6 +30,7 @@ export function storeObservation(
     source: content.source,
     senderId: content.senderId,
     provenance: content.provenance,
+    enteredBy: content.enteredBy,
     replaces,
     retracted,
   };
@@ -61,6 +62,7 @@ export function asInput({
   senderId,
   provenance,
   details,
+  enteredBy,
 }: ObservationContent): ObservationInput {
   return {
     code,
@@ -71,6 +73,7 @@ export function asInput({
     absentReason: absent,
     ...(provenance && { provenance }),
     ...(details && { details }),
+    ...(enteredBy && { enteredBy }),
     ...(text === "" ? { value } : { text }),
   };
 }

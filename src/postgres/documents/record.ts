@@ -109,6 +109,7 @@ export const RECORD = new DocumentType<EncounterRecord>({
     observationCount: z.int(),
     alertCount: z.int(),
     retractionCount: z.int().optional(),
+    changedAtStep: z.int().optional(),
     policyRevision: z.int(),
     rotaRevision: z.int().optional(),
     fingerprint: z.string(),

@@ -667,6 +667,7 @@ type ScoreRow struct {
 	// The codes whose readings can change its points.
 	Inputs []string `protobuf:"bytes,2,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	// For a patient, use the one whose `note` equals that of their part. If none does, draw no bands.
+	// A row with several inputs can give more points than these, as PEWS does for any amount of oxygen by CPAP.
 	Bands []*InputBands `protobuf:"bytes,3,rep,name=bands,proto3" json:"bands,omitempty"`
 }
 

@@ -19,7 +19,7 @@ ENCOUNTER_MOVE_KIND_TRANSFERRED: EncounterMoveKind
 ENCOUNTER_MOVE_KIND_UNSPECIFIED: EncounterMoveKind
 
 class BoardEntry(_message.Message):
-    __slots__ = ["alerts", "encounter", "encounter_id", "needs_limits", "news2_peak", "news2_previous", "next_set_due_at", "nobody_receiving", "primary_peak", "primary_previous", "scores", "set_interval", "signals", "vitals"]
+    __slots__ = ["alerts", "encounter", "encounter_id", "needs_limits", "news2_peak", "news2_previous", "next_set_due_at", "nobody_receiving", "primary_peak", "primary_previous", "record_version", "scores", "set_interval", "signals", "vitals"]
     ALERTS_FIELD_NUMBER: _ClassVar[int]
     ENCOUNTER_FIELD_NUMBER: _ClassVar[int]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
@@ -30,6 +30,7 @@ class BoardEntry(_message.Message):
     NOBODY_RECEIVING_FIELD_NUMBER: _ClassVar[int]
     PRIMARY_PEAK_FIELD_NUMBER: _ClassVar[int]
     PRIMARY_PREVIOUS_FIELD_NUMBER: _ClassVar[int]
+    RECORD_VERSION_FIELD_NUMBER: _ClassVar[int]
     SCORES_FIELD_NUMBER: _ClassVar[int]
     SET_INTERVAL_FIELD_NUMBER: _ClassVar[int]
     SIGNALS_FIELD_NUMBER: _ClassVar[int]
@@ -44,11 +45,12 @@ class BoardEntry(_message.Message):
     nobody_receiving: bool
     primary_peak: int
     primary_previous: int
+    record_version: int
     scores: _scores_pb2.Scores
     set_interval: _duration_pb2.Duration
     signals: _containers.RepeatedCompositeFieldContainer[SignalStatus]
     vitals: _containers.RepeatedCompositeFieldContainer[_observation_pb2.Reading]
-    def __init__(self, encounter_id: _Optional[str] = ..., encounter: _Optional[_Union[Encounter, _Mapping]] = ..., scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ..., news2_peak: _Optional[int] = ..., news2_previous: _Optional[int] = ..., vitals: _Optional[_Iterable[_Union[_observation_pb2.Reading, _Mapping]]] = ..., alerts: _Optional[_Iterable[_Union[_alert_pb2.Alert, _Mapping]]] = ..., next_set_due_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., needs_limits: _Optional[_Iterable[str]] = ..., nobody_receiving: bool = ..., signals: _Optional[_Iterable[_Union[SignalStatus, _Mapping]]] = ..., primary_peak: _Optional[int] = ..., primary_previous: _Optional[int] = ..., set_interval: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    def __init__(self, encounter_id: _Optional[str] = ..., encounter: _Optional[_Union[Encounter, _Mapping]] = ..., scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ..., news2_peak: _Optional[int] = ..., news2_previous: _Optional[int] = ..., vitals: _Optional[_Iterable[_Union[_observation_pb2.Reading, _Mapping]]] = ..., alerts: _Optional[_Iterable[_Union[_alert_pb2.Alert, _Mapping]]] = ..., next_set_due_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., needs_limits: _Optional[_Iterable[str]] = ..., nobody_receiving: bool = ..., signals: _Optional[_Iterable[_Union[SignalStatus, _Mapping]]] = ..., primary_peak: _Optional[int] = ..., primary_previous: _Optional[int] = ..., set_interval: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., record_version: _Optional[int] = ...) -> None: ...
 
 class ComfortCare(_message.Message):
     __slots__ = ["muted_rules", "review_at", "set"]

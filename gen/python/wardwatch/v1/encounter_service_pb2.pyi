@@ -250,9 +250,10 @@ class ListEncountersResponse(_message.Message):
     def __init__(self, encounters: _Optional[_Iterable[_Union[_encounter_pb2.Encounter, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class ListObservationsRequest(_message.Message):
-    __slots__ = ["codes", "encounter_id", "omit_retracted", "page_size", "page_token", "since", "until"]
+    __slots__ = ["codes", "encounter_id", "omit_medians", "omit_retracted", "page_size", "page_token", "since", "until"]
     CODES_FIELD_NUMBER: _ClassVar[int]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    OMIT_MEDIANS_FIELD_NUMBER: _ClassVar[int]
     OMIT_RETRACTED_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
@@ -260,12 +261,13 @@ class ListObservationsRequest(_message.Message):
     UNTIL_FIELD_NUMBER: _ClassVar[int]
     codes: _containers.RepeatedScalarFieldContainer[str]
     encounter_id: str
+    omit_medians: bool
     omit_retracted: bool
     page_size: int
     page_token: str
     since: _timestamp_pb2.Timestamp
     until: _timestamp_pb2.Timestamp
-    def __init__(self, encounter_id: _Optional[str] = ..., codes: _Optional[_Iterable[str]] = ..., since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., omit_retracted: bool = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    def __init__(self, encounter_id: _Optional[str] = ..., codes: _Optional[_Iterable[str]] = ..., since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., omit_retracted: bool = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., omit_medians: bool = ...) -> None: ...
 
 class ListObservationsResponse(_message.Message):
     __slots__ = ["next_page_token", "observations"]

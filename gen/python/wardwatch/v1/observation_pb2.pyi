@@ -200,20 +200,22 @@ class SampleSeries(_message.Message):
     def __init__(self, encounter_id: _Optional[str] = ..., code: _Optional[str] = ..., unit: _Optional[str] = ..., source: _Optional[str] = ..., start: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., period: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., values: _Optional[_Iterable[float]] = ..., unusable: _Optional[_Iterable[int]] = ..., patient_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., bed: _Optional[str] = ...) -> None: ...
 
 class StoredObservation(_message.Message):
-    __slots__ = ["from_monitor", "observation", "observation_id", "received_at", "replaces_observation_id", "retracted"]
+    __slots__ = ["entered", "from_monitor", "observation", "observation_id", "received_at", "replaces_observation_id", "retracted"]
+    ENTERED_FIELD_NUMBER: _ClassVar[int]
     FROM_MONITOR_FIELD_NUMBER: _ClassVar[int]
     OBSERVATION_FIELD_NUMBER: _ClassVar[int]
     OBSERVATION_ID_FIELD_NUMBER: _ClassVar[int]
     RECEIVED_AT_FIELD_NUMBER: _ClassVar[int]
     REPLACES_OBSERVATION_ID_FIELD_NUMBER: _ClassVar[int]
     RETRACTED_FIELD_NUMBER: _ClassVar[int]
+    entered: Attribution
     from_monitor: bool
     observation: Observation
     observation_id: str
     received_at: _timestamp_pb2.Timestamp
     replaces_observation_id: str
     retracted: Attribution
-    def __init__(self, observation_id: _Optional[str] = ..., observation: _Optional[_Union[Observation, _Mapping]] = ..., received_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., from_monitor: bool = ..., retracted: _Optional[_Union[Attribution, _Mapping]] = ..., replaces_observation_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, observation_id: _Optional[str] = ..., observation: _Optional[_Union[Observation, _Mapping]] = ..., received_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., from_monitor: bool = ..., retracted: _Optional[_Union[Attribution, _Mapping]] = ..., replaces_observation_id: _Optional[str] = ..., entered: _Optional[_Union[Attribution, _Mapping]] = ...) -> None: ...
 
 class ResultStatus(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

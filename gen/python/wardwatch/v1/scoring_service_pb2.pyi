@@ -362,20 +362,22 @@ class ListScoreDefinitionsResponse(_message.Message):
     def __init__(self, definitions: _Optional[_Iterable[_Union[_scores_pb2.ScoreDefinition, _Mapping]]] = ..., policy_revision: _Optional[int] = ...) -> None: ...
 
 class ListScoresRequest(_message.Message):
-    __slots__ = ["encounter_id", "omit_parts", "page_size", "page_token", "since", "until"]
+    __slots__ = ["charted_only", "encounter_id", "omit_parts", "page_size", "page_token", "since", "until"]
+    CHARTED_ONLY_FIELD_NUMBER: _ClassVar[int]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
     OMIT_PARTS_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     SINCE_FIELD_NUMBER: _ClassVar[int]
     UNTIL_FIELD_NUMBER: _ClassVar[int]
+    charted_only: bool
     encounter_id: str
     omit_parts: bool
     page_size: int
     page_token: str
     since: _timestamp_pb2.Timestamp
     until: _timestamp_pb2.Timestamp
-    def __init__(self, encounter_id: _Optional[str] = ..., since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., omit_parts: bool = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    def __init__(self, encounter_id: _Optional[str] = ..., since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., omit_parts: bool = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., charted_only: bool = ...) -> None: ...
 
 class ListScoresResponse(_message.Message):
     __slots__ = ["next_page_token", "scores"]

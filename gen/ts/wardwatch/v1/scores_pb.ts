@@ -355,6 +355,7 @@ export type ScoreRow = Message<"wardwatch.v1.ScoreRow"> & {
 
   /**
    * For a patient, use the one whose `note` equals that of their part. If none does, draw no bands.
+   * A row with several inputs can give more points than these, as PEWS does for any amount of oxygen by CPAP.
    *
    * @generated from field: repeated wardwatch.v1.InputBands bands = 3;
    */

@@ -33,8 +33,9 @@ function followsForMs(code: Code): number {
 }
 
 export function contentOf(observation: ObservationContent): ObservationContent {
-  const { code, at, timeAssumed, value, unit, text, absent, source, senderId, provenance } = observation;
-  return { code, at, timeAssumed, value, unit, text, absent, source, senderId, provenance };
+  const { code, at, timeAssumed, value, unit, text, absent, source, senderId, provenance, enteredBy } =
+    observation;
+  return { code, at, timeAssumed, value, unit, text, absent, source, senderId, provenance, enteredBy };
 }
 
 export function toSharedReading(stored: StoredObservation, id = idOf(stored)): SharedReading {
