@@ -1,6 +1,6 @@
 -- Up Migration
 
-INSERT INTO schema_revisions VALUES ('018_entered_by', '0.2.0');
+INSERT INTO schema_revisions VALUES ('019_entered_by', '0.2.0');
 
 -- These are NULL for a monitor's median, and in every row from before. Adding them rewrites no table.
 ALTER TABLE observations
