@@ -8,7 +8,9 @@ import type { Entry } from "./batch.js";
 /** Each of these is in charted observations, or in what costs as much. A batch of 1,000 items is never split. */
 const SPLIT_FROM = 8000;
 const MANY_ADDRESSES_PER_PART = 4000;
-const ONE_ADDRESS_PER_PART = 1000;
+const KEPT_TOGETHER = 2000;
+/** Each of one patient's sets is judged in turn, so these parts are smaller. */
+const ONE_ADDRESS_PER_PART = 400;
 const COST_OF_AN_ADDRESS = 3;
 const SAMPLES_PER_COST = 100;
 /** Each minute of a series is stored as a row, and gives a median. */
@@ -29,7 +31,7 @@ export function splitEntries(entries: readonly Entry[]): Part[] {
   let sharedCost = 0;
   for (const group of byAddress(entries)) {
     const cost = costOfAll(group);
-    if (cost > 2 * ONE_ADDRESS_PER_PART) own.push(...splitByTime(group));
+    if (cost > KEPT_TOGETHER) own.push(...splitByTime(group));
     else {
       if (sharedCost + cost > MANY_ADDRESSES_PER_PART) {
         shared.push([]);
@@ -99,7 +101,7 @@ function splitByTime(entries: readonly Entry[]): Part[] {
   let cost = 0;
   timed.forEach(({ entry, at }, index) => {
     // A set is judged whole, unless it is far larger than any real one.
-    const limit = at === timed[index - 1]?.at ? 2 * ONE_ADDRESS_PER_PART : ONE_ADDRESS_PER_PART;
+    const limit = at === timed[index - 1]?.at ? KEPT_TOGETHER : ONE_ADDRESS_PER_PART;
     if (cost >= limit) {
       parts.push([]);
       cost = 0;

@@ -2,7 +2,7 @@ import { quote } from "../clinical/input.js";
 import { mapInSteps, runAtOnce, type Steps } from "../clinical/steps.js";
 import { compileDefinitions, type Definitions } from "./definitions.js";
 import { parseDuration } from "./duration.js";
-import { type Merged, mergeLayers } from "./layers.js";
+import { isSection, type Merged, mergeLayers } from "./layers.js";
 import { type Checked, checkShape, type Mistake, shapeMistakes, showMistake, within } from "./mistake.js";
 import { placeMistakes } from "./places.js";
 import type { Circumstances, Policy } from "./policy.js";
@@ -39,7 +39,9 @@ export function* readPolicyInSteps(text: string): Steps<Checked<PolicyDocument>>
   const read = yield* readYamlInSteps(text);
   if (read.mistakes) return read;
   yield;
-  return yield* checkWith(withEmptySections(read.value.value, 3), read.value.withLines);
+  const candidate = withEmptySections(read.value.value, 3);
+  yield;
+  return yield* checkWith(candidate, read.value.withLines);
 }
 
 export function checkPolicy(candidate: unknown): Checked<PolicyDocument> {
@@ -50,13 +52,36 @@ function* checkWith(
   candidate: unknown,
   show: (mistakes: readonly Mistake[]) => string[],
 ): Steps<Checked<PolicyDocument>> {
-  const { data, error } = policySchema.safeParse(candidate);
-  const mistakes = error ? shapeMistakes(error.issues) : yield* policyMistakes(data);
-  if (data && mistakes.length === 0) return { value: data };
+  const shape = yield* checkPolicyShape(candidate);
+  const mistakes = shape.document ? yield* policyMistakes(shape.document) : shape.mistakes;
+  if (shape.document && mistakes.length === 0) return { value: shape.document };
   const more = mistakes.length - MAX_MISTAKES_SHOWN;
   return {
     mistakes: [...show(mistakes.slice(0, MAX_MISTAKES_SHOWN)), ...(more > 0 ? [`and ${more} more`] : [])],
   };
+}
+
+/** The schema cannot pause, and a policy may have thousands of wards, so each ward is checked in a step of its own. */
+export function* checkPolicyShape(
+  candidate: unknown,
+): Steps<{ readonly document?: PolicyDocument; readonly mistakes: Mistake[] }> {
+  const parts =
+    isSection(candidate) && isSection(candidate.wards)
+      ? [
+          { ...candidate, wards: {} },
+          ...Object.entries(candidate.wards).map((ward) => ({ wards: Object.fromEntries([ward]) })),
+        ]
+      : [candidate];
+  const document: PolicyDocument = {};
+  const mistakes: Mistake[][] = [];
+  for (const part of parts) {
+    const { data, error } = policySchema.safeParse(part);
+    if (error) mistakes.push(shapeMistakes(error.issues));
+    else if (document.wards) Object.assign(document.wards, data.wards);
+    else Object.assign(document, data);
+    yield;
+  }
+  return mistakes.length > 0 ? { mistakes: mistakes.flat() } : { document, mistakes: [] };
 }
 
 /** YAML reads a heading whose lines are all commented out as null. Deeper down, null removes a limit. */

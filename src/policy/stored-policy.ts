@@ -1,12 +1,12 @@
 /** Opens a policy that was checked when it was written, perhaps by another release. */
 
 import { runAtOnce, type Steps } from "../clinical/steps.js";
-import { withEmptySections } from "./check-policy.js";
+import { checkPolicyShape, withEmptySections } from "./check-policy.js";
 import { compileDefinitions } from "./definitions.js";
 import { asDefaults, isSection } from "./layers.js";
-import { type Mistake, shapeMistakes, showMistake } from "./mistake.js";
+import { type Mistake, showMistake } from "./mistake.js";
 import { Policy } from "./policy.js";
-import { type PolicyDocument, policySchema } from "./schema.js";
+import type { PolicyDocument } from "./schema.js";
 import { readStoredYaml } from "./yaml.js";
 
 export interface StoredPolicy {
@@ -51,9 +51,8 @@ function* usablePartsOf(text: string, mistakes: Mistake[]): Steps<PolicyDocument
   }
   for (;;) {
     yield;
-    const { data, error } = policySchema.safeParse(value);
-    if (data) return data;
-    const found = shapeMistakes(error.issues);
+    const { document, mistakes: found } = yield* checkPolicyShape(value);
+    if (document) return document;
     mistakes.push(...found);
     // One is removed at a time, because another mistake may lie inside it, or may go with it.
     if (!remove(value, found[0]?.path ?? [])) return {};

@@ -27,6 +27,8 @@ export interface YamlText {
   withLines(mistakes: readonly Mistake[]): string[];
 }
 
+type ErrorPlace = number | readonly number[] | { readonly offset: number };
+
 class YamlMistake extends Error {
   constructor(
     message: string,
@@ -110,18 +112,20 @@ function* parse(text: string, lines: LineCounter, maxValues: number): Steps<CST.
 function compose(tokens: CST.Token[], length: number): Document {
   // The library's own check for repeated keys compares every key with every other.
   const composer = new Composer({ uniqueKeys: false, logLevel: "error" });
-  // A text can have a mistake at every character, and a stack trace for each would take seconds.
-  const { stackTraceLimit } = Error;
-  Error.stackTraceLimit = 0;
-  try {
-    const [document, second] = composer.compose(tokens, true, length);
-    const [error] = document?.errors ?? [];
-    if (error) throw new YamlMistake(error.message, error.pos[0]);
-    if (second) throw new YamlMistake("there is a second document", second.range[0]);
-    return document as Document;
-  } finally {
-    Error.stackTraceLimit = stackTraceLimit;
+  // A text can have a mistake at every character. The library would collect them all, and has no option to stop.
+  let first: YamlMistake | undefined;
+  function onError(at: ErrorPlace, _code: string, message: string, isWarning?: boolean): void {
+    if (isWarning) return;
+    // The library catches what is thrown, and reports it again at the enclosing collection.
+    first ??= new YamlMistake(message, typeof at === "number" ? at : "offset" in at ? at.offset : at[0]);
+    throw first;
   }
+  Object.assign(composer, { onError });
+  const [document, second] = composer.compose(tokens, true, length);
+  const [error] = document?.errors ?? [];
+  if (error) throw new YamlMistake(error.message, error.pos[0]);
+  if (second) throw new YamlMistake("there is a second document", second.range[0]);
+  return document as Document;
 }
 
 function checkKeys(document: Document): void {
