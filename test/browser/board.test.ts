@@ -219,6 +219,7 @@ test("incomplete, expired and absent scores, and gaps in cover, are put in words
 });
 
 test("a silent feed is named above its ward's board", async () => {
+  await fillWard(service.client, "S", { s1: WELL });
   const page = await open("ward=S");
   await applyPolicy(service, "feeds: { LAB@ELM: { expect_within: 5s, wards: [S] } }");
   await banner(page).getByText("Nothing is arriving from LAB@ELM").waitFor({ timeout: 20_000 });

@@ -1,15 +1,19 @@
+import { computed } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { BoardPage } from "../board/board-page.js";
 import { OnDuty } from "../board/on-duty.js";
 import { Dialogs } from "../dialogs/dialogs.js";
+import { HospitalPage } from "../hospital/hospital-page.js";
 import { identity } from "../live/hospital-sign-in.js";
-import { patientId, wardId } from "../live/route.js";
+import { patientId, view, wardId } from "../live/route.js";
 import { caller, needsSignIn } from "../live/session.js";
-import { criticalWaiting } from "../live/ward.js";
+import { criticalWaiting, patients } from "../live/ward.js";
+import { wardExists } from "../live/wards.js";
 import { status, warns } from "../live/watch.js";
 import { PatientPage } from "../patient/patient-page.js";
 import { Header } from "./header.js";
+import { NoPatients } from "./no-patients.js";
 import { SignIn } from "./sign-in.js";
 import { StatusBanner } from "./status-banner.js";
 import { Summary } from "./summary.js";
@@ -26,8 +30,8 @@ export function App(): JSX.Element {
       <header>
         <Header />
         <StatusBanner />
-        <Summary />
-        {caller.value && !patientId.value && <OnDuty key={wardId.value} />}
+        {wardExists.value !== false && <Summary />}
+        {caller.value && wardExists.value && !patientId.value && <OnDuty key={wardId.value} />}
       </header>
       <Page />
       <Dialogs key={identity.value} />
@@ -42,12 +46,19 @@ function Page(): JSX.Element {
   useEffect(() => {
     main.current?.focus();
     main.current?.scrollTo(0, 0);
-  }, [id]);
+  }, [id, view.value]);
   return (
     <main ref={main} tabIndex={-1}>
-      {id && caller.value ? <PatientPage key={id} encounterId={id} /> : <BoardPage key={wardId.value} />}
+      {id && caller.value ? <PatientPage key={id} encounterId={id} /> : <Patients />}
     </main>
   );
+}
+
+const hasPatients = computed(() => patients.value.length > 0);
+
+function Patients(): JSX.Element {
+  if (!hasPatients.value) return <NoPatients />;
+  return view.value === "hospital" ? <HospitalPage /> : <BoardPage key={wardId.value} />;
 }
 
 /** The tab's title warns too. It names no patient, because browsers keep titles in their history. */

@@ -1,60 +1,75 @@
+import "../styles/header.css";
+import { useSignal, useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
 import { now } from "../live/clock.js";
 import { identity, signOut } from "../live/hospital-sign-in.js";
-import { linkTo, wardId } from "../live/route.js";
+import { isWall, patientId, view, wardId } from "../live/route.js";
 import { caller } from "../live/session.js";
 import { playSample, soundBlocked } from "../live/sound.js";
 import { setSoundWanted, soundWanted } from "../live/sound-setting.js";
-import { seenWards } from "../live/ward.js";
 import { status } from "../live/watch.js";
+import { SearchBox } from "../search/search-box.js";
 import { Icon } from "../show/icon.js";
 import { day, timeOfDay } from "../show/words.js";
+import { ViewLinks, WardChooser } from "./navigation.js";
 
+/** A phone has room for one line, so the rest waits behind its Menu button. */
 export function Header(): JSX.Element {
-  const isLive = status.value === "live";
+  const isMenuOpen = useSignal(false);
+  useSignalEffect(() => {
+    void [wardId.value, view.value, patientId.value];
+    isMenuOpen.value = false;
+  });
   return (
-    <div class="top">
+    <div class={`top ${isMenuOpen.value ? "menu-open" : ""}`}>
       <h1>
         <img src="icon.svg" alt="" /> <span>Wardwatch</span>
       </h1>
-      <WardPicker />
-      <span class={`liveness ${isLive ? "live" : ""}`}>
-        <Icon name={isLive ? "pulse" : "warning"} />
-        {isLive ? "Live" : "Not live"}
-      </span>
+      <WardChooser />
+      {!isWall.value && <SearchBox key={identity.value} />}
+      <Liveness />
+      <button
+        type="button"
+        class="menu-button"
+        aria-label="Menu"
+        aria-expanded={isMenuOpen.value}
+        onClick={() => {
+          isMenuOpen.value = !isMenuOpen.value;
+        }}
+      >
+        <Icon name="menu" />
+      </button>
+      <ViewLinks />
       <SoundSwitch />
       {identity.value && (
-        <button type="button" onClick={signOut}>
+        <button type="button" class="in-menu" onClick={signOut}>
           Sign out <span class="caller">{caller.value?.personName || caller.value?.name}</span>
         </button>
       )}
-      <time class="clock">
-        <span>{day(now.value)}</span> {timeOfDay(now.value)}
-      </time>
+      <Clock />
     </div>
   );
 }
 
-function WardPicker(): JSX.Element {
-  const own = caller.value?.wardIds ?? [];
-  const wards = [...new Set([...own, ...seenWards.value, wardId.value])].filter(Boolean).sort();
+function Liveness(): JSX.Element {
+  const isLive = status.value === "live";
   return (
-    <select
-      class="ward"
-      aria-label="Ward"
-      value={wardId.value}
-      onChange={(event) => location.assign(linkTo(event.currentTarget.value))}
-    >
-      <option value="">{own.length > 0 ? "My wards" : "All wards"}</option>
-      {wards.map((ward) => (
-        <option key={ward} value={ward}>
-          {ward}
-        </option>
-      ))}
-    </select>
+    <span class={`liveness ${isLive ? "live" : ""}`}>
+      <Icon name={isLive ? "pulse" : "warning"} />
+      {isLive ? "Live" : "Not live"}
+    </span>
   );
 }
 
+function Clock(): JSX.Element {
+  return (
+    <time class="clock">
+      <span>{day(now.value)}</span> {timeOfDay(now.value)}
+    </time>
+  );
+}
+
+/** It leaves the menu while the browser blocks sound, so that nobody relies on an alarm that cannot ring. */
 function SoundSwitch(): JSX.Element {
   const isAudible = soundWanted.value && !soundBlocked.value;
   function toggle(): void {
@@ -62,7 +77,7 @@ function SoundSwitch(): JSX.Element {
     if (!isAudible) playSample();
   }
   return (
-    <button type="button" class={soundBlocked.value ? "attention" : ""} onClick={toggle}>
+    <button type="button" class={soundBlocked.value ? "attention" : "in-menu"} onClick={toggle}>
       <Icon name={isAudible ? "sound" : "muted"} />
       {soundBlocked.value ? "Tap to allow sound" : isAudible ? "Sound is on" : "Sound is off"}
     </button>

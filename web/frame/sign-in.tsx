@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { SignInProblem } from "../../src/api/access/sign-in/status.js";
 import { access, credential, hasCode, setCredential } from "../live/api.js";
-import { signInStatus, whyEnded } from "../live/hospital-sign-in.js";
+import { noteKeySignIn, signInStatus, whyEnded } from "../live/hospital-sign-in.js";
 import { keepView, signInProblem } from "../live/route.js";
 import { needsSignIn } from "../live/session.js";
 import { Icon } from "../show/icon.js";
@@ -93,8 +93,10 @@ function KeyForm(): JSX.Element {
   async function submit(form: HTMLFormElement): Promise<void> {
     const fields = new FormData(form);
     const secret = String(fields.get("secret")).trim();
-    problem.value = TOKEN.test(secret) ? await problemWith(secret) : NOT_ACCEPTED;
-    if (problem.value) return;
+    const checked = await check(secret);
+    problem.value = "problem" in checked ? checked.problem : "";
+    if ("problem" in checked) return;
+    noteKeySignIn(checked.name);
     batch(() => {
       setCredential(secret, fields.has("keep"));
       whyEnded.value = undefined;
@@ -126,10 +128,9 @@ function KeyForm(): JSX.Element {
   );
 }
 
-function problemWith(secret: string): Promise<string> {
-  return access.getCaller({}, { headers: { authorization: `Bearer ${secret}` } }).then(
-    () => "",
-    (error) =>
-      hasCode(error, Code.Unauthenticated) ? NOT_ACCEPTED : "The service did not answer. Try again.",
-  );
+async function check(secret: string): Promise<{ name: string } | { problem: string }> {
+  if (!TOKEN.test(secret)) return { problem: NOT_ACCEPTED };
+  return access.getCaller({}, { headers: { authorization: `Bearer ${secret}` } }).catch((error) => ({
+    problem: hasCode(error, Code.Unauthenticated) ? NOT_ACCEPTED : "The service did not answer. Try again.",
+  }));
 }

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { now } from "../live/clock.js";
 import { silentFeeds } from "../live/ward.js";
-import { lastLiveAt, refusal, type Status, status, warns } from "../live/watch.js";
+import { lastLiveAt, type Status, status, warns } from "../live/watch.js";
 import { Icon } from "../show/icon.js";
 import { moment } from "../show/words.js";
 import { SignInWarning } from "./sign-in-warning.js";
@@ -14,7 +14,8 @@ const WARNINGS: Record<Exclude<Status, "live">, Warning> = {
   connecting: ["Not live: connecting", "Waiting for the service."],
   paused: ["Not live: paused", "This tab was out of sight."],
   lost: ["Not live: connection lost", `New alerts will not appear here. ${CHECK} Trying to reconnect.`],
-  refused: ["Not live: access refused", ""],
+  refused: ["Not live: access refused", "You may not see this ward's patients."],
+  "no-such-ward": ["Not live: check the ward's name", "No patients or alerts will appear here."],
   "not-ready": ["Not live: the service is not ready", `Alerts may be late or missing. ${CHECK}`],
   degraded: [
     "Not live: the service is degraded",
@@ -46,7 +47,7 @@ function notLiveWarning(): Warning | undefined {
   const [headline, advice] = WARNINGS[state];
   const since = lastLiveAt.value;
   const age = since === undefined ? "" : `Scores and vitals are as of ${moment(since, now.value)}. `;
-  return [headline, age + (state === "refused" ? refusal.value : advice)];
+  return [headline, age + advice];
 }
 
 function silentFeedWarning(): Warning | undefined {

@@ -5,7 +5,7 @@ import type { SignInStatus } from "../../src/api/access/sign-in/status.js";
 import { SECOND_MS } from "../../src/clinical/time.js";
 import { credential, forgetCredential } from "./api.js";
 import { serviceNow } from "./clock.js";
-import { needsSignIn } from "./session.js";
+import { caller, needsSignIn } from "./session.js";
 
 const CHECK_EVERY_MS = 30 * SECOND_MS;
 const CHECK_SOON_MS = 3 * SECOND_MS;
@@ -14,6 +14,8 @@ const REPORT_USE_EVERY_MS = 10 * SECOND_MS;
 const TIMEOUT_MS = 10 * SECOND_MS;
 /** This holds the id of a sign-in that a person has left, until the service confirms that it has ended. */
 const LEFT_KEY = "wardwatch.signed-out";
+/** With a key's or a token's name after it, this says that its holder has signed out, until they sign in again. */
+const SIGNED_OUT_PREFIX = "wardwatch.signed-out.";
 /** The board's own streams and polling are not among these, so a screen that is left alone is idle. */
 const SIGNS_OF_USE = ["click", "keydown", "wheel", "touchend"];
 
@@ -42,6 +44,8 @@ let end: (End & { readonly warnMs: number; readonly idleMs: number }) | undefine
 export function startSignIn(): void {
   if (!credential.peek() && localStorage.getItem(LEFT_KEY)) needsSignIn.value = true;
   otherTabs.onmessage = ({ data }: MessageEvent<string>) => leave(data);
+  caller.subscribe(followSignOut);
+  for (const type of ["storage", "pageshow", "visibilitychange"]) addEventListener(type, followSignOut);
   for (const type of SIGNS_OF_USE) addEventListener(type, noteUse, { capture: true, passive: true });
   document.addEventListener("visibilitychange", () => {
     if (signInStatus.peek().startUrl) checkSignIn();
@@ -49,12 +53,24 @@ export function startSignIn(): void {
   checkSignIn();
 }
 
-/** Every tab is cleared at once, even if the service cannot be reached. A tab that has another key keeps it. */
+/** Every tab is cleared at once, even if the service cannot be reached. A tab that has someone else's key keeps it. */
 export function signOut(): void {
   const { session } = signInStatus.peek();
   if (session) localStorage.setItem(LEFT_KEY, session.id);
+  const name = credential.peek() && caller.peek()?.name;
+  if (name) localStorage.setItem(SIGNED_OUT_PREFIX + name, "yes");
   otherTabs.postMessage(credential.peek());
   leave(credential.peek());
+}
+
+export function noteKeySignIn(name: string): void {
+  localStorage.removeItem(SIGNED_OUT_PREFIX + name);
+}
+
+/** A message misses a tab that was closed, discarded or on another page, and one that has another token of the same person. */
+function followSignOut(): void {
+  const name = credential.peek() && caller.peek()?.name;
+  if (name && localStorage.getItem(SIGNED_OUT_PREFIX + name)) leave(credential.peek());
 }
 
 /** Requests take turns, so that an old answer cannot follow a newer one. */

@@ -1,4 +1,4 @@
-import { Code, ConnectError } from "@connectrpc/connect";
+import { Code } from "@connectrpc/connect";
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import type { Heartbeat } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { BoardChange, WatchBoardResponse } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
@@ -8,7 +8,6 @@ import { access, hasCode, subscribeAlerts, watchBoard } from "./api.js";
 import { serviceNow, setServiceClock } from "./clock.js";
 import { type Follower, follow } from "./follow.js";
 import { checkSignIn, identity, isPerson } from "./hospital-sign-in.js";
-import { wardId } from "./route.js";
 import { caller, needsSignIn } from "./session.js";
 import { soundWanted } from "./sound-setting.js";
 import {
@@ -18,38 +17,41 @@ import {
   loaded,
   patients,
   provisionalAlerts,
-  seenWards,
   setProvisional,
 } from "./ward.js";
+import { followWards, forgetWards, wardExists, watchedWard } from "./wards.js";
 
 /** Ends a provisional alert whose replica died before it could record or withdraw it. */
 const PROVISIONAL_GRACE_MS = 5 * MINUTE_MS;
 const FIRST_BOARD_MS = 2 * SECOND_MS;
 const READY_TIMEOUT_MS = 5 * SECOND_MS;
 
-export type Status = "live" | "connecting" | "paused" | "lost" | "refused" | "degraded" | "not-ready";
+type StreamStatus = "live" | "connecting" | "paused" | "lost" | "refused";
+export type Status = StreamStatus | "degraded" | "not-ready" | "no-such-ward";
 
-const stream = signal<Exclude<Status, "degraded" | "not-ready">>("connecting");
+const stream = signal<StreamStatus>("connecting");
 const degraded = signal(false);
 const ready = signal(true);
 
 export const status = computed((): Status => {
   if (stream.value !== "live" && stream.value !== "connecting") return stream.value;
   if (degraded.value) return "degraded";
-  return ready.value ? stream.value : "not-ready";
+  if (!ready.value) return "not-ready";
+  // The stream of a mistyped ward is as healthy as any other, and will never have a patient.
+  if (wardExists.value === false) return "no-such-ward";
+  return wardExists.value ? stream.value : "connecting";
 });
 /** When the board was last known to be right, by the service's clock. */
 export const lastLiveAt = signal<number | undefined>(undefined);
-/** The service's reason, while the status is "refused". */
-export const refusal = signal("");
 
 const justStarted = signal(true);
 let startTimer: number | undefined;
 
 /** The whole page should warn. It does not for the moment that an empty page takes to fill. */
-export const warns = computed(
-  () => status.value !== "live" && !(status.value === "connecting" && justStarted.value && !loaded.value),
-);
+export const warns = computed(() => {
+  const isFilling = status.value === "connecting" && justStarted.value && !(loaded.value && wardExists.value);
+  return status.value !== "live" && !isFilling;
+});
 
 const hidden = signal(document.hidden);
 // HTTP/1.1 gives all tabs six connections to share, so one that is neither seen nor heard lets go.
@@ -65,17 +67,21 @@ export function startWatching(): void {
     hidden.value = document.hidden;
   });
   identity.subscribe(forgetCaller);
-  wardId.subscribe(forgetBoard);
+  watchedWard.subscribe(forgetBoard);
   effect(() => {
-    const wardIds = wardId.value ? [wardId.value] : [];
+    const wardIds = watchedWard.value ? [watchedWard.value] : [];
     const stop = new AbortController();
     void identity.value;
     stream.value = wanted.value ? "connecting" : "paused";
-    if (wanted.value && !needsSignIn.value) untracked(() => follow(boardFollower(wardIds), stop.signal));
+    if (wanted.value && !needsSignIn.value)
+      untracked(() => {
+        void follow(boardFollower(wardIds), stop.signal);
+        void followWards(stop.signal);
+      });
     return () => stop.abort();
   });
   effect(() => {
-    const wardIds = wardId.value ? [wardId.value] : [];
+    const wardIds = watchedWard.value ? [watchedWard.value] : [];
     const stop = new AbortController();
     if (wanted.value && followsProvisionals.value)
       untracked(() => follow(provisionalFollower(wardIds), stop.signal));
@@ -96,7 +102,7 @@ function forgetBoard(): void {
 function forgetCaller(): void {
   forgetBoard();
   caller.value = undefined;
-  seenWards.value = new Set();
+  forgetWards();
   degraded.value = false;
 }
 
@@ -149,7 +155,6 @@ function onLost(error: unknown): void {
     stream.value = "connecting";
   } else if (hasCode(error, Code.PermissionDenied, Code.InvalidArgument)) {
     forgetBoard();
-    refusal.value = ConnectError.from(error).rawMessage;
     stream.value = "refused";
   } else {
     stream.value = "lost";

@@ -105,6 +105,7 @@ export function toAlert(alert: Alert, provisional = false): AlertMessage {
     patientId,
     raisedAt: toTimestamp(alert.raisedAt),
     updatedAt: toTimestamp(alert.updatedAt),
+    waitingSince: toTimestamp(alert.waitingSince),
     recipients: toRecipients(alert.recipients),
     recipientsIncomplete: Boolean(alert.recipients?.length) && !alert.hasRota,
     accepted: toAttribution(alert.accepted),

@@ -57,7 +57,7 @@ SEVERITY_UNSPECIFIED: Severity
 SEVERITY_WARNING: Severity
 
 class Alert(_message.Message):
-    __slots__ = ["accepted", "acknowledged", "bed", "closed", "declined", "encounter_id", "escalation", "escalation_held_until", "evidence", "held_back", "id", "late", "message", "no_responder", "open", "other_ward_id", "patient_id", "provisional", "raised_at", "recheck_due_at", "recipients", "recipients_incomplete", "recovered", "reviewed_until", "rule", "severity", "silent", "suppressed_until", "updated_at", "version", "ward_id"]
+    __slots__ = ["accepted", "acknowledged", "bed", "closed", "declined", "encounter_id", "escalation", "escalation_held_until", "evidence", "held_back", "id", "late", "message", "no_responder", "open", "other_ward_id", "patient_id", "provisional", "raised_at", "recheck_due_at", "recipients", "recipients_incomplete", "recovered", "reviewed_until", "rule", "severity", "silent", "suppressed_until", "updated_at", "version", "waiting_since", "ward_id"]
     ACCEPTED_FIELD_NUMBER: _ClassVar[int]
     ACKNOWLEDGED_FIELD_NUMBER: _ClassVar[int]
     BED_FIELD_NUMBER: _ClassVar[int]
@@ -88,6 +88,7 @@ class Alert(_message.Message):
     SUPPRESSED_UNTIL_FIELD_NUMBER: _ClassVar[int]
     UPDATED_AT_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
+    WAITING_SINCE_FIELD_NUMBER: _ClassVar[int]
     WARD_ID_FIELD_NUMBER: _ClassVar[int]
     accepted: _observation_pb2.Attribution
     acknowledged: _observation_pb2.Attribution
@@ -119,8 +120,9 @@ class Alert(_message.Message):
     suppressed_until: _timestamp_pb2.Timestamp
     updated_at: _timestamp_pb2.Timestamp
     version: int
+    waiting_since: _timestamp_pb2.Timestamp
     ward_id: str
-    def __init__(self, id: _Optional[str] = ..., version: _Optional[int] = ..., encounter_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., rule: _Optional[str] = ..., severity: _Optional[_Union[Severity, str]] = ..., provisional: bool = ..., message: _Optional[str] = ..., evidence: _Optional[_Union[Evidence, _Mapping]] = ..., open: bool = ..., recovered: bool = ..., late: bool = ..., bed: _Optional[str] = ..., patient_id: _Optional[str] = ..., raised_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., updated_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., acknowledged: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., suppressed_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., escalation: _Optional[_Union[Escalation, str]] = ..., closed: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., silent: bool = ..., held_back: _Optional[_Union[HoldReason, str]] = ..., recheck_due_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reviewed_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., accepted: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., no_responder: _Optional[_Union[NoResponder, str]] = ..., recipients: _Optional[_Iterable[_Union[Recipient, _Mapping]]] = ..., declined: _Optional[_Iterable[_Union[_observation_pb2.Attribution, _Mapping]]] = ..., escalation_held_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., other_ward_id: _Optional[str] = ..., recipients_incomplete: bool = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., version: _Optional[int] = ..., encounter_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., rule: _Optional[str] = ..., severity: _Optional[_Union[Severity, str]] = ..., provisional: bool = ..., message: _Optional[str] = ..., evidence: _Optional[_Union[Evidence, _Mapping]] = ..., open: bool = ..., recovered: bool = ..., late: bool = ..., bed: _Optional[str] = ..., patient_id: _Optional[str] = ..., raised_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., updated_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., waiting_since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., acknowledged: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., suppressed_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., escalation: _Optional[_Union[Escalation, str]] = ..., closed: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., silent: bool = ..., held_back: _Optional[_Union[HoldReason, str]] = ..., recheck_due_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reviewed_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., accepted: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., no_responder: _Optional[_Union[NoResponder, str]] = ..., recipients: _Optional[_Iterable[_Union[Recipient, _Mapping]]] = ..., declined: _Optional[_Iterable[_Union[_observation_pb2.Attribution, _Mapping]]] = ..., escalation_held_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., other_ward_id: _Optional[str] = ..., recipients_incomplete: bool = ...) -> None: ...
 
 class AlertEvent(_message.Message):
     __slots__ = ["alert", "at", "companions", "held_back", "kind", "notify", "previous_ward_id", "reason", "recipients"]
