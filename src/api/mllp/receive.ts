@@ -13,7 +13,7 @@ import { runInSlices } from "../../engine/slices.js";
 import { type Answer, buildAcknowledgement } from "../../formats/hl7/acknowledgement.js";
 import { Fault, serviceFault } from "../../formats/hl7/fault.js";
 import type { MllpFrame } from "../../formats/hl7/mllp.js";
-import { sourceOf } from "../../formats/hl7/oru.js";
+import { sourceOf } from "../../formats/hl7/orders.js";
 import { type Hl7Reading, readHl7InSteps } from "../../formats/hl7/read-message.js";
 import type { ReaderSettings } from "../feeds/reader-settings.js";
 import type { MllpCounts } from "./counts.js";

@@ -5,7 +5,8 @@ import { type Receipt, UNKNOWN_VISIT } from "../../engine/feeds/feeds.js";
 import type { FeedMessage } from "../../engine/feeds/store.js";
 import { MAX_ITEMS_PER_BATCH } from "../../engine/intake.js";
 import { Fault, rejectionFault } from "../../formats/hl7/fault.js";
-import { type Hl7Item, sourceOf } from "../../formats/hl7/oru.js";
+import type { Hl7Item } from "../../formats/hl7/order-reader.js";
+import { sourceOf } from "../../formats/hl7/orders.js";
 import type { Hl7Reading } from "../../formats/hl7/read-message.js";
 import { type BatchSender, countItems, noItems } from "../../hospital/batch.js";
 

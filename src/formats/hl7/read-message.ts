@@ -7,7 +7,8 @@ import { readAdt } from "./adt.js";
 import { Fault } from "./fault.js";
 import { MAX_SEGMENTS, type Message, parseMessage } from "./message.js";
 import type { MllpFrame } from "./mllp.js";
-import { type Results, readResults } from "./oru.js";
+import type { Results } from "./order-reader.js";
+import { readResults } from "./oru.js";
 import { MessageTimes } from "./times.js";
 import { clearUndecoded } from "./undecoded.js";
 
