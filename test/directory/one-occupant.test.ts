@@ -89,7 +89,7 @@ test("another replica finishes a move that was cut short after its commit", asyn
   await a.client.scoring.ingest({
     observations: readings({ wardId: "crash", bed: "1" }, ago(2), { POTASSIUM: 7 }),
   });
-  const { addresses } = a.engine.stores;
+  const { addresses } = a.engine.options.stores;
   const read = addresses.readOccupancies.bind(addresses);
   vi.spyOn(addresses, "readOccupancies")
     .mockImplementationOnce(read)
@@ -104,7 +104,7 @@ test("another replica finishes a move that was cut short after its commit", asyn
   } as const;
   await expect(a.engine.execute("after", command)).rejects.toThrow("crash");
 
-  await b.engine.bedSettler.run();
+  await b.engine.parts.bedSettler.run();
   expect(await occupantOf("crash", "1")).toBe("after");
   const states = await b.engine.readStates(["before", "after"]);
   expect(["before", "after"].map((id) => states.get(id)?.record.summary.severity)).toEqual([

@@ -21,9 +21,9 @@ async function startForwarding() {
     const at = advance(1000);
     const observations = patients("busy", 150).flatMap((id) => readings(id, at, { POTASSIUM: 4 }));
     await [a, b][turn++ % 2].client.scoring.ingest({ observations, omitScores: true });
-    return [a, b].every(({ engine }) => engine.forwarder.owners.areAssigned);
+    return [a, b].every(({ engine }) => engine.parts.forwarder.owners.areAssigned);
   }).toBe(true);
-  const { owners, channel } = a.engine.forwarder;
+  const { owners, channel } = a.engine.parts.forwarder;
   let next = 0;
   /** Gives a new id that a keeps for itself, or one that it passes to b. */
   const idOwnedBy = async (replica) => {
@@ -57,7 +57,7 @@ test("replicas that keep colliding pass readings to an owner, and the sender's a
 
   const forwarded = summary(await a.client.scoring.ingest(request(passed, own)), passed);
   expect(await metric(a, 'forwarded_requests_total{outcome="answered"}')).toBeGreaterThan(0);
-  a.engine.forwarder.stop();
+  a.engine.parts.forwarder.stop();
   expect(forwarded).toEqual(summary(await a.client.scoring.ingest(request("x", "y")), "x"));
   expect(forwarded).toMatchObject({
     accepted: 8,
@@ -85,7 +85,7 @@ test("Once: a reading with no time is stored once and alerts, though its owner's
   const { a, b, stores, advance, idOwnedBy } = await startForwarding();
   const pager = await listenTo(a.client);
   const encounterId = await idOwnedBy(b);
-  b.engine.forwarder.channel.send = () => advance(MINUTE);
+  b.engine.parts.forwarder.channel.send = () => advance(MINUTE);
 
   await a.client.scoring.ingest({
     observations: [{ encounterId, code: "POTASSIUM", result: { case: "value", value: 7 } }],
@@ -104,5 +104,5 @@ test("Cache-free: readings are taken where they arrive when Redis fails during f
     observations: readings(encounterId, clock(), { POTASSIUM: 7 }),
   });
   expect(reply).toMatchObject({ accepted: 1, alerts: [{ rule: "threshold:POTASSIUM:high" }] });
-  await eventually(() => a.engine.forwarder.owners.areAssigned).toBe(false);
+  await eventually(() => a.engine.parts.forwarder.owners.areAssigned).toBe(false);
 });

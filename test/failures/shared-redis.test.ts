@@ -6,7 +6,7 @@ import { expectUnavailable, startFragileHospital, told } from "./fixtures.js";
 
 /** Redis delivers in order, so a replica that has heard this has heard all that was published before. */
 async function hearFromItself({ engine }) {
-  const { channel } = engine.forwarder;
+  const { channel } = engine.parts.forwarder;
   await eventually(() => channel.subscriber.status).toBe("ready");
   let isHeard = false;
   channel.onBroadcast((text) => (isHeard ||= text === "marker"));
@@ -22,10 +22,10 @@ test("Durable: no reading is forwarded to another deployment that has the same R
   onTestFinished(() => other.stop());
   await Promise.all([a, b, other.first].map(hearFromItself));
 
-  a.engine.forwarder.channel.broadcast("begin");
-  await eventually(() => a.engine.forwarder.owners.areAssigned).toBe(true);
+  a.engine.parts.forwarder.channel.broadcast("begin");
+  await eventually(() => a.engine.parts.forwarder.owners.areAssigned).toBe(true);
   await hearFromItself(other.first);
-  expect(other.first.engine.forwarder.owners.areAssigned).toBe(false);
+  expect(other.first.engine.parts.forwarder.owners.areAssigned).toBe(false);
 });
 
 test("no provisional alert reaches a deployment that has another database of the same Redis", async () => {
@@ -35,7 +35,7 @@ test("no provisional alert reaches a deployment that has another database of the
   onTestFinished(() => other.stop());
   const pager = await listenTo(b.client);
   const overheard: string[] = [];
-  const { subscriber } = other.first.engine.forwarder.channel;
+  const { subscriber } = other.first.engine.parts.forwarder.channel;
   subscriber.on("message", (channel: string) => channel.endsWith("notices") && overheard.push(channel));
   await hearFromItself(other.first);
 

@@ -126,7 +126,7 @@ test("Isolated: others are admitted without a locked patient's held items being 
   const byBed = readings({ wardId: "north", bed: "1" }, clock(), { SODIUM: 140 });
   await scoring.ingest({ observations: [...potassium("locked", 4), ...byBed, ...potassium("other", 4)] });
 
-  const refile = vi.spyOn(a.engine.intake, "refile");
+  const refile = vi.spyOn(a.engine.parts.intake, "refile");
   await encounters.admitEncounter({ encounterId: "elsewhere", wardId: "north", bed: "3" });
   expect(refile).not.toHaveBeenCalled();
 
@@ -230,7 +230,7 @@ test.each([
   const end = await begin(stores.databaseUrl);
   await expectUnavailable(a, { observations: potassium("other", 4) });
 
-  await expect(a.engine.stores.encounters.probe()).rejects.toThrow("PostgreSQL is unavailable");
+  await expect(a.engine.options.stores.encounters.probe()).rejects.toThrow("PostgreSQL is unavailable");
   expect(await healthOf(a)).toEqual({ status: "degraded" });
   expect(changes).toEqual([true]);
 

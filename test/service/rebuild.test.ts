@@ -86,7 +86,7 @@ beforeAll(async () => {
   hospital = await startHospital();
   replicas = [hospital.first, await hospital.addReplica()];
   uncached = await hospital.addReplica({ redisUrl: undefined });
-  await Promise.all([...replicas, uncached].map(({ engine }) => engine.ticker.stop()));
+  await Promise.all([...replicas, uncached].map(({ engine }) => engine.parts.ticker.stop()));
 });
 afterAll(() => hospital.stop());
 
@@ -109,7 +109,7 @@ async function play(patient, requests) {
   }
   await Promise.all(sent);
   const [state] = replicas
-    .flatMap(({ engine }) => engine.states.lastKnown(encounterId)?.state ?? [])
+    .flatMap(({ engine }) => engine.parts.states.lastKnown(encounterId)?.state ?? [])
     .sort((a, b) => b.record.steps - a.record.steps);
   return { encounterId, state, observations: batches.flat() };
 }

@@ -68,7 +68,7 @@ test("a ward is paged if the commit of the alert that carried its page is lost",
   const chart = (...ids: string[]) =>
     client.scoring.ingest({ observations: ids.flatMap((id) => readings(id, clock(), { TEMPERATURE: 37 })) });
   await client.scoring.ingest({ series: [samples("alone", "SPO2", clock(), 1, 97)] });
-  await first.engine.ticker.stop();
+  await first.engine.parts.ticker.stop();
   const other = await hospital.addReplica();
   for (const wardId of WARDS) await ACTS[wardId]!(other.client, `${wardId}-0`, clock());
   await other.stop();

@@ -246,7 +246,9 @@ test("a stream that cannot read what it is behind ends, and does not seem health
   const cursor = (await listenTo(client)).cursor();
   await alarm("a", "north");
   const fresh = await addReplica();
-  vi.spyOn(fresh.engine.stores.backlog, "readAfter").mockRejectedValue(new Refusal("unavailable", "busy"));
+  vi.spyOn(fresh.engine.options.stores.backlog, "readAfter").mockRejectedValue(
+    new Refusal("unavailable", "busy"),
+  );
   const behind = await listenTo(fresh.client, { cursor });
   expect([behind.error?.code, behind.messages]).toEqual([Code.Unavailable, []]);
 });
