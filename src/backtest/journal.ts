@@ -5,6 +5,7 @@ import type { Action, AlertEvent } from "../encounter/changes.js";
 import type { Command, StaffCommand } from "../encounter/commands.js";
 import { type EncounterRecord, SERVICE_ACTOR } from "../encounter/encounter-record.js";
 import type { StoredObservation, StoredSeries } from "../encounter/record/archive.js";
+import { ordinalsOf } from "../encounter/record/corrections.js";
 import { hasSameResult } from "../encounter/record/duplicates.js";
 import { copiedFrom, toSharedReading } from "../encounter/stay/next-stay/readings.js";
 import type { SharedReading } from "../encounter/stay/next-stay/stay-link.js";
@@ -176,16 +177,20 @@ function correctionOf(
   command: Extract<StaffCommand, { ordinal: number }>,
   simulation: Simulation,
 ): Command | undefined {
-  const target = observations.find(({ ordinal }) => ordinal === command.ordinal);
-  const isTarget = (stored: StoredObservation): boolean =>
-    !stored.retracted &&
-    stored.at === target?.at &&
-    stored.source === target.source &&
-    stored.senderId === target.senderId &&
-    hasSameResult(stored, target);
-  const ordinal = simulation.observationsOf(record.id).find(isTarget)?.ordinal;
+  const [ordinal, ...companions] = ordinalsOf(command).flatMap((recorded) => {
+    const target = observations.find((each) => each.ordinal === recorded);
+    const isTarget = (stored: StoredObservation): boolean =>
+      !stored.retracted &&
+      stored.at === target?.at &&
+      stored.source === target.source &&
+      stored.senderId === target.senderId &&
+      hasSameResult(stored, target);
+    return simulation.observationsOf(record.id).find(isTarget)?.ordinal ?? [];
+  });
   if (ordinal === undefined) return undefined;
-  return command.kind === "amend" ? { ...command, ordinal } : { ...command, kind: "retract", ordinal };
+  return command.kind === "amend"
+    ? { ...command, ordinal }
+    : { ...command, kind: "retract", ordinal, companions };
 }
 
 /**

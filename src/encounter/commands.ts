@@ -122,7 +122,11 @@ export type StaffCommand = Signed &
      */
     | { readonly kind: "undo-discharge"; readonly bedIsTaken?: boolean; readonly asOf?: number | undefined }
     | { readonly kind: "amend"; readonly ordinal: number; readonly observation: Observation }
-    | { readonly kind: "retract"; readonly ordinal: number }
+    | {
+        readonly kind: "retract";
+        readonly ordinal: number;
+        readonly companions?: readonly number[] | undefined;
+      }
     | { readonly kind: "move"; readonly ordinal: number; readonly toEncounterId: string }
     | {
         readonly kind: "acknowledge";

@@ -18,6 +18,8 @@ import { implement, type Rpc } from "../rpc.js";
 import { fromPageToken, pageSizeOf, toPage } from "./pagination.js";
 import { codeField, recordToRead, requiredName, requiredText, signed } from "./requests.js";
 
+const MAX_COMPANIONS = 100;
+
 function noSuchObservation(): Refusal {
   return new Refusal("not-found", "observation_id: there is no such observation");
 }
@@ -26,6 +28,17 @@ function targetOf(id: string): { encounterId: string; ordinal: number } {
   const target = parseObservationId(requiredText("observation_id", id));
   if (target === undefined) throw noSuchObservation();
   return target;
+}
+
+function companionsOf(encounterId: string, ids: readonly string[]): number[] | undefined {
+  if (ids.length > MAX_COMPANIONS)
+    throw new Refusal("invalid", `companion_ids: there are ${ids.length}; the limit is ${MAX_COMPANIONS}`);
+  if (ids.length === 0) return undefined;
+  return ids.map((id) => {
+    const companion = parseObservationId(id);
+    if (companion?.encounterId === encounterId) return companion.ordinal;
+    throw new Refusal("invalid", "companion_ids: each must be an observation of the same encounter");
+  });
 }
 
 export function observationRpcs(engine: Engine, history: History): Rpc[] {
@@ -114,6 +127,7 @@ export function observationRpcs(engine: Engine, history: History): Rpc[] {
         const decision = await engine.execute(encounterId, {
           kind: "retract",
           ordinal,
+          companions: companionsOf(encounterId, request.companionIds),
           ...signed(call, requiredText("reason", request.reason)),
         });
         call.noteRead(encounterId);

@@ -26,20 +26,39 @@ export function amendmentOrdinalOf(draft: Draft, command: CommandOf<"amend">): n
   return amendmentOf(draft, command)?.ordinal;
 }
 
+type Correction = CommandOf<"amend" | "retract" | "move">;
+
+export function ordinalsOf(command: Correction): number[] {
+  return [...new Set([command.ordinal, ...((command.kind === "retract" && command.companions) || [])])];
+}
+
+function targetsOf(draft: Draft, command: Correction): StoredObservation[] {
+  const ordinals = ordinalsOf(command);
+  const targets = draft.observations(ordinals.map((ordinal) => ({ ordinal })));
+  if (targets.length === ordinals.length) return [...targets];
+  const field = targets.some(({ ordinal }) => ordinal === command.ordinal)
+    ? "companion_ids"
+    : "observation_id";
+  throw new Refusal("not-found", `${field}: there is no such observation`);
+}
+
 /** Whether the same person has already made this very correction, for the same reason. */
 export function isRetriedCorrection(draft: Draft, command: Command): boolean {
   if (command.kind !== "amend" && command.kind !== "retract" && command.kind !== "move") return false;
-  const by = draft.observations([{ ordinal: command.ordinal }])[0]?.retracted;
-  if (by?.actor !== command.actor || by.reason !== command.reason) return false;
+  const targets = targetsOf(draft, command);
+  const by = targets.find(
+    ({ retracted }) => retracted?.actor === command.actor && retracted.reason === command.reason,
+  )?.retracted;
+  if (by === undefined || targets.some(({ retracted }) => !retracted)) return false;
   if (command.kind !== "amend") return command.kind === "retract" || by.movedTo === command.toEncounterId;
   const amendment = amendmentOf(draft, command);
   return amendment?.text === command.observation.text && hasSameContent(amendment, command.observation);
 }
 
-export function correct(draft: Draft, command: CommandOf<"amend" | "retract" | "move">): void {
-  const [target] = draft.observations([{ ordinal: command.ordinal }]);
-  if (target === undefined) throw new Refusal("not-found", "observation_id: there is no such observation");
-  if (target.retracted) {
+export function correct(draft: Draft, command: Correction): void {
+  const targets = targetsOf(draft, command).filter(({ retracted }) => !retracted);
+  const [target] = targets;
+  if (target === undefined) {
     if (command.kind === "retract") return;
     throw new Refusal("precondition", "the observation has already been retracted, amended or moved");
   }
@@ -47,7 +66,8 @@ export function correct(draft: Draft, command: CommandOf<"amend" | "retract" | "
     throw new Refusal("precondition", "a monitor's median can only be retracted");
   }
   const by = draft.signedBy(command);
-  retract(draft, target, command.kind === "move" ? { ...by, movedTo: command.toEncounterId } : by);
+  for (const each of targets)
+    retract(draft, each, command.kind === "move" ? { ...by, movedTo: command.toEncounterId } : by);
   if (command.kind === "amend") {
     const enteredBy = { actor: by.actor, actorName: by.actorName };
     storeObservation(draft, { ...command.observation, enteredBy }, "amendment", idOf(target));

@@ -25,7 +25,7 @@ const SHAPES: Record<Command["kind"], z.ZodType> = {
   discharge: SIGNED,
   "undo-discharge": SIGNED,
   amend: OF_OBSERVATION.extend({ observation: z.object({ code: z.string() }) }),
-  retract: OF_OBSERVATION,
+  retract: OF_OBSERVATION.extend({ companions: z.array(z.int()).optional() }),
   move: OF_OBSERVATION.extend({ toEncounterId: z.string() }),
   acknowledge: OF_PAGE,
   accept: OF_PAGE,

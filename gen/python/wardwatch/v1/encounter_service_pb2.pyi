@@ -390,12 +390,14 @@ class ResumeMonitoringResponse(_message.Message):
     def __init__(self, encounter: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ...) -> None: ...
 
 class RetractObservationRequest(_message.Message):
-    __slots__ = ["observation_id", "reason"]
+    __slots__ = ["companion_ids", "observation_id", "reason"]
+    COMPANION_IDS_FIELD_NUMBER: _ClassVar[int]
     OBSERVATION_ID_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    companion_ids: _containers.RepeatedScalarFieldContainer[str]
     observation_id: str
     reason: str
-    def __init__(self, observation_id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    def __init__(self, observation_id: _Optional[str] = ..., reason: _Optional[str] = ..., companion_ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class RetractObservationResponse(_message.Message):
     __slots__ = ["scores"]
