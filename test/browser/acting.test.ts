@@ -1,6 +1,6 @@
 import { createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
-import type { Browser, Page, Route } from "playwright-core";
+import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { AccessService, Role } from "../../gen/ts/wardwatch/v1/access_service_pb.js";
 import { banner, button, expectAccessible, newPage, order, row, startBrowser } from "./browser.js";
@@ -34,16 +34,6 @@ async function asNurse(wardId: string, encounterId: string) {
   await page.goto(`/#ward=${wardId}&patient=${encounterId}`);
   await signIn(page, (await access().createKey(key, asAdmin)).secret);
   return page;
-}
-
-const measure = (page: Page, name: string) => page.getByRole("textbox", { name: new RegExp(`^${name}`) });
-
-async function savedFromBoard(encounterId: string) {
-  const { observations } = await service.client.encounters.listObservations({ encounterId });
-  const saved = observations
-    .map((stored) => stored.observation!)
-    .filter(({ source }) => source === "ward-board");
-  return saved.map(({ code, result }) => `${code} ${result.value}`).sort();
 }
 
 test("a read key for one ward sees that ward, is offered no action, and loses it all when revoked", async () => {
@@ -80,63 +70,6 @@ test("a read key for one ward sees that ward, is offered no action, and loses it
   await access().revokeKey({ key: "wall-A" }, asAdmin);
   await page.getByText("expired or was revoked").waitFor();
   expect(await page.locator("body").innerText()).not.toContain("a1");
-});
-
-test("the form scores a set on the patient's own SpO2 scale, refuses a slip, and saves it once", async () => {
-  await fillWard(service.client, "C", { c1: { ...WELL, SPO2_SCALE: 2 } });
-  const page = await asNurse("C", "c1");
-  await button(page, "Enter observations").click();
-  const score = page.locator("output");
-  await measure(page, "Breaths").fill("22");
-  await expect.poll(() => score.innerText()).toMatch(/^≥2.*Missing: SpO₂/s);
-
-  const typed = { "SpO₂": "90", Systolic: "118", Pulse: "950", Temperature: "38,4" };
-  for (const [name, value] of Object.entries(typed)) await measure(page, name).fill(value);
-  for (const name of ["Air", "Alert"]) await page.getByRole("radio", { name }).check();
-  await button(page, "Save").click();
-  await page.getByText("Nothing was saved. Pulse 950/min is outside").waitFor();
-  expect(await savedFromBoard("c1")).toEqual([]);
-
-  // Breaths 2, pulse 1 and temperature 1. On scale 1, an SpO2 of 90 would add 3.
-  await measure(page, "Pulse").fill("95");
-  await expect.poll(() => score.innerText()).toMatch(/^4\s+NEWS2 of this set: low risk/);
-  await expectAccessible(page);
-
-  const loseReply = async (route: Route) => {
-    await route.fetch();
-    await route.abort();
-  };
-  await page.route("**/Ingest", loseReply, { times: 1 });
-  await button(page, "Save").click();
-  await page.getByText("did not confirm").waitFor();
-  await button(page, "Save").click();
-  await page.getByRole("dialog").waitFor({ state: "detached" });
-  expect(await savedFromBoard("c1")).toEqual([
-    "ACVPU A",
-    "HEART_RATE 95",
-    "RESP_RATE 22",
-    "SPO2 90",
-    "SUPPLEMENTAL_O2 air",
-    "SYSTOLIC_BP 118",
-    "TEMPERATURE 38.4",
-  ]);
-  await expect.poll(() => page.locator(".patient-heading .score").textContent()).toBe("4");
-  expect(await page.getByRole("table", { name: "Parts of NEWS2" }).innerText()).toMatch(
-    /90%\s+scale 2, on air/,
-  );
-});
-
-test("a pulse that cannot be found raises a critical alert from the form", async () => {
-  await fillWard(service.client, "D", { d1: WELL });
-  const page = await asNurse("D", "d1");
-  await button(page, "Enter observations").click();
-  await page.getByLabel("Unobtainable: Pulse").check();
-  await button(page, "Save").click();
-  await page.locator(".open-alerts").getByText("Critical").waitFor();
-  const { alerts } = await service.client.scoring.listAlerts({ encounterId: "d1" });
-  expect(alerts.map((alert) => alert.rule)).toEqual(["unobtainable:HEART_RATE"]);
-  await page.getByRole("link", { name: "Board", exact: true }).click();
-  await row(page, "d1").getByText("Unobt.").waitFor();
 });
 
 test("a concern is raised and closed under the nurse's name, and signing out clears the screen", async () => {

@@ -55,8 +55,8 @@ async function furtherFields(page: Page) {
   const names = await page
     .locator("dialog [name]")
     .evaluateAll((fields) => fields.map((field) => field.getAttribute("name")!));
-  const usual = [...Object.keys(WELL), "O2_FLOW", "DIASTOLIC_BP", "unobtainable", "ago"];
-  return names.filter((name) => !usual.includes(name));
+  const usual = [...Object.keys(WELL), "O2_FLOW", "DIASTOLIC_BP", "ago"];
+  return names.filter((name) => !usual.includes(name) && !name.startsWith("absent"));
 }
 
 test("children are shown with their ages, and tinted by the bands for them", async () => {
@@ -115,6 +115,7 @@ test("the form takes a child's set, and its preview is the score that is saved",
   );
   await expectAccessible(page);
   await button(page, "Save").click();
+  await button(page, "Done").click();
   await expect.poll(() => page.locator(".patient-heading .score").textContent()).toBe("≥9");
   await page.locator(".timeline").getByText("consciousness asleep").waitFor();
 
@@ -149,6 +150,7 @@ test("a maternity warning with no points does not look well, and the form takes 
   await fill(page, { Systolic: "130", Diastolic: "104", Urine: "60" });
   await preview(page).toMatch(/^≥2\s+Maternity of this set: at least high risk\s+Diastolic 1 · Urine 1/);
   await button(page, "Save").click();
+  await button(page, "Done").click();
   await parts(page, "Maternity").toMatch(/Diastolic\s+104.*urine 20 mL\/h for 2 h/s);
 });
 
@@ -169,6 +171,7 @@ test("kidney injury is shown with its baseline, and an adult's form asks for not
   expect(await furtherFields(page)).toEqual([]);
   expect(await page.getByRole("radio", { name: "Asleep" }).count()).toBe(0);
   await button(page, "Cancel").click();
+  await button(page, "Discard").click();
 
   await chart(service.client, "n1", { DIALYSIS: 1 });
   await page.getByText(/Not for this patient: .*AKI/).waitFor();

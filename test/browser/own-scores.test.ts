@@ -113,6 +113,7 @@ test("the form asks for a hospital's input, and the page explains a table, a for
     .poll(() => page.locator("output").innerText())
     .toMatch(/^6\s+Local score of this set: high risk\s+Pulse 5 · <i>White<\/i> cells 1$/);
   await button(page, "Save").click();
+  await button(page, "Done").click();
 
   await expect
     .poll(() => parts(page, "Local score"))
@@ -149,6 +150,7 @@ test("a child gets their own score's bands and preview, and a change of policy s
   await measure(page, "Pulse").fill("140");
   await expect.poll(() => page.locator("output").innerText()).toMatch(/^2\s+Child score of this set/);
   await button(page, "Cancel").click();
+  await button(page, "Discard").click();
 
   await setPolicy(POLICY.replace("Child score", "Ward score").replace('">130": 2', '">130": 3'));
   await page.locator(".patient-heading").getByText("Ward score").waitFor();

@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
-import { ObservationsDialog } from "../dialogs/observations-dialog.js";
 import { openDialog } from "../dialogs/open-dialog.js";
 import { ConcernDialog, EndReviewDialog } from "../dialogs/reason-dialogs.js";
 import { ReviewDialog } from "../dialogs/review-dialog.js";
 import { now } from "../live/clock.js";
 import { linkTo, wardId } from "../live/route.js";
 import { mayAct, mayChart } from "../live/session.js";
+import { ObservationsDialog } from "../sets/observations-dialog.js";
 import { AGE_UNKNOWN, childAge } from "../show/age.js";
 import { flagsOf } from "../show/flags.js";
 import { Icon } from "../show/icon.js";

@@ -32,7 +32,7 @@ function standingOxygen(entry: BoardEntry): EarlierItem[] {
   const readings = partReading(entry, ["O2_DEVICE"])?.readings.filter(({ code }) => isOxygen(code)) ?? [];
   return readings.map(({ code, value = 0, unit, display, observedAt }) =>
     code === "O2_DEVICE"
-      ? { code, result: { case: "text", value: display }, observedAt }
+      ? { code, result: { case: "text", value: display }, unit, observedAt }
       : { code, result: { case: "value", value }, unit, observedAt },
   );
 }

@@ -1,5 +1,5 @@
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { PartStatus, Risk, type Score } from "../../gen/ts/wardwatch/v1/scores_pb.js";
 import { scoring } from "../live/api.js";
@@ -10,31 +10,48 @@ import { primaryOf } from "../show/primary-score.js";
 import { ScoreMark } from "../show/score-mark.js";
 import { partLabel, RISK_WORDS } from "../show/words.js";
 import { earlierReadings } from "./earlier-readings.js";
-import type { ObservationSet, SetItem } from "./observation-set.js";
+import type { ObservationSet, Remark, SetItem } from "./observation-set.js";
+
+interface Props {
+  readonly entry: BoardEntry;
+  readonly set: ObservationSet;
+  readonly doubts: readonly Remark[];
+}
 
 /** The service works out the patient's primary score from the set as it is typed. */
-export function SetScore({ entry, set }: { entry: BoardEntry; set: ObservationSet }): JSX.Element {
+export function SetScore({ entry, set, doubts }: Props): JSX.Element {
   const primary = primaryOf(entry);
   // A score that left out a mistyped value would mislead.
-  const obstacle =
-    Object.values(set.problems).join(". ") || (!primary && "No early warning score applies to this patient.");
-  const items = obstacle ? [] : set.items;
+  const isScored = set.problems.length === 0 && set.entered.some(({ value }) => value !== undefined);
+  const items = isScored ? set.entered.map(({ item }) => item) : [];
   const { value, failed } = useFetched(
     async (signal) =>
       primary && items.length > 0 ? calculate(entry, primary.name, items, signal) : undefined,
     JSON.stringify([items, definitions.value.policyRevision]),
   );
+  const remarks = [...set.problems, ...doubts].map(({ words }) => (
+    <em key={words} class="remark">
+      {words}
+    </em>
+  ));
   const waiting = failed
     ? "The score cannot be worked out just now."
     : `${primary?.label} appears here as you type.`;
   return (
-    <output id="set-score" class="set-score">
-      {obstacle || (value ? <Result score={value} /> : waiting)}
+    <output class="set-score">
+      {value && isScored ? (
+        <ScoreOfSet score={value}>{remarks}</ScoreOfSet>
+      ) : (
+        <span>
+          {primary ? waiting : "No early warning score applies to this patient."}
+          {remarks}
+        </span>
+      )}
     </output>
   );
 }
 
-function Result({ score }: { score: Score }): JSX.Element {
+export function ScoreOfSet({ score, children }: { score: Score; children: ComponentChildren }): JSX.Element {
   const missing = score.parts.filter((part) => part.status === PartStatus.MISSING);
   const scoring = score.parts.filter((part) => part.points);
   const risk = RISK_WORDS[score.risk].toLowerCase();
@@ -50,6 +67,7 @@ function Result({ score }: { score: Score }): JSX.Element {
         {missing.length > 0 && (
           <i>Missing: {missing.map((part) => partLabel(part.name, score.name)).join(", ")}</i>
         )}
+        {children}
       </span>
     </>
   );

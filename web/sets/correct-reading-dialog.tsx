@@ -1,0 +1,224 @@
+import "./sets.css";
+import { useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import type { StoredObservation } from "../../gen/ts/wardwatch/v1/observation_pb.js";
+import { unitsOf } from "../../src/clinical/codes/codes.js";
+import { showUnit, type Unit } from "../../src/clinical/codes/units.js";
+import { type Attempt, FormDialog, type Outcome } from "../dialogs/form-dialog.js";
+import { TextField } from "../dialogs/text-field.js";
+import { now } from "../live/clock.js";
+import { useFetched } from "../live/fetched.js";
+import { findInput } from "../show/inputs.js";
+import { hasChildScore } from "../show/primary-score.js";
+import { moment, toMs } from "../show/words.js";
+import { CheckQuestion } from "./check-question.js";
+import { Corrections, setOf, storedBeside } from "./corrections.js";
+import { doubtsAbout } from "./doubts.js";
+import { absenceField, type Entered, readSet } from "./observation-set.js";
+import { onSetKey } from "./set-keys.js";
+import { SignField } from "./sign-field.js";
+import type { Sign } from "./signs.js";
+import { backgroundOf } from "./signs-of-patient.js";
+import { type StoredReading, toStoredReading } from "./stored-reading.js";
+
+interface Props {
+  readonly entry: BoardEntry;
+  /** One cell of the chart, such as a pulse, or a systolic and its diastolic. Withdrawn ones are passed over. */
+  readonly observations: readonly StoredObservation[];
+}
+
+const ACTIONS = { correct: "Save correction", withdraw: "Withdraw reading", set: "Withdraw set" };
+type Choice = keyof typeof ACTIONS;
+
+export function CorrectReadingDialog({ entry, observations }: Props): JSX.Element {
+  const all = observations.filter(({ retracted }) => !retracted).map(toStoredReading);
+  // A cell can hold rival readings of one sign, or those of several moments. They are corrected one at a time.
+  const groups = groupsOf(all);
+  const group = useSignal(0);
+  const readings = groups[group.value] ?? [];
+  const first = readings[0]?.stored;
+  const mayCorrect = readings.every(({ stored, sign }) => !stored.fromMonitor && findInput(sign.code));
+  const chosen = useSignal<Choice>("correct");
+  const choice = chosen.value === "correct" && !mayCorrect ? "withdraw" : chosen.value;
+  const [corrections] = useState(() => new Corrections());
+  const { value: beside } = useFetched(
+    async () => first && { of: first, set: setOf(first, await storedBeside(first)).map(toStoredReading) },
+    first?.observationId ?? "",
+  );
+  const set = beside?.of === first ? beside?.set : undefined;
+
+  async function submit(fields: FormData, { confirmed }: Attempt): Promise<Outcome> {
+    const reason = String(fields.get("reason")).trim();
+    if (!reason) return "Give a reason.";
+    if (choice === "correct") return correct(fields, reason, confirmed);
+    const withdrawn = choice === "set" ? set : readings;
+    if (!withdrawn) return "The rest of the set has not loaded yet. Try again.";
+    return corrections.withdraw(
+      withdrawn.map(({ stored }) => stored),
+      reason,
+    );
+  }
+
+  async function correct(fields: FormData, reason: string, confirmed: boolean): Promise<Outcome> {
+    const due = readings.filter((each) => isChanged(each, fields) || corrections.hasTried(each.stored));
+    if (due.length === 0) return "Change the reading first.";
+    const { entered, problems } = readSet(
+      fields,
+      due.map(({ sign }) => inChosenUnit(sign, fields)),
+    );
+    if (problems.length > 0) return ["Not saved.", ...problems.map(({ words }) => words)].join("\n");
+    if (entered.length < due.length) return "Give the right reading, or choose to withdraw it.";
+    const doubts = doubtsAboutChange(entry, entered, set ?? readings);
+    if (doubts.length > 0 && !confirmed)
+      return { confirm: <CheckQuestion doubts={doubts} />, action: "It is right: save" };
+    for (const [index, { stored }] of due.entries()) {
+      const problem = await corrections.amend(stored, (entered[index] as Entered).item, reason);
+      if (problem) return problem;
+    }
+    return undefined;
+  }
+
+  const option = (value: Choice, label: string): JSX.Element => (
+    <label class="choice">
+      <input
+        type="radio"
+        name="choice"
+        checked={choice === value}
+        value={value}
+        onInput={() => {
+          chosen.value = value;
+        }}
+      />
+      {label}
+    </label>
+  );
+  return (
+    <FormDialog
+      title="Correct or withdraw"
+      class="set-dialog"
+      entry={entry}
+      action={ACTIONS[choice]}
+      submit={submit}
+    >
+      <fieldset class="corrected" onKeyDown={onSetKey}>
+        <legend class="unseen">The reading</legend>
+        {groups.length > 1 ? (
+          <label class="field">
+            Which reading
+            <select
+              onInput={(event) => {
+                group.value = event.currentTarget.selectedIndex;
+              }}
+            >
+              {groups.map((each) => (
+                <option key={each[0]?.stored.observationId}>{describe(each)}</option>
+              ))}
+            </select>
+          </label>
+        ) : (
+          <p class="told">{describe(readings)}</p>
+        )}
+        <div>
+          {mayCorrect && option("correct", "Correct it")}
+          {option("withdraw", "Withdraw it")}
+          {option("set", "Withdraw the whole set, as for the wrong patient")}
+        </div>
+        {choice === "correct" && (
+          <div class="set">
+            {readings.map((reading, index) => (
+              <ReadingField
+                key={reading.stored.observationId}
+                entry={entry}
+                reading={reading}
+                autofocus={index === 0}
+              />
+            ))}
+          </div>
+        )}
+        {choice === "set" && <p>This withdraws: {set?.map(({ words }) => words).join(" · ") ?? "…"}</p>}
+      </fieldset>
+      <TextField name="reason" label="Reason" required />
+      <p class="hint">Nothing is erased. The scores are worked out again, and alerts follow them.</p>
+    </FormDialog>
+  );
+}
+
+function ReadingField(props: { entry: BoardEntry; reading: StoredReading; autofocus: boolean }): JSX.Element {
+  const { sign, initial } = props.reading;
+  const unit = useSignal(sign.unit);
+  const isChild = hasChildScore(props.entry) || initial === "asleep";
+  // The unit itself may be the mistake.
+  const hasUnitChoice = sign.definition.unitRequired || sign.unit !== sign.definition.unit;
+  return (
+    <>
+      <SignField sign={{ ...sign, unit: unit.value }} {...{ isChild, initial }} autofocus={props.autofocus} />
+      {hasUnitChoice && (
+        <label class="field">
+          Unit
+          <select
+            name={unitField(sign)}
+            value={unit.value}
+            onInput={(event) => {
+              unit.value = event.currentTarget.value as Unit;
+            }}
+          >
+            {[...new Set([sign.unit, ...unitsOf(sign.definition)])].map((each) => (
+              <option key={each} value={each}>
+                {showUnit(each) || "fraction"}
+              </option>
+            ))}
+          </select>
+        </label>
+      )}
+    </>
+  );
+}
+
+const unitField = ({ code }: Sign): string => `unit-${code}`;
+
+function inChosenUnit(sign: Sign, fields: FormData): Sign {
+  return { ...sign, unit: (fields.get(unitField(sign)) as Unit | null) ?? sign.unit };
+}
+
+function isChanged({ sign, initial }: StoredReading, fields: FormData): boolean {
+  const typed = String(fields.get(sign.code) ?? "").trim();
+  if (typeof initial === "string") return typed !== initial || inChosenUnit(sign, fields).unit !== sign.unit;
+  return typed !== "" || Number(fields.get(absenceField(sign.code)) ?? initial) !== initial;
+}
+
+/** The corrected values are checked beside the rest of their set, and only they are asked about. */
+function doubtsAboutChange(
+  entry: BoardEntry,
+  changed: readonly Entered[],
+  set: readonly Entered[],
+): string[] {
+  // The patient's last value may be the very one that is wrong.
+  const background = { ...backgroundOf(entry), lastValues: new Map() };
+  const isChangedCode = (code: string): boolean => changed.some(({ sign }) => sign.code === code);
+  return doubtsAbout([...changed, ...set.filter(({ sign }) => !isChangedCode(sign.code))], background)
+    .filter(({ codes }) => codes.some(isChangedCode))
+    .map(({ words }) => words);
+}
+
+const takenAt = (reading: StoredReading | undefined): number => toMs(reading?.stored.observation?.observedAt);
+
+function groupsOf(readings: readonly StoredReading[]): StoredReading[][] {
+  const groups: StoredReading[][] = [];
+  for (const reading of readings) {
+    const fits = (other: StoredReading): boolean =>
+      takenAt(other) === takenAt(reading) &&
+      other.stored.observation?.source === reading.stored.observation?.source &&
+      other.sign.code !== reading.sign.code;
+    const group = groups.find((each) => each.every(fits));
+    if (group) group.push(reading);
+    else groups.push([reading]);
+  }
+  return groups;
+}
+
+function describe(readings: readonly StoredReading[]): string {
+  if (readings.length === 0) return "This reading has already been withdrawn.";
+  return `${readings.map(({ words }) => words).join(" · ")}, taken at ${moment(takenAt(readings[0]), now.value)}`;
+}

@@ -1,0 +1,102 @@
+/**
+ * A correction names one version of a reading. After a lost reply, or a colleague's correction, that version has a
+ * successor, so each try here acts on the version that stands.
+ */
+
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { Code } from "@connectrpc/connect";
+import type { StoredObservation } from "../../gen/ts/wardwatch/v1/observation_pb.js";
+import { encounters, hasCode } from "../live/api.js";
+import { allPages } from "../live/fetched.js";
+import { toMs } from "../show/words.js";
+import type { SetItem } from "./observation-set.js";
+
+/** Only a try that is still on its way, or a colleague, can get in between a look and a call. */
+const MAX_ROUNDS = 3;
+const CHANGED = "Someone else has just changed this reading. Close this, and look at it as it is now.";
+
+/** Everything that was stored for a reading's moment, withdrawn or not. */
+export async function storedBeside({ observation }: StoredObservation): Promise<StoredObservation[]> {
+  const { encounterId, observedAt: since } = observation ?? {};
+  const until = timestampFromMs(toMs(since) + 1);
+  const pages = await allPages((page) => encounters.listObservations({ encounterId, since, until, ...page }));
+  return pages.flatMap((page) => page.observations);
+}
+
+/** The readings that still count, of those that one source gave for one moment. */
+export function setOf(reading: StoredObservation, stored: readonly StoredObservation[]): StoredObservation[] {
+  return stored.filter(
+    ({ retracted, fromMonitor, observation }) =>
+      !retracted &&
+      fromMonitor === reading.fromMonitor &&
+      observation?.source === reading.observation?.source,
+  );
+}
+
+const contentOf = (item: SetItem | undefined): string =>
+  JSON.stringify([item?.code, item?.result.case, item?.result.value]);
+
+/** The corrections of one dialog. Each method gives a message if it could not do what was asked. */
+export class Corrections {
+  readonly #tried = new Map<string, Set<string>>();
+
+  /** Whether a correction of this reading may have been stored, although no reply said so. */
+  hasTried({ observationId }: StoredObservation): boolean {
+    return this.#tried.has(observationId);
+  }
+
+  async amend(reading: StoredObservation, item: SetItem, reason: string): Promise<string | undefined> {
+    const tried = this.#tried.get(reading.observationId) ?? new Set();
+    this.#tried.set(reading.observationId, tried.add(contentOf(item)));
+    let standing: StoredObservation | undefined = reading;
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      try {
+        const { result, unit } = item;
+        await encounters.amendObservation({ observationId: standing.observationId, result, unit, reason });
+        return undefined;
+      } catch (error) {
+        if (!hasCode(error, Code.FailedPrecondition)) throw error;
+      }
+      standing = standingVersion(reading, await storedBeside(reading));
+      if (!standing) return "This reading has been withdrawn. Enter the right one as a new set.";
+      if (!this.#isOwn(reading, standing)) break;
+      if (contentOf(standing.observation) === contentOf(item) && standing.observation?.unit === item.unit)
+        return undefined;
+    }
+    return CHANGED;
+  }
+
+  /** Retracting a version that has been replaced succeeds and changes nothing, so the record is read again after it. */
+  async withdraw(readings: readonly StoredObservation[], reason: string): Promise<string | undefined> {
+    for (let round = 0; readings[0] && round < MAX_ROUNDS; round++) {
+      const stored = await storedBeside(readings[0]);
+      const ids: string[] = [];
+      for (const reading of readings) {
+        const standing = standingVersion(reading, stored);
+        if (!standing) continue;
+        if (!this.#isOwn(reading, standing)) return CHANGED;
+        ids.push(standing.observationId);
+      }
+      const [observationId, ...companionIds] = ids;
+      if (observationId === undefined) return undefined;
+      await encounters.retractObservation({ observationId, companionIds, reason });
+    }
+    return CHANGED;
+  }
+
+  #isOwn({ observationId }: StoredObservation, version: StoredObservation): boolean {
+    if (version.observationId === observationId) return true;
+    return this.#tried.get(observationId)?.has(contentOf(version.observation)) ?? false;
+  }
+}
+
+/** It is undefined once the reading has been withdrawn. */
+function standingVersion(
+  { observationId }: StoredObservation,
+  stored: readonly StoredObservation[],
+): StoredObservation | undefined {
+  const own = stored.find((each) => each.observationId === observationId);
+  if (!own?.retracted) return own;
+  const successors = stored.filter(({ replacesObservationId }) => replacesObservationId === observationId);
+  return successors.map((next) => standingVersion(next, stored)).find(Boolean);
+}
