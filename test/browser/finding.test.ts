@@ -119,7 +119,7 @@ test("the whole hospital puts the longest unanswered first, and follows who has 
   await expect.poll(wards).toEqual(["south", "north", "calm"]);
   await expect
     .poll(() => card("south").innerText())
-    .toMatch(/s2.*Bed 2.*Unanswered 6 min · For .* · Nobody has/s);
+    .toMatch(/s2.*Bed 2.*Unanswered 6 min · For .* · Not accepted/s);
   // The wait began when the acknowledged warning became critical.
   expect(await card("north").innerText()).toContain("Unanswered 2 min");
   expect(await card("calm").locator("li a").allTextContents()).toEqual(["c2", "c3", "c4"]);

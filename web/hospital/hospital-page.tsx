@@ -85,7 +85,7 @@ function SickPatient({ entry }: { entry: BoardEntry }): JSX.Element {
 
 function Waiting({ alert }: { alert: Alert }): JSX.Element {
   const waited = span(now.value - (unansweredSince(alert, now.value) ?? now.value));
-  const who = describeWhoHasIt(alert) ?? "nobody has accepted it";
+  const who = describeWhoHasIt(alert) ?? "not accepted";
   return (
     <span class="standing">
       <b>Unanswered {waited}</b> · For {LEVEL_WORDS[alert.escalation]} · {capitalise(who)}

@@ -78,11 +78,12 @@ export function SearchBox(): JSX.Element {
       <input
         role="combobox"
         aria-label="Search for a patient by name, id or bed"
+        title="Search by name, id or bed"
         aria-autocomplete="list"
         aria-controls="found"
         aria-expanded={found.length > 0}
         aria-activedescendant={found[active] && optionId(active)}
-        placeholder="Name, id or bed"
+        placeholder="Search"
         enterkeyhint="search"
         autocomplete="off"
         autocapitalize="off"
@@ -92,6 +93,11 @@ export function SearchBox(): JSX.Element {
         onInput={(event) => setTyped(event.currentTarget.value)}
         onKeyDown={onKeyDown}
       />
+      {typed && (
+        <button type="button" tabIndex={-1} onClick={close}>
+          Cancel
+        </button>
+      )}
       <div class="search-results" hidden={query === ""}>
         <div
           id="found"
