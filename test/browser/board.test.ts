@@ -40,7 +40,7 @@ test("a deteriorating patient rises and is acknowledged, and the board warns of 
 
   await chart(service.client, "a3", ILL);
   await expect.poll(() => order(page)).toEqual(["a3", "a1", "a2"]);
-  expect(await row(page, "a3").innerText()).toMatch(/8\s+High\s+up from 0.*NEWS2.*Critical/s);
+  expect(await row(page, "a3").innerText()).toMatch(/8\s+High\s+up from 0.*Critical.*NEWS2/s);
   expect(await page.title()).toBe("1 critical · A · Wardwatch");
   await expectAccessible(page);
 

@@ -71,7 +71,7 @@ test("children are shown with their ages, and tinted by the bands for them", asy
   await admit("K", "toddler", { birthDate: daysAgo(800) }, { HEART_RATE: 120, ACVPU: "U" });
   const page = await open("ward=K");
   await expect.poll(() => order(page)).toEqual(["toddler", "teenager", "infant", "newborn"]);
-  expect(await page.locator(".flags b").allTextContents()).toEqual([
+  expect(await page.locator(".patient-details").allTextContents()).toEqual([
     "2 years",
     "14 years",
     "6 months",

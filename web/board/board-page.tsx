@@ -1,86 +1,112 @@
+import "../styles/board.css";
+import "../styles/board-narrow.css";
+import "../styles/wall.css";
 import type { JSX } from "preact";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useDefinitionsOf } from "../live/definitions.js";
-import { wardId } from "../live/route.js";
-import { loaded, patients } from "../live/ward.js";
+import { isWall } from "../live/route.js";
+import { findPatient } from "../live/ward.js";
 import { Pips, VITAL_COLUMNS } from "../show/vital.js";
-import { count } from "../show/words.js";
 import { useHeldOrder } from "./held-order.js";
+import { filter, linkToPatients, onPage, page, SORTS, sort } from "./listing.js";
+import { isMine } from "./my-patients.js";
 import { PatientRow } from "./patient-row.js";
-import { layOutScores, MAX_SCORE_COLUMNS, type ScoreLayout } from "./score-layout.js";
-
-/** Several wards' worth. The summary counts those past it too. */
-const MAX_ROWS = 200;
+import { useRowAnchor, useWallFit } from "./row-layout.js";
+import { layOutScores, type ScoreLayout } from "./score-layout.js";
 
 export function BoardPage(): JSX.Element {
-  const order = useHeldOrder(patients.value.slice(0, MAX_ROWS));
-  const unlisted = patients.value.length - MAX_ROWS;
+  // Another choice of patients starts at the top, with no rows held.
+  return <Rows key={[sort.value, filter.value, page.value].join()} />;
+}
+
+function Rows(): JSX.Element {
+  const order = useHeldOrder(onPage.value);
+  const element = useRef<HTMLDivElement>(null);
+  const keepStill = useRowAnchor(element, order.isHeld);
+  const fits = useWallFit(element, isWall.value, order.isHeld);
+  useLayoutEffect(() => element.current?.closest("main")?.scrollTo(0, 0), []);
   useDefinitionsOf(Math.max(0, ...order.rows.map(({ scores }) => scores?.policyRevision ?? 0)));
-  const layout = layOutScores(order.rows);
-  if (order.rows.length === 0) {
-    const place = wardId.value ? `on ${wardId.value}` : "on any ward";
-    return (
-      <p class="empty">
-        {loaded.value ? `There are no patients ${place}.` : "No patients can be shown yet."}
-      </p>
-    );
+  // A row is drawn again only if its entry or the layout is a new object.
+  const newLayout = layOutScores(order.rows);
+  const layout = useMemo(() => newLayout, [JSON.stringify(newLayout)]);
+
+  function hold({ target }: Event): void {
+    const row = (target as Element).closest("tr");
+    if (row) keepStill(row);
+    order.hold();
   }
   return (
-    <>
-      <table
-        class={`board ${layout.columns.length === MAX_SCORE_COLUMNS ? "full" : ""} ${layout.hasLongLabel ? "long-label" : ""}`}
-        style={{ "--score-columns": "3.4rem ".repeat(layout.columns.length) }}
-        aria-label="Patients, worst first"
-      >
-        <Headings layout={layout} />
-        <tbody
-          onPointerMove={order.hold}
-          onPointerDown={order.hold}
-          onKeyUp={order.hold}
-          // A finger "leaves" each time that it lifts, just before it taps again.
-          onPointerLeave={(event) => event.pointerType === "mouse" && order.release()}
-        >
-          {order.rows.map((entry) => (
-            <PatientRow
-              key={entry.encounterId}
-              entry={entry}
-              layout={layout}
-              gone={order.gone.has(entry.encounterId)}
-            />
-          ))}
-        </tbody>
-      </table>
-      {unlisted > 0 && <p class="empty">Choose a ward to see the other {count(unlisted, "patient")}.</p>}
-      <Key primaryLabel={layout.primaryLabel} />
+    <div ref={element} class={`rows ${isWall.value ? "wall" : ""}`}>
+      {order.rows.length === 0 ? (
+        <NobodyListed />
+      ) : (
+        <>
+          <table
+            class={`board ${layout.hasLongLabel ? "long-label" : ""}`}
+            style={{ "--score-columns": "var(--score-width) ".repeat(layout.columns.length) || " " }}
+            aria-label={`Patients, ${SORTS[sort.value].label.toLowerCase()}`}
+          >
+            <Headings layout={layout} />
+            <tbody
+              onPointerMove={hold}
+              onPointerDown={hold}
+              onKeyUp={hold}
+              // A finger "leaves" each time that it lifts, just before it taps again.
+              onPointerLeave={(event) => event.pointerType === "mouse" && order.release()}
+            >
+              {order.rows.map((entry) => (
+                <PatientRow
+                  key={entry.encounterId}
+                  entry={entry}
+                  layout={layout}
+                  gone={!findPatient(entry.encounterId)}
+                />
+              ))}
+            </tbody>
+          </table>
+          <Key primaryLabel={layout.primaryLabel} />
+        </>
+      )}
       <div role="status">
         {order.isOutOfOrder && <p class="held">Order held while you point. It has changed.</p>}
+        {!order.isOutOfOrder && !fits && <p class="held">Not everyone fits. Scroll for the rest.</p>}
       </div>
-    </>
+    </div>
+  );
+}
+
+function NobodyListed(): JSX.Element {
+  const isOwn = filter.value === "mine";
+  if (isOwn && isMine.value === "loading") return <p class="empty">Finding your patients…</p>;
+  return (
+    <p class="empty">
+      {isOwn
+        ? "You are not on duty for any of these patients, and have none of their alerts."
+        : "Nobody just now."}{" "}
+      <a href={linkToPatients("")}>Show everyone</a>
+    </p>
   );
 }
 
 function Headings({ layout }: { layout: ScoreLayout }): JSX.Element {
   const headings = [
-    "Bed",
-    "Patient",
-    layout.primaryLabel ?? "Primary score",
-    ...VITAL_COLUMNS.map((column) => column.heading),
-    ...layout.columns.map((column) => column.label),
-    "Next set",
+    ["Bed", "of-bed"],
+    ["Patient", "of-patient"],
+    [layout.primaryLabel ?? "Primary score", "of-lead"],
+    ...VITAL_COLUMNS.map(({ heading }) => [heading, ""]),
+    ...layout.columns.map(({ label }) => [label, "other-score"]),
+    ["Next set", ""],
+    ...(layout.hasSecondLine ? [["Other scores", "unseen other-score"]] : []),
+    ["Open alerts", "of-alerts"],
   ];
   return (
     <thead>
       <tr>
-        {headings.map((heading, index) => (
-          <th key={index} scope="col">
+        {headings.map(([heading, look], index) => (
+          <th key={index} scope="col" class={look}>
             {heading}
           </th>
         ))}
-        {layout.hasSecondLine && (
-          <th scope="col" class="unseen">
-            Other scores
-          </th>
-        )}
-        <th scope="col">Open alerts</th>
       </tr>
     </thead>
   );

@@ -2,15 +2,16 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { SECOND_MS } from "../../src/clinical/time.js";
+import { findPatient } from "../live/ward.js";
 
 /** A mouse left lying on a wall screen must not keep a sick patient at the bottom. */
 const HOLD_MS = 10 * SECOND_MS;
 
 export interface HeldOrder {
+  /** A patient who leaves the list during the hold keeps their place until it ends. */
   readonly rows: readonly BoardEntry[];
-  /** Patients who left the board during the hold, and whose rows keep their place until it ends. */
-  readonly gone: ReadonlySet<string>;
-  /** The rows are not worst first just now. */
+  readonly isHeld: boolean;
+  /** The rows are not in their order just now. */
   readonly isOutOfOrder: boolean;
   hold(): void;
   release(): void;
@@ -23,8 +24,7 @@ export function useHeldOrder(sorted: readonly BoardEntry[]): HeldOrder {
   const timer = useRef<number | undefined>(undefined);
   useEffect(() => () => clearTimeout(timer.current), []);
 
-  const current = new Map(sorted.map((entry) => [entry.encounterId, entry]));
-  const kept = held.value ? shown.current.map((entry) => current.get(entry.encounterId) ?? entry) : [];
+  const kept = held.value ? shown.current.map((entry) => findPatient(entry.encounterId) ?? entry) : [];
   const rows = [...new Set([...kept, ...sorted])];
   shown.current = rows;
 
@@ -33,7 +33,7 @@ export function useHeldOrder(sorted: readonly BoardEntry[]): HeldOrder {
   }
   return {
     rows,
-    gone: new Set(rows.map((entry) => entry.encounterId).filter((id) => !current.has(id))),
+    isHeld: held.value,
     isOutOfOrder: rows.some((entry, index) => entry !== sorted[index]),
     hold() {
       held.value = true;

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import type { Alert } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { Score } from "../../gen/ts/wardwatch/v1/scores_pb.js";
 import { awaitsAcknowledgement } from "../../src/client/display/alerts.js";
@@ -6,25 +7,19 @@ import { AcknowledgeDialog } from "../dialogs/acknowledge-dialog.js";
 import { openDialog } from "../dialogs/open-dialog.js";
 import { ReviewDialog } from "../dialogs/review-dialog.js";
 import { now } from "../live/clock.js";
-import { linkTo, wardId } from "../live/route.js";
+import { isWall, linkTo, wardId } from "../live/route.js";
 import { mayAct } from "../live/session.js";
-import { AGE_UNKNOWN, ageAndPregnancy } from "../show/age.js";
-import {
-  AlertMessage,
-  AlertStanding,
-  byUrgency,
-  canAcknowledge,
-  NoResponderTag,
-  SeverityTag,
-  severityClass,
-} from "../show/alert-line.js";
-import { describeReview, flagsOf } from "../show/flags.js";
+import { pregnancyOf } from "../show/age.js";
+import { canAcknowledge, severityClass } from "../show/alert-line.js";
+import { flagsOf } from "../show/flags.js";
+import { PatientIdentity } from "../show/patient-identity.js";
 import { PrimaryMark, ScoreMark, viewScore } from "../show/score-mark.js";
 import { NextSet, VITAL_COLUMNS, Vital } from "../show/vital.js";
-import { bedAndName, patientName } from "../show/words.js";
+import { bedAndName } from "../show/words.js";
+import { Findings } from "./findings.js";
 import type { ScoreLayout } from "./score-layout.js";
 
-/** A longer name is set smaller: cut short, it could pass for another bed's. */
+/** A longer name is set smaller, so that all of it fits. */
 const MAX_LARGE_BED_LENGTH = 3;
 
 interface Props {
@@ -33,19 +28,25 @@ interface Props {
   readonly gone: boolean;
 }
 
-/** A row keeps its height whatever alerts it has, so that a new alert moves nothing. */
+/** The edge has the colour of the worst alert, and the tint that of the worst which is waiting for an answer. */
+function urgencyOf({ alerts }: BoardEntry): string {
+  const worstOf = (some: readonly Alert[]): string =>
+    severityClass(Math.max(...some.map(({ severity }) => severity)));
+  const waiting = alerts.filter(awaitsAcknowledgement);
+  return [alerts.length > 0 && worstOf(alerts), waiting.length > 0 && `waiting waiting-${worstOf(waiting)}`]
+    .filter(Boolean)
+    .join(" ");
+}
+
 export function PatientRow({ entry, layout, gone }: Props): JSX.Element {
   const bed = entry.encounter?.bed || "–";
-  const [first] = entry.alerts.toSorted(byUrgency(entry));
   const scores = entry.scores?.all ?? [];
   const hasColumn = (score: Score): boolean => layout.columns.some(({ name }) => name === score.name);
-  const urgency =
-    first && !gone ? `${severityClass(first.severity)} ${awaitsAcknowledgement(first) ? "waiting" : ""}` : "";
   return (
-    <tr class={`${urgency} ${gone ? "gone" : ""}`}>
+    <tr class={gone ? "gone" : urgencyOf(entry)}>
       <td class={`bed ${bed.length > MAX_LARGE_BED_LENGTH ? "long" : ""}`}>{bed}</td>
       <th scope="row" class="who">
-        <a href={linkTo(wardId.value, entry.encounterId)}>{patientName(entry)}</a>
+        <PatientIdentity entry={entry} href={linkTo(wardId.value, entry.encounterId)} />
         <Flags entry={entry} />
       </th>
       <td class="lead">
@@ -57,7 +58,7 @@ export function PatientRow({ entry, layout, gone }: Props): JSX.Element {
         </td>
       ))}
       {layout.columns.map(({ name, label }) => (
-        <td key={name} class="cell" data-label={label}>
+        <td key={name} class="cell other-score" data-label={label}>
           {entry.scores && <OtherScore score={scores.find((score) => score.name === name)} />}
         </td>
       ))}
@@ -65,7 +66,7 @@ export function PatientRow({ entry, layout, gone }: Props): JSX.Element {
         <NextSet entry={entry} />
       </td>
       {layout.hasSecondLine && (
-        <td class="second-line">
+        <td class="second-line other-score">
           {scores
             .filter((score) => !score.primary && !hasColumn(score))
             .map((score) => (
@@ -75,7 +76,10 @@ export function PatientRow({ entry, layout, gone }: Props): JSX.Element {
             ))}
         </td>
       )}
-      <td class="alerts">{gone ? "No longer on this board" : <Alerts entry={entry} />}</td>
+      <td class="alerts">
+        {!gone && !isWall.value && mayAct(entry) && <Answer entry={entry} />}
+        {gone ? <span class="standing">No longer on this board</span> : <Findings entry={entry} />}
+      </td>
     </tr>
   );
 }
@@ -91,38 +95,17 @@ function OtherScore({ score }: { score: Score | undefined }): JSX.Element {
 
 function Flags({ entry }: { entry: BoardEntry }): JSX.Element {
   const { encounter } = entry;
-  const facts = encounter ? ageAndPregnancy(encounter, now.value) : [];
+  const pregnancy = encounter && pregnancyOf(encounter);
   return (
     <span class="flags">
-      {!wardId.value && <span>{encounter?.wardId}</span>}
-      {facts.length > 0 && <b>{facts.join(", ")}</b>}
+      {!wardId.value && <b>{encounter?.wardId}</b>}
+      {pregnancy && <b>{pregnancy}</b>}
       {flagsOf(entry, now.value).map(({ label, isGap }) => (
         <span key={label} class={`flag ${isGap ? "gap" : ""}`}>
           {label}
         </span>
       ))}
-      {entry.scores && !encounter?.birthDate && <span>{AGE_UNKNOWN}</span>}
     </span>
-  );
-}
-
-function Alerts({ entry }: { entry: BoardEntry }): JSX.Element {
-  const [first, ...others] = entry.alerts.toSorted(byUrgency(entry));
-  const reviewed = describeReview(entry, now.value);
-  if (!first)
-    return reviewed ? <span class="alert-facts standing">{reviewed}</span> : <span class="unseen">None</span>;
-  return (
-    <>
-      <span class="alert-line">
-        <AlertMessage alert={first} />
-        <span class="alert-facts">
-          <SeverityTag alert={first} /> <NoResponderTag alerts={entry.alerts} />{" "}
-          {others.length > 0 && <b>+{others.length} more </b>}
-          <AlertStanding alert={first} reviewed={reviewed} />
-        </span>
-      </span>
-      {mayAct(entry) && <Answer entry={entry} />}
-    </>
   );
 }
 

@@ -3,8 +3,8 @@ import type { Score } from "../../gen/ts/wardwatch/v1/scores_pb.js";
 import { definitions } from "../live/definitions.js";
 import { primaryOf } from "../show/primary-score.js";
 
-/** More columns, or wider ones, would squeeze out the alert's message. */
-export const MAX_SCORE_COLUMNS = 4;
+/** More columns, or wider ones, would squeeze the names and the vital signs. */
+const MAX_SCORE_COLUMNS = 4;
 const MAX_COLUMN_LABEL_LENGTH = 5;
 
 /** Where the scores go. It is the same in every row, so that a column can be read downwards. */
@@ -27,7 +27,8 @@ export function layOutScores(entries: readonly BoardEntry[]): ScoreLayout {
   const columns = distinct
     .filter(({ label, decimals }) => label.length <= MAX_COLUMN_LABEL_LENGTH && decimals === 0)
     .sort((a, b) => placeOf(a) - placeOf(b))
-    .slice(0, MAX_SCORE_COLUMNS);
+    .slice(0, MAX_SCORE_COLUMNS)
+    .map(({ name, label }) => ({ name, label }));
   return {
     primaryLabel: primaryLabels.size === 1 ? [...primaryLabels][0] : undefined,
     hasLongLabel: [...primaryLabels].some((label) => label.length > MAX_COLUMN_LABEL_LENGTH),

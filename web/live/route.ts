@@ -50,10 +50,10 @@ export function linkWith(changes: Changes): string {
 
 /**
  * Links to a ward's board, or to a patient's page, with any further changes. Wall mode and the order are kept.
- * A filter is kept only within its ward, so that another ward never opens with patients hidden.
+ * A filter and a page are kept only within their ward, so that another ward never opens with patients hidden.
  */
 export function linkTo(ward: string, patient = "", changes: Changes = {}): string {
-  const kept = ["wall", "sort", ...(ward === wardId.value ? ["filter"] : [])];
+  const kept = ["wall", "sort", ...(ward === wardId.value ? ["filter", "page"] : [])];
   const dropped = [...parameters.value.keys()].filter((name) => !kept.includes(name));
   return linkWith({ ...Object.fromEntries(dropped.map((name) => [name, ""])), ward, patient, ...changes });
 }

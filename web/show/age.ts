@@ -24,11 +24,8 @@ export function describeAge(birthDate: string | undefined, nowMs: number): strin
   return childAge(birthDate, nowMs) ?? count(ageAt(birthDate, nowMs), "year");
 }
 
-/** The recorded facts that give a patient a score other than an adult's. */
-export function ageAndPregnancy({ birthDate, pregnant, gaveBirthOn }: Encounter, nowMs: number): string[] {
-  const facts = [
-    birthDate && childAge(birthDate, nowMs),
-    gaveBirthOn ? "gave birth" : pregnant && "pregnant",
-  ];
-  return facts.flatMap((fact) => fact || []);
+/** Says why the patient has the maternity score, if a pregnancy or a birth is recorded. */
+export function pregnancyOf({ pregnant, gaveBirthOn }: Encounter): string | undefined {
+  if (gaveBirthOn) return "gave birth";
+  return pregnant ? "pregnant" : undefined;
 }

@@ -57,7 +57,7 @@ export function NoResponderTag({ alerts }: { alerts: readonly Alert[] }): JSX.El
   ) : null;
 }
 
-/** A row may cut these short, so what someone must do comes first. */
+/** What someone must do comes first. */
 function standing(alert: Alert, nowMs: number, reviewed: string | undefined): string[] {
   const level = `for ${LEVEL_WORDS[alert.escalation]}`;
   const who = describeWhoHasIt(alert);
@@ -74,6 +74,17 @@ function standing(alert: Alert, nowMs: number, reviewed: string | undefined): st
     alert.late && "late reading",
   ];
   return words.flatMap((word) => word || []);
+}
+
+/** Alerts that differ at most in their age can share one `AlertStanding`. */
+export function haveSameStanding(a: Alert, b: Alert, nowMs: number): boolean {
+  const describe = (alert: Alert): string =>
+    [
+      alert.severity,
+      alert.noResponder,
+      ...standing({ ...alert, raisedAt: a.raisedAt }, nowMs, undefined),
+    ].join();
+  return describe(a) === describe(b);
 }
 
 /** `reviewed` says who reviewed the patient, which an alert alone does not. */

@@ -64,7 +64,8 @@ export function PrimaryMark({ entry }: { entry: BoardEntry }): JSX.Element {
     <span class="primary-score">
       {score && (
         <span class="score-label">
-          <span>{score.label}</span> {primaryPeak > (score.valueWithExpired ?? 0) && `peak ${primaryPeak}`}
+          <span>{score.label}</span>{" "}
+          {primaryPeak > (score.valueWithExpired ?? 0) && <span class="peak">peak {primaryPeak}</span>}
         </span>
       )}
       {entry.scores ? <ScoreMark score={score} /> : <span class="score none">–</span>}
@@ -82,7 +83,7 @@ function Direction({ from, to }: { from: number | undefined; to: number | undefi
   return (
     <span class={`direction ${way}`}>
       <Icon name={way} />
-      {way === "level" ? "steady" : `${way} from ${from}`}
+      <span>{way === "level" ? "steady" : `${way} from ${from}`}</span>
     </span>
   );
 }

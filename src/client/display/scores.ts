@@ -39,3 +39,14 @@ export function withLastSetStanding(entry: BoardEntry, now: number): BoardEntry 
   const all = scores.all.map((score) => withSetSince(score, now - durationMs(setInterval)));
   return { ...entry, scores: { ...scores, all } };
 }
+
+/** The times, other than when the next set is due, at which `withLastSetStanding` gives a different answer. */
+export function lastSetChangesAt({ scores, setInterval }: BoardEntry): number[] {
+  if (!scores || !setInterval) return [];
+  const readings = scores.all
+    .flatMap(({ parts }) => parts.filter(isExpired))
+    .flatMap((part) => part.readings);
+  return readings.flatMap(({ observedAt }) =>
+    observedAt ? timestampMs(observedAt) + durationMs(setInterval) : [],
+  );
+}
