@@ -4,6 +4,7 @@ import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { BoardPage } from "../board/board-page.js";
 import { OnDuty } from "../board/on-duty.js";
 import { Dialogs } from "../dialogs/dialogs.js";
+import { HandoverPage } from "../handover/handover-page.js";
 import { HospitalPage } from "../hospital/hospital-page.js";
 import { identity } from "../live/hospital-sign-in.js";
 import { patientId, view, wardId } from "../live/route.js";
@@ -58,6 +59,7 @@ const hasPatients = computed(() => patients.value.length > 0);
 
 function Patients(): JSX.Element {
   if (!hasPatients.value) return <NoPatients />;
+  if (view.value === "handover") return <HandoverPage />;
   return view.value === "hospital" ? <HospitalPage /> : <BoardPage key={wardId.value} />;
 }
 

@@ -1,5 +1,5 @@
 import uPlot from "uplot";
-import { MINUTE_MS } from "../../src/clinical/time.js";
+import { DAY_MS, MINUTE_MS } from "../../src/clinical/time.js";
 import { day, timeOfDay } from "../show/words.js";
 import { BUCKETS_PER_CHART } from "./history.js";
 
@@ -28,6 +28,8 @@ export interface PlotSpec {
   readonly unit: string;
   /** Undefined for a reading, which is shown to a tenth. */
   readonly decimals?: number;
+  /** For a coded reading, the name of each value in turn. */
+  readonly levels?: readonly string[];
   readonly since: number;
   readonly until: number;
   /** Always in view. It widens to take in every reading. */
@@ -52,6 +54,13 @@ interface Theme {
   readonly remPx: number;
 }
 
+/** All in CSS pixels. */
+export interface PlotSize {
+  readonly width: number;
+  readonly height: number;
+  readonly remPx: number;
+}
+
 export function plotData({ traces }: PlotSpec): uPlot.AlignedData {
   const tables = traces.map(({ style, points }): uPlot.AlignedData => {
     const broken = points.flatMap(([at, value], index): [number, number | null][] => {
@@ -72,12 +81,12 @@ export function plotData({ traces }: PlotSpec): uPlot.AlignedData {
 function seriesOf({ style, points }: Trace, { colour, remPx }: Theme): uPlot.Series {
   const ink = colour(style === "monitor" ? "accent" : "ink");
   const show = style !== "monitor" && points.length <= MAX_DOTS;
-  const dots = { show, size: remPx * 0.42, fill: ink, width: 1.5 };
+  const dots = { show, size: remPx * 0.42, fill: ink, width: remPx * 0.1 };
   if (style === "dots") return { stroke: ink, paths: () => null, points: { ...dots, show: true } };
   if (style === "hollow")
     return { stroke: ink, paths: () => null, points: { ...dots, fill: colour("surface") } };
   const paths = style === "steps" ? uPlot.paths.stepped?.({ align: 1 }) : uPlot.paths.linear?.();
-  return { stroke: ink, width: style === "monitor" ? 1.25 : 2, paths, points: dots };
+  return { stroke: ink, width: remPx * (style === "monitor" ? 0.085 : 0.135), paths, points: dots };
 }
 
 function yRange({ range, traces, spread }: PlotSpec): [number, number] {
@@ -87,13 +96,20 @@ function yRange({ range, traces, spread }: PlotSpec): [number, number] {
   return [low - (high - low) * MARGIN, high + (high - low) * MARGIN];
 }
 
+/** Midnight goes by the name of its day or, where names could repeat, by its date. */
+function timeLabel(at: number, { since, until }: PlotSpec): string {
+  if (timeOfDay(at) !== "00:00") return timeOfDay(at);
+  const [weekday = "", ...date] = day(at).split(/,? /);
+  return until - since > 6 * DAY_MS ? date.join(" ") : weekday;
+}
+
 export function plotOptions(
   spec: PlotSpec,
   host: HTMLElement,
+  { width, height, remPx }: PlotSize,
   point: (at: number | undefined) => void,
 ): uPlot.Options {
   const style = getComputedStyle(host);
-  const remPx = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
   const theme: Theme = {
     colour: (name) => style.getPropertyValue(`--${name}`),
     font: style.fontFamily,
@@ -105,11 +121,12 @@ export function plotOptions(
     grid: { stroke: theme.colour("grid"), width: 1 },
     ticks: { show: false },
   };
-  const widestFigure = Math.max(...yRange(spec).map((end) => end.toFixed(spec.decimals).length));
-  const label = (at: number): string => (timeOfDay(at) === "00:00" ? day(at).slice(0, 3) : timeOfDay(at));
+  const { levels } = spec;
+  const figures = levels ?? yRange(spec).map((end) => end.toFixed(spec.decimals));
+  const widestFigure = Math.max(...figures.map(({ length }) => length));
   return {
-    width: host.clientWidth,
-    height: host.clientHeight,
+    width,
+    height,
     ms: 1,
     padding: [remPx * 0.8, remPx * 1.1, 0, 0],
     legend: { show: false },
@@ -119,12 +136,18 @@ export function plotOptions(
       y: { range: yRange(spec) },
     },
     axes: [
-      { ...axis, size: remPx * 1.4, space: remPx * 3.6, values: (_, splits) => splits.map(label) },
+      {
+        ...axis,
+        size: remPx * 1.4,
+        space: remPx * 3.6,
+        values: (_, splits) => splits.map((at) => timeLabel(at, spec)),
+      },
       {
         ...axis,
         size: remPx * Math.max(2.1, 0.9 + 0.5 * widestFigure),
         space: remPx * 1.2,
         incrs: spec.decimals ? undefined : WHOLE_STEPS,
+        ...(levels && { splits: [...levels.keys()], values: [...levels] }),
       },
     ],
     series: [{}, ...spec.traces.map((trace) => seriesOf(trace, theme))],

@@ -1,9 +1,9 @@
 import { signal, useSignal } from "@preact/signals";
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
 import { count, moment } from "../show/words.js";
-import { type PlotSpec, type Point, plotData, plotOptions } from "./plot-options.js";
+import { type PlotSize, type PlotSpec, type Point, plotData, plotOptions } from "./plot-options.js";
 
 // A canvas does not follow the style sheet by itself.
 const darkQuery = matchMedia("(prefers-color-scheme: dark)");
@@ -12,26 +12,52 @@ darkQuery.addEventListener("change", () => {
   isDark.value = darkQuery.matches;
 });
 
-const figureOf = (value: number, { decimals }: PlotSpec): string =>
-  decimals === undefined ? `${Math.round(value * 10) / 10}` : value.toFixed(decimals);
+/** A printer has far more dots than a screen, so a chart for paper is drawn large and scaled down. */
+const PAPER_SIZE: PlotSize = { width: 1000, height: 380, remPx: 40 };
 
-export function Plot({ spec }: { spec: PlotSpec }): JSX.Element {
+function figureOf(value: number, { decimals, levels }: PlotSpec): string {
+  return (
+    levels?.[value] ?? (decimals === undefined ? `${Math.round(value * 10) / 10}` : value.toFixed(decimals))
+  );
+}
+
+function drawOnScreen(
+  spec: PlotSpec,
+  host: HTMLElement,
+  point: (at: number | undefined) => void,
+): () => void {
+  const size = (): Omit<PlotSize, "remPx"> => ({ width: host.clientWidth, height: host.clientHeight });
+  const remPx = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+  const plot = new uPlot(plotOptions(spec, host, { ...size(), remPx }, point), plotData(spec), host);
+  // The screen has no size while the page is being printed.
+  const observer = new ResizeObserver(() => host.clientWidth > 0 && plot.setSize(size()));
+  observer.observe(host);
+  return () => {
+    observer.disconnect();
+    plot.destroy();
+  };
+}
+
+/** The browser does not wait for a printout to be drawn, and `batch` makes uPlot draw at once. */
+function drawOnPaper(spec: PlotSpec, host: HTMLElement): () => void {
+  const plot = new uPlot(
+    plotOptions(spec, host, PAPER_SIZE, () => {}),
+    plotData(spec),
+  );
+  plot.batch(() => {});
+  host.replaceChildren(plot.ctx.canvas);
+  return () => plot.destroy();
+}
+
+export function Plot({ spec, onPaper }: { spec: PlotSpec; onPaper: boolean }): JSX.Element {
   const host = useRef<HTMLDivElement>(null);
   const pointedAt = useSignal<number | undefined>(undefined);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const element = host.current as HTMLDivElement;
-    const options = plotOptions(spec, element, (at) => {
+    if (onPaper) return drawOnPaper(spec, element);
+    return drawOnScreen(spec, element, (at) => {
       pointedAt.value = at;
     });
-    const plot = new uPlot(options, plotData(spec), element);
-    const observer = new ResizeObserver(() =>
-      plot.setSize({ width: element.clientWidth, height: element.clientHeight }),
-    );
-    observer.observe(element);
-    return () => {
-      observer.disconnect();
-      plot.destroy();
-    };
   }, [spec, isDark.value]);
 
   const points = spec.traces.flatMap((trace) => trace.points);

@@ -1,123 +1,94 @@
 import { type AlertEvent, AlertEventKind, type HoldReason } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import { type EncounterMove, EncounterMoveKind } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
-import type { TimelineEntry } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
-import { AbsentReason, type Observation } from "../../gen/ts/wardwatch/v1/observation_pb.js";
+import type { Delivery, TimelineEntry } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
 import type { Scores } from "../../gen/ts/wardwatch/v1/scores_pb.js";
-import { actorOf } from "../../src/client/display/actor.js";
-import { describeFollowUp, describePaging, reviewEndOf } from "../../src/client/display/alerts.js";
+import { describeFollowUp, describePaging } from "../../src/client/display/alerts.js";
 import { describePeople } from "../../src/client/display/people.js";
-import type { Unit } from "../../src/clinical/codes/units.js";
-import { showUnit } from "../../src/clinical/codes/units.js";
-import { findCode } from "../../src/clinical/codes/vocabulary.js";
-import { showReading } from "../../src/clinical/reading.js";
-import { MINUTE_MS } from "../../src/clinical/time.js";
 import { severityClass } from "../show/alert-line.js";
-import { codeLabel } from "../show/inputs.js";
 import { viewScore } from "../show/score-mark.js";
-import { capitalise, moment, SEVERITY_WORDS, timeOfDay, toMs } from "../show/words.js";
-import { checkedResult } from "./history.js";
+import { capitalise, SEVERITY_WORDS, timeOfDay, toMs } from "../show/words.js";
+import type { History } from "./history.js";
+import { whoIs } from "./results.js";
+import { describeAction, placeOf } from "./timeline-actions.js";
+import type { Line, Words } from "./timeline-line.js";
+import { readingLines } from "./timeline-readings.js";
 
-export interface Line {
-  readonly at: number;
-  readonly heading: string;
-  readonly text: string;
-  /** Says who was paged and why, or why nobody was. */
-  readonly remark?: string;
-  /** A person's own words. */
-  readonly note?: string;
-  readonly tone?: "critical" | "warning";
+const EVENT_WORDS: Record<AlertEventKind, string> = {
+  [AlertEventKind.UNSPECIFIED]: "Changed",
+  [AlertEventKind.RAISED]: "Raised",
+  [AlertEventKind.UPDATED]: "Updated",
+  [AlertEventKind.WORSENED]: "Worsened",
+  [AlertEventKind.ACKNOWLEDGED]: "Acknowledged",
+  [AlertEventKind.REMINDED]: "Reminded",
+  [AlertEventKind.ESCALATED]: "Escalated",
+  [AlertEventKind.RECOVERED]: "Recovered",
+  [AlertEventKind.CLOSED]: "Closed",
+  [AlertEventKind.REOPENED]: "Reopened",
+  [AlertEventKind.WITHDRAWN]: "Withdrawn",
+  [AlertEventKind.TRANSFERRED]: "Moved with the patient",
+  [AlertEventKind.ACCEPTED]: "Accepted",
+  [AlertEventKind.DECLINED]: "Declined",
+  [AlertEventKind.REASSIGNED]: "Passed on",
+};
+
+/** Oldest first. Within one moment, readings come before what they caused. */
+export function timelineLines(history: History): Line[] {
+  const readings = readingLines(history);
+  const readingTimes = new Set(readings.flatMap(({ at, heading }) => (heading === "Observed" ? [] : at)));
+  const actionNotes = new Map<number, string | undefined>();
+  const findings = new Map<string, string>();
+  const lines = withoutRepeats(history.timeline).flatMap(({ at: timestamp, entry }): Line[] => {
+    const at = toMs(timestamp);
+    let words: Words | undefined;
+    if (entry.case === "scores") words = { heading: "Scored", text: describeScores(entry.value) };
+    else if (entry.case === "delivery") words = describeDelivery(entry.value, findings);
+    // The action behind a move has said the same, and who did it.
+    else if (entry.case === "move" && !actionNotes.has(at)) words = describeMove(entry.value);
+    else if (entry.case === "action") {
+      words = describeAction(entry.value, readingTimes.has(at));
+      if (words) actionNotes.set(at, words.note);
+    } else if (entry.case === "alertEvent" && entry.value.alert) {
+      findings.set(entry.value.alert.id, entry.value.alert.message.split(": ")[0] ?? "");
+      words = describeAlertEvent(entry.value);
+      // A review's plan is also the note of each alert that it acknowledges, and needs saying once.
+      if (words?.note === actionNotes.get(at)) words &&= { ...words, note: undefined };
+    }
+    return words?.text ? [{ at, ...words }] : [];
+  });
+  return [...readings, ...lines].sort((a, b) => a.at - b.at);
 }
 
-const enumWords = (name: string | undefined): string => (name ?? "").toLowerCase().replace(/[_-]/g, " ");
-
-/** Oldest first, with the observations of one set on one line. */
-export function timelineLines(entries: readonly TimelineEntry[]): Line[] {
-  const lines: Line[] = [];
-  let previousSet = "";
+function withoutRepeats(entries: readonly TimelineEntry[]): TimelineEntry[] {
   let previousFigures = "";
   const lastHolds = new Map<string | undefined, HoldReason>();
-  for (const { at: timestamp, entry } of entries) {
-    const at = toMs(timestamp);
-    if (entry.case === "observation" && entry.value.observation) {
-      const { observation, retracted } = entry.value;
-      const takenAt = toMs(observation.observedAt);
-      const text = `${describeObservation(observation)}${retracted ? " (withdrawn)" : ""}`;
-      const sameSet = previousSet === `${at} ${takenAt}` ? lines.pop() : undefined;
-      const taken = at - takenAt > MINUTE_MS ? `Taken ${moment(takenAt, at)}: ` : "";
-      lines.push({
-        at,
-        heading: "Observed",
-        text: sameSet ? `${sameSet.text}, ${text}` : capitalise(taken + text),
-      });
-      previousSet = `${at} ${takenAt}`;
-      continue;
-    }
+  return entries.filter(({ entry }) => {
     if (entry.case === "scores") {
       // Time alone changes no figure, and a set that is late has an alert to say so.
       const figures = entry.value.all.map(({ valueWithExpired }) => valueWithExpired).join();
       const hasOnlyAged =
         figures === previousFigures && entry.value.all.some((score) => viewScore(score).state === "expired");
       previousFigures = figures;
-      if (hasOnlyAged) continue;
+      return !hasOnlyAged;
     }
-    if (entry.case === "alertEvent") {
-      // The reading behind an update has a line of its own, and a monitor updates an alert every minute.
-      const { kind, alert, heldBack } = entry.value;
-      const saysNoMore = !heldBack || heldBack === lastHolds.get(alert?.id);
-      lastHolds.set(alert?.id, heldBack);
-      if (kind === AlertEventKind.UPDATED && saysNoMore) continue;
-    }
-    const line = describe(entry);
-    if (!line) continue;
-    lines.push({ at, ...line });
-    previousSet = "";
-  }
-  return lines;
+    if (entry.case !== "alertEvent") return true;
+    // The reading behind an update has a line of its own, and a monitor updates an alert every minute.
+    const { kind, alert, heldBack } = entry.value;
+    const saysNoMore = !heldBack || heldBack === lastHolds.get(alert?.id);
+    lastHolds.set(alert?.id, heldBack);
+    return kind !== AlertEventKind.UPDATED || !saysNoMore;
+  });
 }
 
-function describe(entry: TimelineEntry["entry"]): Omit<Line, "at"> | undefined {
-  switch (entry.case) {
-    case "scores":
-      return { heading: "Scored", text: describeScores(entry.value) };
-    case "alertEvent":
-      return describeAlertEvent(entry.value);
-    case "move":
-      return describeMove(entry.value);
-    case "action": {
-      const { kind, by } = entry.value;
-      const until = reviewEndOf(entry.value);
-      const end = until === undefined ? "" : `, until ${timeOfDay(until)}`;
-      return {
-        heading: "Action",
-        text: `${capitalise(enumWords(kind))}, by ${actorOf(by)}${end}`,
-        note: by?.reason,
-      };
-    }
-    case "delivery": {
-      const { alert, subscription, destination, refused, cause } = entry.value;
-      const inPlace = destination && destination !== subscription ? `, in place of ${subscription}` : "";
-      return {
-        heading: refused ? "Refused" : "Delivered",
-        text: `${alert?.rule} alert, ${refused ? "by" : "to"} ${destination || subscription}${inPlace}`,
-        note: cause,
-      };
-    }
-    default:
-      return undefined;
-  }
-}
-
-function describeObservation(observation: Observation): string {
-  const { code: name, result } = observation;
-  const code = findCode(name)?.code;
-  if (result.case === "absentReason") return `${codeLabel(name)} ${enumWords(AbsentReason[result.value])}`;
-  const checked = code && checkedResult(observation, code);
-  if (!code || checked?.value === undefined)
-    return `${codeLabel(name)} ${result.value} ${showUnit(observation.unit as Unit)}`.trim();
-  const reported = { value: checked.value, unit: checked.unit };
-  const text = /^[<>≤≥]/.test(checked.text) ? checked.text : undefined;
-  const shown = showReading({ code, at: 0, ordinal: 0, value: checked.value, reported, text });
-  return code === "SUPPLEMENTAL_O2" ? `on ${shown}` : `${codeLabel(name)} ${shown}`;
+/** `findings` has the words of each alert so far, by its id. */
+function describeDelivery(delivery: Delivery, findings: ReadonlyMap<string, string>): Words {
+  const { alert, subscription, destination, refused, cause } = delivery;
+  const inPlace = destination && destination !== subscription ? `, in place of ${subscription}` : "";
+  const fate = `${refused ? "refused by" : "handed to"} ${destination || subscription}${inPlace}`;
+  return {
+    heading: refused ? "Not sent" : "Sent",
+    text: `Page ${fate}: ${findings.get(alert?.alertId ?? "") ?? "an earlier alert"}`,
+    note: cause,
+  };
 }
 
 function describeScores(scores: Scores): string {
@@ -130,10 +101,9 @@ function describeScores(scores: Scores): string {
     .join(" · ");
 }
 
-function describeAlertEvent(event: AlertEvent): Omit<Line, "at"> | undefined {
+function describeAlertEvent(event: AlertEvent): Words | undefined {
   const { kind, alert } = event;
   if (!alert) return undefined;
-  const what = enumWords(AlertEventKind[kind]);
   const by =
     kind === AlertEventKind.ACKNOWLEDGED
       ? alert.acknowledged
@@ -147,7 +117,7 @@ function describeAlertEvent(event: AlertEvent): Omit<Line, "at"> | undefined {
   ].flatMap((words) => words ?? []);
   const severity = SEVERITY_WORDS[alert.severity];
   const line = {
-    text: `${capitalise(what)}${by ? ` by ${actorOf(by)}` : ""}: ${alert.message}`,
+    text: `${EVENT_WORDS[kind] ?? EVENT_WORDS[AlertEventKind.UNSPECIFIED]}${by ? ` by ${whoIs(by)}` : ""}: ${alert.message}`,
     remark: remarks.map(capitalise).join(" · "),
     note: by?.reason,
   };
@@ -157,13 +127,9 @@ function describeAlertEvent(event: AlertEvent): Omit<Line, "at"> | undefined {
     : { ...line, heading: severity, tone: alert.heldBack ? undefined : severityClass(alert.severity) };
 }
 
-function describeMove({ kind, encounter }: EncounterMove): Omit<Line, "at"> {
-  const place = [encounter?.wardId, encounter?.bed && `bed ${encounter.bed}`].filter(Boolean).join(", ");
-  if (kind === EncounterMoveKind.DISCHARGED && encounter?.died) return { heading: "Died", text: place };
-  if (kind === EncounterMoveKind.MERGED || kind === EncounterMoveKind.MERGE_UNDONE)
-    return {
-      heading: capitalise(enumWords(EncounterMoveKind[kind])),
-      text: `Patient ${encounter?.patientId}`,
-    };
-  return { heading: "Moved", text: `${capitalise(enumWords(EncounterMoveKind[kind]))}: ${place}` };
+function describeMove({ kind, encounter }: EncounterMove): Words | undefined {
+  if (!encounter) return undefined;
+  if (kind === EncounterMoveKind.DISCHARGED)
+    return { heading: encounter.died ? "Died" : "Discharged", text: `On ${placeOf(encounter)}` };
+  return { heading: "Place", text: `Now on ${placeOf(encounter)}` };
 }
