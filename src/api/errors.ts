@@ -3,7 +3,9 @@ import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
 import { AnySchema, anyPack } from "@bufbuild/protobuf/wkt";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Logger } from "pino";
+import { RefusalDetailSchema } from "../../gen/ts/wardwatch/v1/refusal_pb.js";
 import { Refusal, type RefusalKind } from "../encounter/refusal.js";
+import { toRefusalDetail } from "./messages/refusal.js";
 
 const CODES: Record<RefusalKind, Code> = {
   invalid: Code.InvalidArgument,
@@ -19,9 +21,12 @@ const CODES: Record<RefusalKind, Code> = {
 /** What the caller is told. A bug is logged, and its message is kept from the caller. */
 export function toStatus(error: unknown, method: string, log: Logger): ConnectError {
   if (error instanceof ConnectError) return error;
-  // Going through bytes mends half a surrogate pair, which cannot be put in a trailer.
-  if (error instanceof Refusal)
-    return new ConnectError(Buffer.from(error.message).toString(), CODES[error.kind]);
+  if (error instanceof Refusal) {
+    const value = toRefusalDetail(error);
+    const details = value && [{ desc: RefusalDetailSchema, value }];
+    // Going through bytes mends half a surrogate pair, which cannot be put in a trailer.
+    return new ConnectError(Buffer.from(error.message).toString(), CODES[error.kind], undefined, details);
+  }
   // Only the stack: an error's other properties may hold the values that it was working on.
   log.error({ method, stack: error instanceof Error ? error.stack : typeof error }, "a call failed");
   return new ConnectError("internal error; the service's log has the cause", Code.Internal);

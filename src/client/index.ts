@@ -1,5 +1,6 @@
+import { randomUUID } from "node:crypto";
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { type Client, createClient } from "@connectrpc/connect";
+import { type CallOptions, type Client, createClient } from "@connectrpc/connect";
 import { AccessService } from "../../gen/ts/wardwatch/v1/access_service_pb.js";
 import { DestinationService } from "../../gen/ts/wardwatch/v1/destination_service_pb.js";
 import { EncounterService } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
@@ -11,6 +12,8 @@ import {
   type AcknowledgeAlertRequestSchema,
   type AcknowledgeAlertResponse,
   type IngestResponse,
+  type RaiseConcernRequestSchema,
+  type RaiseConcernResponse,
   ScoringService,
 } from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
 import { type ConnectOptions, openChannel } from "./channel.js";
@@ -30,6 +33,7 @@ export * from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
 export * from "../../gen/ts/wardwatch/v1/feed_service_pb.js";
 export * from "../../gen/ts/wardwatch/v1/observation_pb.js";
 export * from "../../gen/ts/wardwatch/v1/policy_service_pb.js";
+export * from "../../gen/ts/wardwatch/v1/refusal_pb.js";
 export * from "../../gen/ts/wardwatch/v1/report_service_pb.js";
 export * from "../../gen/ts/wardwatch/v1/rota_service_pb.js";
 export * from "../../gen/ts/wardwatch/v1/scores_pb.js";
@@ -62,6 +66,11 @@ export interface WardwatchClient {
     request: MessageInitShape<typeof AcknowledgeAlertRequestSchema>,
     options?: RetryOptions,
   ): Promise<AcknowledgeAlertResponse>;
+  /** RaiseConcern, retried in the same way. Its tries share a `requestId`, so it pages once. */
+  raiseConcern(
+    request: MessageInitShape<typeof RaiseConcernRequestSchema>,
+    options?: RetryOptions,
+  ): Promise<RaiseConcernResponse>;
   /**
    * Follows alerts across dropped connections, and throws only what trying again cannot fix. With a `name`,
    * each update is confirmed when the loop asks for the next, so one that the loop left by `break` or by
@@ -79,6 +88,14 @@ export function connect(options: ConnectOptions = {}): WardwatchClient {
   const channel = openChannel(options);
   const scoring = createClient(ScoringService, channel);
   const encounters = createClient(EncounterService, channel);
+  const retriedUnderOneId =
+    <Request extends { requestId?: string }, Reply>(
+      send: (request: Request, call: CallOptions) => Promise<Reply>,
+    ) =>
+    (request: Request, call: RetryOptions = {}): Promise<Reply> => {
+      const named = { ...request, requestId: request.requestId || randomUUID() };
+      return retrying(() => send(named, { signal: call.signal }), channel.closed, call);
+    };
   return {
     scoring,
     encounters,
@@ -89,8 +106,8 @@ export function connect(options: ConnectOptions = {}): WardwatchClient {
     destinations: createClient(DestinationService, channel),
     access: createClient(AccessService, channel),
     ingest: (request, call = {}) => ingest(scoring, channel.closed, request, call),
-    acknowledge: (request, call = {}) =>
-      retrying(() => scoring.acknowledgeAlert(request, { signal: call.signal }), channel.closed, call),
+    acknowledge: retriedUnderOneId(scoring.acknowledgeAlert),
+    raiseConcern: retriedUnderOneId(scoring.raiseConcern),
     subscribe: (request = {}, call = {}) => subscribe(scoring, channel.closed, request, call),
     watchBoard: (request = {}, call = {}) => watchBoard(encounters, channel.closed, request, call),
     close: channel.close,

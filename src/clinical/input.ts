@@ -92,6 +92,8 @@ export class Problem {
     readonly field: string,
     readonly reason: ProblemReason,
     readonly message: string,
+    /** The text is longer than this. */
+    readonly maxCharacters?: number,
   ) {}
 }
 

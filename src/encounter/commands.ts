@@ -21,6 +21,8 @@ interface Signed extends Sender {
   readonly reason: string;
   /** The command was chosen for a stay with this `movementStamp`, and is refused if the stay has moved on. */
   readonly plannedFor?: string | undefined;
+  /** The sender gives every try of one request the same id. */
+  readonly requestId?: string | undefined;
 }
 
 /** If the address has no `encounterId`, the item was matched to this encounter by its bed or its patient. */
@@ -136,7 +138,13 @@ export type StaffCommand = Signed &
     /** The first alert is the one that was paged for, and the rest are its companions. */
     | { readonly kind: "accept"; readonly alerts: readonly AlertRef[] }
     | { readonly kind: "decline"; readonly alerts: readonly AlertRef[] }
-    | { readonly kind: "close-alert"; readonly alertId: string; readonly version?: number | undefined }
+    | {
+        readonly kind: "close-alert";
+        readonly alertId: string;
+        readonly version?: number | undefined;
+        /** The alert said this at that version. */
+        readonly message?: string | undefined;
+      }
     | { readonly kind: "lift-suppression"; readonly alertId: string }
     | {
         readonly kind: "concern";
@@ -148,6 +156,7 @@ export type StaffCommand = Signed &
         readonly kind: "review";
         readonly until?: number | undefined;
         readonly seen?: readonly AlertRef[] | undefined;
+        readonly seenWardId?: string | undefined;
         /** The audit trail notes here when it was to end, since `until` may be left out. */
         readonly endsAt?: number;
       }

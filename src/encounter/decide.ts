@@ -7,12 +7,8 @@ import { Draft, type Environment } from "./draft.js";
 import { type EncounterRecord, newRecord, UNASSIGNED_WARD } from "./encounter-record.js";
 import { type FollowUp, followUpsOf } from "./follow-ups.js";
 import { accept, decline } from "./judgement/alerts/acceptance.js";
-import {
-  acknowledge,
-  closeByClinician,
-  liftSuppression,
-  raiseConcern,
-} from "./judgement/alerts/responses.js";
+import { raiseConcern } from "./judgement/alerts/concern.js";
+import { acknowledge, closeByClinician, liftSuppression } from "./judgement/alerts/responses.js";
 import { endOfReview, endReview, review } from "./judgement/alerts/review.js";
 import { restoreEasedAlerts } from "./judgement/restoration.js";
 import { endSignals } from "./judgement/rules/signal-lost.js";
@@ -24,7 +20,7 @@ import type { Archive } from "./record/archive.js";
 import { amendmentOrdinalOf, correct, isRetriedCorrection } from "./record/corrections.js";
 import { observe } from "./record/observe.js";
 import { Refusal } from "./refusal.js";
-import { forgetOldCommand, isRetry, rememberCommand } from "./retries.js";
+import { forgetOldCommand, isNamedRetry, isRetry, rememberCommand, rememberRequest } from "./retries.js";
 import { derive, type EncounterState } from "./state.js";
 import { pause, resume, setComfortCare, setOverride } from "./stay/care-plans.js";
 import { endLeave, startLeave } from "./stay/leave.js";
@@ -77,7 +73,9 @@ export function unknownEncounter(): Refusal {
 }
 
 export function wardNotCovered(): Refusal {
-  return new Refusal("forbidden", "this credential may not act on this patient's ward");
+  return new Refusal("forbidden", "this credential may not act on this patient's ward", {
+    reason: "ward-not-covered",
+  });
 }
 
 /**
@@ -157,9 +155,12 @@ function requireWard({ record }: Draft, command: SignedCommand): void {
 }
 
 function carryOut(draft: Draft, command: SignedCommand, before: EncounterRecord | undefined): void {
+  // The first try was allowed, so its retry succeeds wherever the patient is now.
+  if (isNamedRetry(draft, command)) return;
   const isRepeat = isRetry(draft, command);
   // The first try may have taken the patient out of the caller's wards.
   if (!(isRepeat && command.kind === "transfer")) requireWard(draft, command);
+  if (isRepeat) rememberRequest(draft, command);
   if (isRepeat || isRetriedCorrection(draft, command)) return;
   if (command.plannedFor !== undefined && command.plannedFor !== movementStamp(before))
     throw new Refusal("aborted", "other movements of this patient came at the same time; try again");
@@ -167,6 +168,7 @@ function carryOut(draft: Draft, command: SignedCommand, before: EncounterRecord 
   rememberCommand(draft, command);
   const handle = HANDLERS[command.kind] as (draft: Draft, command: SignedCommand) => void;
   handle(draft, command);
+  rememberRequest(draft, command);
 }
 
 const HANDLERS: {

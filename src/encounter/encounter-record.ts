@@ -29,6 +29,8 @@ export interface Signer {
 export interface Attribution extends Signer {
   readonly at: number;
   readonly reason: string;
+  /** The person answered an alert that said this, and that said something else by the time they did. */
+  readonly seenMessage?: string | undefined;
 }
 
 export interface BedStay {
@@ -240,6 +242,10 @@ export interface EncounterRecord extends EncounterDetails {
   /** This is the last command of staff, while a retry of it may come. `request` is its fingerprint. */
   lastCommand?:
     | { readonly kind: string; readonly request: string; readonly at: number; readonly step: number }
+    | undefined;
+  /** These commands came with an id, by which a retry is known. `key` is of the id and its sender. */
+  recentRequests?:
+    | readonly { readonly key: string; readonly request: string; readonly at: number }[]
     | undefined;
   nextStay?: NextStay | undefined;
   /** These are the patient's other stays with which this one shares readings. */

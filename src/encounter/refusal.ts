@@ -1,3 +1,5 @@
+import type { Problem } from "../clinical/input.js";
+
 export type RefusalKind =
   | "invalid"
   | "not-found"
@@ -12,15 +14,56 @@ export type RefusalKind =
   /** The event log cannot continue from the cursor. */
   | "out-of-range";
 
+export type RefusalReason =
+  | "required"
+  | "too-long"
+  | "outside-period"
+  | "in-future"
+  | "out-of-range"
+  | "worsened"
+  | "moved"
+  | "discharged"
+  | "ward-not-covered"
+  | "already-accepted"
+  | "not-suppressed"
+  | "concern-answered"
+  | "already-corrected"
+  | "unidentified-patient"
+  | "another-patient"
+  | "shift-over";
+
+/** These let a screen put a refusal in its own words. They are those of RefusalDetail in the protos. */
+export interface RefusalDetails {
+  readonly reason?: RefusalReason | undefined;
+  /** It can be left out if the message begins with the field's name and a colon. */
+  readonly field?: string;
+  readonly name?: string;
+  readonly maxCharacters?: number | undefined;
+  readonly maxMs?: number;
+}
+
 /** A refusal is an expected failure, with a message for the caller. Any other error is a bug. */
 export class Refusal extends Error {
   constructor(
     readonly kind: RefusalKind,
     message: string,
-    options?: ErrorOptions,
+    readonly details: RefusalDetails & ErrorOptions = {},
   ) {
-    super(message, options);
+    super(message, details);
   }
+}
+
+const REASONS_OF_PROBLEMS: Partial<Record<Problem["reason"], RefusalReason>> = {
+  missing: "required",
+  "in-future": "in-future",
+  "out-of-range": "out-of-range",
+};
+
+/** What rejects one item of a batch refuses the whole of any other request. */
+export function refusalOf({ field, reason, message, maxCharacters }: Problem, details: RefusalDetails = {}): Refusal {
+  const kind = reason === "forbidden" ? "forbidden" : "invalid";
+  const why = maxCharacters === undefined ? REASONS_OF_PROBLEMS[reason] : "too-long";
+  return new Refusal(kind, message, { field, reason: why, maxCharacters, ...details });
 }
 
 export function isRefusal(error: unknown, kind: RefusalKind): error is Refusal {

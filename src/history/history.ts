@@ -85,6 +85,10 @@ export class History {
     return this.stores.queries.readAlerts(ids);
   }
 
+  readAlertMessage(alert: Alert, version: number): Promise<string | undefined> {
+    return this.stores.queries.readAlertMessage(alert, version);
+  }
+
   listAlerts(query: AlertQuery): Promise<Alert[]> {
     return this.stores.queries.listAlerts(query);
   }

@@ -30,6 +30,8 @@ export interface Queries {
   /** Gives the part of an encounter's audit trail that may have changed its settings, oldest first. */
   readActions(encounterId: string): Promise<PastAction[]>;
   readAlerts(ids: readonly string[]): Promise<Alert[]>;
+  /** Gives what the alert said at an earlier version, if the event of that version is still kept. */
+  readAlertMessage(alert: Alert, version: number): Promise<string | undefined>;
   /** The newest comes first. */
   listAlerts(query: AlertQuery): Promise<Alert[]>;
   /** They are in no order. Undefined `wardIds` means every ward. */

@@ -13,6 +13,13 @@ import type { RowDecoder } from "./row-decoder.js";
 
 const READ_ALERTS = `SELECT ${ALERT_FIELDS} FROM alerts WHERE id = ANY ($1)`;
 
+// People answer what they have just been shown, so the search from the newest event ends soon.
+const READ_ALERT_MESSAGE = `
+  SELECT event -> 'alert' ->> 'message' AS message FROM events
+  WHERE encounter_id = $1 AND type = 'alert' AND at >= ${fromMs("$2")}
+    AND event -> 'alert' ->> 'id' = $3 AND event -> 'alert' ->> 'version' = $4
+  ORDER BY at DESC, seq DESC LIMIT 1`;
+
 const READ_ACTIONS = `
   SELECT id, ${asMs("at")} AS at, command::text AS content FROM actions
   WHERE encounter_id = $1 AND sets_details IS NOT FALSE ORDER BY step, id`;
@@ -52,6 +59,11 @@ export class PostgresQueries implements Queries {
 
   async readAlerts(ids: readonly string[]): Promise<Alert[]> {
     return toAlerts(this.database, this.decoder, await this.database.query<AlertRow>(READ_ALERTS, [ids]));
+  }
+
+  async readAlertMessage({ encounterId, raisedAt, id }: Alert, version: number): Promise<string | undefined> {
+    const values = [encounterId, raisedAt, id, String(version)];
+    return (await this.database.query<{ message: string }>(READ_ALERT_MESSAGE, values))[0]?.message;
   }
 
   async listAlerts({

@@ -87,7 +87,7 @@ export function handOver(
   if (added.length + already.length === 0)
     return new Problem(
       "shift_id",
-      "invalid",
+      "conflict",
       "shift_id: that shift is over, or has been handed over already",
     );
   return { shifts: [...already, ...added], added, removed: [], staffed: [], unstaffed: [] };
@@ -99,19 +99,20 @@ function nextPerson(
   shift: Shift,
   to: HandOver["to"],
 ): Pick<Shift, "personId" | "name" | "contact"> | Problem {
-  const refuse = (field: string, cause: string): Problem =>
-    new Problem(field, "invalid", `${field}: ${cause}`);
-  if (to.personId === shift.personId) return refuse("to_person_id", "that person has the shift already");
+  const missing = (field: string, cause: string): Problem =>
+    new Problem(field, "missing", `${field}: ${cause}`);
+  if (to.personId === shift.personId)
+    return new Problem("to_person_id", "invalid", "to_person_id: that person has the shift already");
   const known = lastShiftOf(stored, to.personId, shift.wardId);
   const name = to.name || known?.name;
   const contact = to.contact || known?.contact;
   if (name === undefined)
-    return refuse(
+    return missing(
       "to_name",
       `${quote(to.personId)} is not on this ward's rota; check the id, or give their name`,
     );
   if (contact === undefined && shift.contact !== undefined)
-    return refuse(
+    return missing(
       "to_contact",
       `the rota has no contact for ${quote(name)}; give the one that pages should go to`,
     );

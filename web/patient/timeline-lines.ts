@@ -2,7 +2,7 @@ import { type AlertEvent, AlertEventKind, type HoldReason } from "../../gen/ts/w
 import { type EncounterMove, EncounterMoveKind } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { Delivery, TimelineEntry } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
 import type { Scores } from "../../gen/ts/wardwatch/v1/scores_pb.js";
-import { describeFollowUp, describePaging } from "../../src/client/display/alerts.js";
+import { describeFollowUp, describePaging, messageOf } from "../../src/client/display/alerts.js";
 import { describePeople } from "../../src/client/display/people.js";
 import { severityClass } from "../show/alert-line.js";
 import { viewScore } from "../show/score-mark.js";
@@ -117,7 +117,7 @@ function describeAlertEvent(event: AlertEvent): Words | undefined {
   ].flatMap((words) => words ?? []);
   const severity = SEVERITY_WORDS[alert.severity];
   const line = {
-    text: `${EVENT_WORDS[kind] ?? EVENT_WORDS[AlertEventKind.UNSPECIFIED]}${by ? ` by ${whoIs(by)}` : ""}: ${alert.message}`,
+    text: `${EVENT_WORDS[kind] ?? EVENT_WORDS[AlertEventKind.UNSPECIFIED]}${by ? ` by ${whoIs(by)}` : ""}: ${messageOf(event)}`,
     remark: remarks.map(capitalise).join(" · "),
     note: by?.reason,
   };

@@ -19,9 +19,11 @@ import {
   declineReason,
   type PageAnswer,
   seenAlerts,
+  withoutPatientData,
 } from "./page-answers.js";
 import { fromPageToken, pageSizeOf, toMessagePage } from "./pagination.js";
-import { recordToRead, requiredName, requiredText, signed } from "./requests.js";
+import { maySeeResult, recordToRead, requiredName, requiredText, signedRequest } from "./requests.js";
+import { withSeenMessages } from "./seen-messages.js";
 
 const MAX_RULES = 100;
 
@@ -42,10 +44,15 @@ export function alertRpcs(engine: Engine, history: History): Rpc[] {
   }
 
   /** Returns the alerts as the command left them. */
-  async function respond(before: [Alert, ...Alert[]], command: StaffCommand): Promise<AlertMessage[]> {
+  async function respond(
+    call: Call,
+    before: [Alert, ...Alert[]],
+    command: StaffCommand,
+  ): Promise<AlertMessage[]> {
     if (isFeedAlert(before[0]))
       return (await engine.feeds.alerts.respond(before, command)).map((alert) => toAlert(alert));
-    const { changes } = await engine.execute(before[0].encounterId, command);
+    const { changes, state } = await engine.execute(before[0].encounterId, command);
+    if (!maySeeResult(call, state)) return before.map(({ id }) => ({ id }));
     const changed = changes.events.flatMap((event) => (event.type === "alert" ? [event.alert] : []));
     return before.map((alert) => toAlert(changed.findLast(({ id }) => id === alert.id) ?? alert));
   }
@@ -57,14 +64,14 @@ export function alertRpcs(engine: Engine, history: History): Rpc[] {
     answer: Answer,
   ): Promise<{ alert: AlertMessage | undefined; companions: AlertMessage[] }> {
     checkOnBehalfOf(call.caller, request.onBehalfOf);
-    const alerts = seenAlerts(request);
-    const before = await findAlerts(alerts.map(({ id }) => id));
-    const by = answeredBy(call, request.onBehalfOf, engine.rota, before[0]);
-    const answered = await respond(before, { ...answer, ...by, alerts });
-    // A paging system may not read patients, so it learns only how each alert stands.
+    const seen = seenAlerts(request);
+    const before = await findAlerts(seen.map(({ id }) => id));
+    const alerts = await withSeenMessages(history, seen, before);
+    const by = answeredBy(call, request, engine.rota, before[0]);
+    const answered = await respond(call, before, { ...answer, ...by, alerts });
     const [alert, ...companions] = call.caller.roles.has("read")
       ? answered
-      : answered.map((each) => ({ ...each, message: "", evidence: undefined, patientId: "" }));
+      : answered.map(withoutPatientData);
     return { alert, companions };
   }
 
@@ -145,12 +152,16 @@ export function alertRpcs(engine: Engine, history: History): Rpc[] {
 
     closeAlert: {
       role: "clinician",
-      async handle({ alertId, version, reason }, call) {
-        const [alert] = await respond(await findAlerts([alertId]), {
+      async handle(request, call) {
+        const { alertId, version, reason } = request;
+        const before = await findAlerts([alertId]);
+        const [seen] = await withSeenMessages(history, version ? [{ id: alertId, version }] : [], before);
+        const [alert] = await respond(call, before, {
           kind: "close-alert",
           alertId,
-          version: version || undefined,
-          ...signed(call, requiredText("reason", reason)),
+          version: seen?.version,
+          message: seen?.message,
+          ...signedRequest(call, request, requiredText("reason", reason)),
         });
         return { alert };
       },
@@ -158,11 +169,12 @@ export function alertRpcs(engine: Engine, history: History): Rpc[] {
 
     liftSuppression: {
       role: "clinician",
-      async handle({ alertId, reason }, call) {
-        const [alert] = await respond(await findAlerts([alertId]), {
+      async handle(request, call) {
+        const { alertId, reason } = request;
+        const [alert] = await respond(call, await findAlerts([alertId]), {
           kind: "lift-suppression",
           alertId,
-          ...signed(call, reason),
+          ...signedRequest(call, request, reason),
         });
         return { alert };
       },
@@ -170,17 +182,18 @@ export function alertRpcs(engine: Engine, history: History): Rpc[] {
 
     raiseConcern: {
       role: "clinician",
-      async handle({ encounterId, reason, level, severity }, call) {
+      async handle(request, call) {
+        const { encounterId, reason, level, severity } = request;
         if (!(level in Escalation)) throw new Refusal("invalid", `level: ${level} is not a level`);
         if (!(severity in Severity)) throw new Refusal("invalid", `severity: ${severity} is not a severity`);
         const { state } = await engine.execute(requiredName("encounter_id", encounterId), {
           kind: "concern",
           level: ESCALATION_LEVELS[ESCALATIONS.indexOf(level)],
           critical: severity === Severity.CRITICAL || undefined,
-          ...signed(call, requiredText("reason", reason)),
+          ...signedRequest(call, request, requiredText("reason", reason)),
         });
         const alert = state.alerts.find(({ rule }) => rule === "concern");
-        return { alert: alert && toAlert(alert) };
+        return { alert: alert && maySeeResult(call, state) ? toAlert(alert) : undefined };
       },
     },
   });

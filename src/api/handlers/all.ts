@@ -20,7 +20,7 @@ export function allRpcs(engine: Engine, history: History): Rpc[] {
     ...scoreRpcs(engine, history),
     ...feedRpcs(engine, history),
     ...alertRpcs(engine, history),
-    ...reviewRpcs(engine),
+    ...reviewRpcs(engine, history),
     ...timelineRpcs(history),
     ...encounterRpcs(engine),
     ...stayRpcs(engine, history),

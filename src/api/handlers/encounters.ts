@@ -4,7 +4,7 @@ import { EncounterService } from "../../../gen/ts/wardwatch/v1/encounter_service
 import { checkDate } from "../../clinical/patient-details.js";
 import { HOUR_MS } from "../../clinical/time.js";
 import type { StaffCommand } from "../../encounter/commands.js";
-import { Refusal } from "../../encounter/refusal.js";
+import { refusalOf } from "../../encounter/refusal.js";
 import type { Engine } from "../../engine/engine.js";
 import { toEncounter } from "../messages/encounter.js";
 import { fromRegistration } from "../messages/registration.js";
@@ -35,7 +35,7 @@ export async function changeEncounter(
 /** An empty text is passed through. */
 export function dateField(field: string, text: string, now: number): string {
   const problem = checkDate(field, text, now);
-  if (problem) throw new Refusal("invalid", problem.message);
+  if (problem) throw refusalOf(problem);
   return text;
 }
 

@@ -4,7 +4,7 @@ import type { Code } from "../../clinical/codes/codes.js";
 import { findCode } from "../../clinical/codes/vocabulary.js";
 import { Problem } from "../../clinical/input.js";
 import { observationId, parseObservationId } from "../../encounter/record/archive.js";
-import { Refusal } from "../../encounter/refusal.js";
+import { Refusal, refusalOf } from "../../encounter/refusal.js";
 import type { EncounterState } from "../../encounter/state.js";
 import { scoresAt } from "../../encounter/state.js";
 import type { Engine } from "../../engine/engine.js";
@@ -111,7 +111,7 @@ export function observationRpcs(engine: Engine, history: History): Rpc[] {
           vocabulary: engine.policy.vocabulary,
         });
         if (observation instanceof Problem)
-          throw new Refusal("invalid", `${observation.field}: ${observation.message}`);
+          throw refusalOf({ ...observation, message: `${observation.field}: ${observation.message}` });
         const decision = await engine.execute(encounterId, { kind: "amend", ordinal, observation, ...by });
         return {
           observationId: observationId(encounterId, decision.amendmentOrdinal as number),

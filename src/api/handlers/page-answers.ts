@@ -6,8 +6,9 @@ import type { Alert, AlertRef } from "../../encounter/judgement/alerts/alert.js"
 import { Refusal } from "../../encounter/refusal.js";
 import type { Rota } from "../../rota/rota.js";
 import type { Caller } from "../access/caller.js";
+import type { AlertMessage } from "../messages/alert.js";
 import type { Call } from "../rpc.js";
-import { requiredName, requiredText, signed } from "./requests.js";
+import { requiredName, requiredText, signedRequest } from "./requests.js";
 
 export const ANSWERING_ROLES = ["clinician", "pager"] as const;
 
@@ -23,6 +24,7 @@ interface SeenAlert {
 export interface PageAnswer extends SeenAlert {
   readonly companions: readonly SeenAlert[];
   readonly onBehalfOf: string;
+  readonly requestId: string;
 }
 
 export type Answer = { readonly reason: string } & (
@@ -42,7 +44,10 @@ export function seenAlerts(request: PageAnswer): AlertRef[] {
 
 export function declineReason(reason: string): string {
   if (reason.length > MAX_DECLINE_REASON_LENGTH)
-    throw new Refusal("invalid", `reason: the limit is ${MAX_DECLINE_REASON_LENGTH} characters`);
+    throw new Refusal("invalid", `reason: the limit is ${MAX_DECLINE_REASON_LENGTH} characters`, {
+      reason: "too-long",
+      maxCharacters: MAX_DECLINE_REASON_LENGTH,
+    });
   return requiredText("reason", reason);
 }
 
@@ -65,14 +70,31 @@ export function checkOnBehalfOf({ roles }: Caller, personId: string): void {
  */
 export function answeredBy(
   call: Call,
-  onBehalfOf: string,
+  request: PageAnswer,
   rota: Rota,
   { wardId, otherWardId = wardId }: Alert,
 ): Sender {
-  const { reason: _, ...caller } = signed(call, "");
+  const { onBehalfOf } = request;
+  const { reason: _, ...caller } = signedRequest(call, request, "");
   const nameOf = (id: string): string | undefined =>
     (rota.person(wardId, id) ?? rota.person(otherWardId, id))?.name;
   return onBehalfOf === ""
     ? { ...caller, actorName: caller.actorName ?? nameOf(caller.actor) }
     : { ...caller, actor: onBehalfOf, actorName: nameOf(onBehalfOf), via: caller.actor };
+}
+
+/** A paging system may not read patients, so it learns only how each alert stands. */
+export function withoutPatientData(alert: AlertMessage): AlertMessage {
+  const unseen = (by: AlertMessage["closed"]): AlertMessage["closed"] => by && { ...by, seenMessage: "" };
+  const { acknowledged, accepted, declined, closed } = alert;
+  return {
+    ...alert,
+    message: "",
+    evidence: undefined,
+    patientId: "",
+    acknowledged: unseen(acknowledged),
+    accepted: unseen(accepted),
+    declined: declined?.flatMap((by) => unseen(by) ?? []),
+    closed: unseen(closed),
+  } as AlertMessage;
 }

@@ -7,16 +7,16 @@ import { quote } from "../../clinical/input.js";
 import type { Sender } from "../../encounter/commands.js";
 import { unknownEncounter } from "../../encounter/decide.js";
 import type { EncounterRecord } from "../../encounter/encounter-record.js";
-import { Refusal } from "../../encounter/refusal.js";
+import { Refusal, refusalOf } from "../../encounter/refusal.js";
 import type { Engine } from "../../engine/engine.js";
 import type { History } from "../../history/history.js";
 import type { BatchSender } from "../../hospital/batch.js";
-import { requireWard } from "../access/caller.js";
+import { maySeeWard, requireWard } from "../access/caller.js";
 import type { Call } from "../rpc.js";
 
 export function optionalName(field: string, text: string): string {
   const problem = checkName(field, text);
-  if (problem) throw new Refusal("invalid", problem.message);
+  if (problem) throw refusalOf(problem);
   return text;
 }
 
@@ -25,7 +25,7 @@ export function requiredName(field: string, text: string): string {
 }
 
 export function requiredText(field: string, text: string): string {
-  if (text.trim() === "") throw new Refusal("invalid", `${field}: is required`);
+  if (text.trim() === "") throw new Refusal("invalid", `${field}: is required`, { reason: "required" });
   return text;
 }
 
@@ -54,6 +54,20 @@ export function signed({ caller, credential }: Call, reason: string): Sender & {
     wards: caller.wards,
     reason,
   };
+}
+
+/** Signs a command whose retry the caller may name. */
+export function signedRequest(
+  call: Call,
+  { requestId }: { readonly requestId: string },
+  reason: string,
+): Sender & { reason: string; requestId: string | undefined } {
+  return { ...signed(call, reason), requestId: optionalName("request_id", requestId) || undefined };
+}
+
+/** A retry succeeds even if the patient has since left the caller's wards, but must then show nothing of them. */
+export function maySeeResult({ caller }: Call, { record }: { readonly record: EncounterRecord }): boolean {
+  return maySeeWard(caller, record.wardId);
 }
 
 /** Checks that the caller may read the encounter, and notes the read in the access log. */

@@ -157,7 +157,14 @@ export function toAttribution(
   by: Attribution | undefined,
 ): MessageInitShape<typeof pb.AttributionSchema> | undefined {
   return (
-    by && { actor: by.actor, at: toTimestamp(by.at), reason: by.reason, actorName: by.actorName, via: by.via }
+    by && {
+      actor: by.actor,
+      at: toTimestamp(by.at),
+      reason: by.reason,
+      actorName: by.actorName,
+      via: by.via,
+      seenMessage: by.seenMessage,
+    }
   );
 }
 

@@ -1,7 +1,7 @@
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { checkTime } from "../../clinical/codes/check-input.js";
 import { Problem } from "../../clinical/input.js";
-import { Refusal } from "../../encounter/refusal.js";
+import { refusalOf } from "../../encounter/refusal.js";
 
 const NANOS_PER_MS = 1e6;
 /** The range of google.protobuf.Timestamp: the years 1 to 9999. */
@@ -20,7 +20,7 @@ export function toMs(timestamp: Timestamp | undefined): number | undefined {
 /** With `now`, it must also be a time at which something can have happened. */
 export function timeField(field: string, timestamp: Timestamp | undefined, now?: number): number | undefined {
   const at = timestamp && checkTime(field, toMs(timestamp), now);
-  if (at instanceof Problem) throw new Refusal("invalid", at.message);
+  if (at instanceof Problem) throw refusalOf(at);
   return at;
 }
 

@@ -56,5 +56,7 @@ function checkValue(field: DescField, value: unknown, path: string): void {
   const [size, limit, unit] = DOCUMENT_FIELDS.has(field.name)
     ? [Buffer.byteLength(value), MAX_DOCUMENT_BYTES, "bytes"]
     : [value.length, field.name === "page_token" ? MAX_PAGE_TOKEN_CHARS : MAX_TEXT_CHARS, "characters"];
-  if (size > limit) throw new Refusal("invalid", `${path} has ${size} ${unit}; the limit is ${limit}`);
+  if (size <= limit) return;
+  const details = { reason: "too-long", field: path, maxCharacters: limit } as const;
+  throw new Refusal("invalid", `${path} has ${size} ${unit}; the limit is ${limit}`, details);
 }

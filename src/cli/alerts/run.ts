@@ -1,11 +1,5 @@
-import {
-  type Alert,
-  durationFromMs,
-  Escalation,
-  Severity,
-  type WardwatchClient,
-} from "../../client/index.js";
-import { enumValue, periodOf, requiredField } from "../api-messages.js";
+import { type Alert, durationFromMs, type WardwatchClient } from "../../client/index.js";
+import { periodOf, requiredField } from "../api-messages.js";
 import { paged, withClient } from "../connection.js";
 import { CommandError, EXIT } from "../errors.js";
 import type { PeriodFlags, ReasonFlags, ServiceFlags } from "../flags.js";
@@ -118,12 +112,4 @@ export function unsuppress(alertId: string, flags: ReasonFlags): Promise<void> {
   return withClient(flags, async ({ scoring }) => printAlert(flags, await scoring.liftSuppression(request)));
 }
 
-export function raiseConcern(
-  encounterId: string,
-  flags: ReasonFlags & { level?: string; critical?: boolean },
-): Promise<void> {
-  const level = enumValue(Escalation, flags.level ?? "unspecified");
-  const severity = flags.critical ? Severity.CRITICAL : Severity.WARNING;
-  const request = { encounterId, reason: flags.reason, level, severity };
-  return withClient(flags, async ({ scoring }) => printAlert(flags, await scoring.raiseConcern(request)));
-}
+export { raiseConcern } from "./concern.js";

@@ -1,4 +1,10 @@
-import { describeFollowUp, describePaging, LEVEL_WORDS, reviewEndOf } from "../../client/display/alerts.js";
+import {
+  describeFollowUp,
+  describePaging,
+  LEVEL_WORDS,
+  messageOf,
+  reviewEndOf,
+} from "../../client/display/alerts.js";
 import { describePeople } from "../../client/display/people.js";
 import {
   type Action,
@@ -42,7 +48,7 @@ function describeAlertEvent(event: AlertEvent): string {
     ...describePeople(event, timeOfDay),
     describeFollowUp(alert, requiredField(dateOf(event.at)).getTime(), timeOfDay),
   ]);
-  return joinPresent([`${what}: ${alert.message}`, paging && `(${paging})`, `[${alert.id}]`], " ");
+  return joinPresent([`${what}: ${messageOf(event)}`, paging && `(${paging})`, `[${alert.id}]`], " ");
 }
 
 function describeDelivery({ subscription, destination, refused, cause, alert }: Delivery): string {

@@ -3,6 +3,7 @@ import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import {
   type Alert,
   type AlertEvent,
+  AlertEventKind,
   Escalation,
   HoldReason,
   PageReason,
@@ -79,6 +80,19 @@ export function describeFollowUp(
   if (recheckDueAt)
     return `recheck ${timestampMs(recheckDueAt) > now ? "by" : "was due"} ${show(recheckDueAt)}`;
   return reviewedUntil && `reviewed until ${show(reviewedUntil)}`;
+}
+
+/** An answer is to what the person read, so that leads if the alert had changed by then. */
+export function messageOf({ kind, alert }: Pick<AlertEvent, "kind" | "alert">): string {
+  if (alert === undefined) return "";
+  const answers: Partial<Record<AlertEventKind, Alert["closed"]>> = {
+    [AlertEventKind.ACKNOWLEDGED]: alert.acknowledged,
+    [AlertEventKind.ACCEPTED]: alert.accepted,
+    [AlertEventKind.DECLINED]: alert.declined.at(-1),
+    [AlertEventKind.CLOSED]: alert.closed,
+  };
+  const seen = answers[kind]?.seenMessage;
+  return seen ? `${seen} (as it was seen; it had by then become: ${alert.message})` : alert.message;
 }
 
 export function reviewEndOf({ kind, detail }: Action): number | undefined {

@@ -260,6 +260,7 @@ export function checkName(field: string, text: string | undefined): Problem | un
       field,
       "invalid",
       `${field} has ${text.length} characters; the limit is ${MAX_NAME_LENGTH}`,
+      MAX_NAME_LENGTH,
     );
   }
   if (UNPRINTABLE.test(text)) return new Problem(field, "invalid", `${field} holds a control character`);

@@ -60,7 +60,9 @@ export function correct(draft: Draft, command: Correction): void {
   const [target] = targets;
   if (target === undefined) {
     if (command.kind === "retract") return;
-    throw new Refusal("precondition", "the observation has already been retracted, amended or moved");
+    throw new Refusal("precondition", "the observation has already been retracted, amended or moved", {
+      reason: "already-corrected",
+    });
   }
   if (target.origin === "median" && command.kind !== "retract") {
     throw new Refusal("precondition", "a monitor's median can only be retracted");

@@ -22,6 +22,7 @@ export function pause(draft: Draft, { durationMs, actor, reason }: CommandOf<"pa
     throw new Refusal(
       "invalid",
       `duration: must be above 0 and at most ${describeDuration(LONGEST_PAUSE_MS)}`,
+      { reason: "outside-period", maxMs: LONGEST_PAUSE_MS },
     );
   }
   draft.record.pausedUntil = draft.now + durationMs;
@@ -36,9 +37,12 @@ export function resume({ record, now }: Draft): void {
 }
 
 function endOfPlan({ now }: Draft, field: string, at: number | undefined): number {
-  if (at === undefined) throw new Refusal("invalid", `${field}: is required`);
+  if (at === undefined) throw new Refusal("invalid", `${field}: is required`, { reason: "required" });
   if (!(at > now && at <= now + LONGEST_PLAN_MS))
-    throw new Refusal("invalid", `${field}: must be in the next 30 days`);
+    throw new Refusal("invalid", `${field}: must be in the next 30 days`, {
+      reason: "outside-period",
+      maxMs: LONGEST_PLAN_MS,
+    });
   return at;
 }
 

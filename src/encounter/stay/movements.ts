@@ -40,7 +40,9 @@ export function movementStamp(record: EncounterRecord | undefined): string {
 
 function requireNotDischarged({ record }: Draft): void {
   if (record.dischargedAt !== undefined)
-    throw new Refusal("precondition", "the patient has been discharged; undo that first");
+    throw new Refusal("precondition", "the patient has been discharged; undo that first", {
+      reason: "discharged",
+    });
 }
 
 function requireRealPatient({ record }: Draft): void {
@@ -48,6 +50,7 @@ function requireRealPatient({ record }: Draft): void {
     throw new Refusal(
       "precondition",
       "this id stands for an unidentified patient; use the id of their own stay",
+      { reason: "unidentified-patient" },
     );
 }
 
@@ -60,6 +63,7 @@ export function admit(draft: Draft, command: CommandOf<"admit">): void {
     throw new Refusal(
       "precondition",
       `patient_id: this encounter belongs to another patient than ${quote(patientId)}`,
+      { reason: "another-patient" },
     );
   }
   if (command.isLate) {

@@ -88,6 +88,7 @@ export const RECORD = new DocumentType<EncounterRecord>({
       .optional(),
     earlyRetractions: z.array(z.object({ key: z.string(), by: ATTRIBUTION })).optional(),
     lastCommand: z.object({ request: z.string(), at: z.number(), step: z.int() }).optional(),
+    recentRequests: z.array(z.object({ key: z.string(), request: z.string(), at: z.number() })).optional(),
     nextStay: z.object({ encounterId: z.string() }).optional(),
     links: z.array(z.object({ encounterId: z.string(), corrections: z.array(SHARED_CORRECTION) })).optional(),
     summary: z.object({

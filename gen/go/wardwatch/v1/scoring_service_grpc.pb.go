@@ -47,7 +47,8 @@ type ScoringServiceClient interface {
 	// Alerts, newest first.
 	ListAlerts(ctx context.Context, in *ListAlertsRequest, opts ...grpc.CallOption) (*ListAlertsResponse, error)
 	// Records that someone has seen an alert, and stops its escalation. FAILED_PRECONDITION if it, or
-	// a companion, has worsened since the version named: show the new version and ask again.
+	// a companion, has worsened or changed ward since the version named. RefusalDetail says which. If it
+	// has only worsened, show the new version and ask again.
 	AcknowledgeAlert(ctx context.Context, in *AcknowledgeAlertRequest, opts ...grpc.CallOption) (*AcknowledgeAlertResponse, error)
 	// Records that someone is dealing with an alert, and tells the others. It is not an acknowledgement. From
 	// someone at the level that a critical alert calls for, it holds the escalation for the policy's 10
@@ -61,12 +62,13 @@ type ScoringServiceClient interface {
 	CloseAlert(ctx context.Context, in *CloseAlertRequest, opts ...grpc.CallOption) (*CloseAlertResponse, error)
 	// Ends an acknowledged warning's suppression now.
 	LiftSuppression(ctx context.Context, in *LiftSuppressionRequest, opts ...grpc.CallOption) (*LiftSuppressionResponse, error)
-	// Raises a `concern` alert, whatever the scores. It ends with CloseAlert.
+	// Raises a `concern` alert, whatever the scores. It ends with CloseAlert. A further concern
+	// joins the open one, whose message then holds both, and pages again.
 	RaiseConcern(ctx context.Context, in *RaiseConcernRequest, opts ...grpc.CallOption) (*RaiseConcernResponse, error)
 	// Records that a clinician has seen the patient and has a plan. It acknowledges the open alerts, and
 	// until it ends they page only if they become worse than they are now. It does not cover `concern`,
 	// `overdue`, `signal-lost`, `comfort-care` or `technical`. A move to another ward ends it.
-	// FAILED_PRECONDITION if the patient has worsened since `seen`. A retry changes nothing.
+	// FAILED_PRECONDITION if the patient has worsened or changed ward since `seen`. A retry changes nothing.
 	ReviewPatient(ctx context.Context, in *ReviewPatientRequest, opts ...grpc.CallOption) (*ReviewPatientResponse, error)
 	// Ends a review now, as if it had run out. It changes nothing if none is in force.
 	EndReview(ctx context.Context, in *EndReviewRequest, opts ...grpc.CallOption) (*EndReviewResponse, error)
@@ -378,7 +380,8 @@ type ScoringServiceServer interface {
 	// Alerts, newest first.
 	ListAlerts(context.Context, *ListAlertsRequest) (*ListAlertsResponse, error)
 	// Records that someone has seen an alert, and stops its escalation. FAILED_PRECONDITION if it, or
-	// a companion, has worsened since the version named: show the new version and ask again.
+	// a companion, has worsened or changed ward since the version named. RefusalDetail says which. If it
+	// has only worsened, show the new version and ask again.
 	AcknowledgeAlert(context.Context, *AcknowledgeAlertRequest) (*AcknowledgeAlertResponse, error)
 	// Records that someone is dealing with an alert, and tells the others. It is not an acknowledgement. From
 	// someone at the level that a critical alert calls for, it holds the escalation for the policy's 10
@@ -392,12 +395,13 @@ type ScoringServiceServer interface {
 	CloseAlert(context.Context, *CloseAlertRequest) (*CloseAlertResponse, error)
 	// Ends an acknowledged warning's suppression now.
 	LiftSuppression(context.Context, *LiftSuppressionRequest) (*LiftSuppressionResponse, error)
-	// Raises a `concern` alert, whatever the scores. It ends with CloseAlert.
+	// Raises a `concern` alert, whatever the scores. It ends with CloseAlert. A further concern
+	// joins the open one, whose message then holds both, and pages again.
 	RaiseConcern(context.Context, *RaiseConcernRequest) (*RaiseConcernResponse, error)
 	// Records that a clinician has seen the patient and has a plan. It acknowledges the open alerts, and
 	// until it ends they page only if they become worse than they are now. It does not cover `concern`,
 	// `overdue`, `signal-lost`, `comfort-care` or `technical`. A move to another ward ends it.
-	// FAILED_PRECONDITION if the patient has worsened since `seen`. A retry changes nothing.
+	// FAILED_PRECONDITION if the patient has worsened or changed ward since `seen`. A retry changes nothing.
 	ReviewPatient(context.Context, *ReviewPatientRequest) (*ReviewPatientResponse, error)
 	// Ends a review now, as if it had run out. It changes nothing if none is in force.
 	EndReview(context.Context, *EndReviewRequest) (*EndReviewResponse, error)

@@ -38,18 +38,20 @@ RESULT_STATUS_PRELIMINARY: ResultStatus
 RESULT_STATUS_UNSPECIFIED: ResultStatus
 
 class Attribution(_message.Message):
-    __slots__ = ["actor", "actor_name", "at", "reason", "via"]
+    __slots__ = ["actor", "actor_name", "at", "reason", "seen_message", "via"]
     ACTOR_FIELD_NUMBER: _ClassVar[int]
     ACTOR_NAME_FIELD_NUMBER: _ClassVar[int]
     AT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    SEEN_MESSAGE_FIELD_NUMBER: _ClassVar[int]
     VIA_FIELD_NUMBER: _ClassVar[int]
     actor: str
     actor_name: str
     at: _timestamp_pb2.Timestamp
     reason: str
+    seen_message: str
     via: str
-    def __init__(self, actor: _Optional[str] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., actor_name: _Optional[str] = ..., via: _Optional[str] = ...) -> None: ...
+    def __init__(self, actor: _Optional[str] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., actor_name: _Optional[str] = ..., via: _Optional[str] = ..., seen_message: _Optional[str] = ...) -> None: ...
 
 class Identifier(_message.Message):
     __slots__ = ["authority", "type", "value"]

@@ -12,16 +12,18 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class AcceptAlertRequest(_message.Message):
-    __slots__ = ["alert_id", "companions", "on_behalf_of", "version"]
+    __slots__ = ["alert_id", "companions", "on_behalf_of", "request_id", "version"]
     ALERT_ID_FIELD_NUMBER: _ClassVar[int]
     COMPANIONS_FIELD_NUMBER: _ClassVar[int]
     ON_BEHALF_OF_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     alert_id: str
     companions: _containers.RepeatedCompositeFieldContainer[_alert_pb2.AlertRef]
     on_behalf_of: str
+    request_id: str
     version: int
-    def __init__(self, alert_id: _Optional[str] = ..., version: _Optional[int] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ..., on_behalf_of: _Optional[str] = ...) -> None: ...
+    def __init__(self, alert_id: _Optional[str] = ..., version: _Optional[int] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ..., on_behalf_of: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class AcceptAlertResponse(_message.Message):
     __slots__ = ["alert", "companions"]
@@ -32,20 +34,22 @@ class AcceptAlertResponse(_message.Message):
     def __init__(self, alert: _Optional[_Union[_alert_pb2.Alert, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.Alert, _Mapping]]] = ...) -> None: ...
 
 class AcknowledgeAlertRequest(_message.Message):
-    __slots__ = ["alert_id", "companions", "note", "on_behalf_of", "suppress_for", "version"]
+    __slots__ = ["alert_id", "companions", "note", "on_behalf_of", "request_id", "suppress_for", "version"]
     ALERT_ID_FIELD_NUMBER: _ClassVar[int]
     COMPANIONS_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     ON_BEHALF_OF_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     SUPPRESS_FOR_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     alert_id: str
     companions: _containers.RepeatedCompositeFieldContainer[_alert_pb2.AlertRef]
     note: str
     on_behalf_of: str
+    request_id: str
     suppress_for: _duration_pb2.Duration
     version: int
-    def __init__(self, alert_id: _Optional[str] = ..., version: _Optional[int] = ..., note: _Optional[str] = ..., suppress_for: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ..., on_behalf_of: _Optional[str] = ...) -> None: ...
+    def __init__(self, alert_id: _Optional[str] = ..., version: _Optional[int] = ..., note: _Optional[str] = ..., suppress_for: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ..., on_behalf_of: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class AcknowledgeAlertResponse(_message.Message):
     __slots__ = ["alert", "companions"]
@@ -84,14 +88,16 @@ class CalculateResponse(_message.Message):
     def __init__(self, scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ...) -> None: ...
 
 class CloseAlertRequest(_message.Message):
-    __slots__ = ["alert_id", "reason", "version"]
+    __slots__ = ["alert_id", "reason", "request_id", "version"]
     ALERT_ID_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     alert_id: str
     reason: str
+    request_id: str
     version: int
-    def __init__(self, alert_id: _Optional[str] = ..., reason: _Optional[str] = ..., version: _Optional[int] = ...) -> None: ...
+    def __init__(self, alert_id: _Optional[str] = ..., reason: _Optional[str] = ..., version: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class CloseAlertResponse(_message.Message):
     __slots__ = ["alert"]
@@ -138,18 +144,20 @@ class ConfirmEventsResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class DeclineAlertRequest(_message.Message):
-    __slots__ = ["alert_id", "companions", "on_behalf_of", "reason", "version"]
+    __slots__ = ["alert_id", "companions", "on_behalf_of", "reason", "request_id", "version"]
     ALERT_ID_FIELD_NUMBER: _ClassVar[int]
     COMPANIONS_FIELD_NUMBER: _ClassVar[int]
     ON_BEHALF_OF_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     alert_id: str
     companions: _containers.RepeatedCompositeFieldContainer[_alert_pb2.AlertRef]
     on_behalf_of: str
     reason: str
+    request_id: str
     version: int
-    def __init__(self, alert_id: _Optional[str] = ..., version: _Optional[int] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ..., on_behalf_of: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    def __init__(self, alert_id: _Optional[str] = ..., version: _Optional[int] = ..., companions: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ..., on_behalf_of: _Optional[str] = ..., reason: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class DeclineAlertResponse(_message.Message):
     __slots__ = ["alert", "companions"]
@@ -170,12 +178,14 @@ class DeleteSubscriptionResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class EndReviewRequest(_message.Message):
-    __slots__ = ["encounter_id", "reason"]
+    __slots__ = ["encounter_id", "reason", "request_id"]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     encounter_id: str
     reason: str
-    def __init__(self, encounter_id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    request_id: str
+    def __init__(self, encounter_id: _Optional[str] = ..., reason: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class EndReviewResponse(_message.Message):
     __slots__ = []
@@ -254,12 +264,14 @@ class IngestStreamResponse(_message.Message):
     def __init__(self, sequence: _Optional[int] = ..., accepted: _Optional[int] = ..., duplicates: _Optional[int] = ..., rejections: _Optional[_Iterable[_Union[_observation_pb2.Rejection, _Mapping]]] = ...) -> None: ...
 
 class LiftSuppressionRequest(_message.Message):
-    __slots__ = ["alert_id", "reason"]
+    __slots__ = ["alert_id", "reason", "request_id"]
     ALERT_ID_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     alert_id: str
     reason: str
-    def __init__(self, alert_id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    request_id: str
+    def __init__(self, alert_id: _Optional[str] = ..., reason: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class LiftSuppressionResponse(_message.Message):
     __slots__ = ["alert"]
@@ -398,16 +410,18 @@ class ListSubscriptionsResponse(_message.Message):
     def __init__(self, subscriptions: _Optional[_Iterable[_Union[Subscription, _Mapping]]] = ...) -> None: ...
 
 class RaiseConcernRequest(_message.Message):
-    __slots__ = ["encounter_id", "level", "reason", "severity"]
+    __slots__ = ["encounter_id", "level", "reason", "request_id", "severity"]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     SEVERITY_FIELD_NUMBER: _ClassVar[int]
     encounter_id: str
     level: _alert_pb2.Escalation
     reason: str
+    request_id: str
     severity: _alert_pb2.Severity
-    def __init__(self, encounter_id: _Optional[str] = ..., reason: _Optional[str] = ..., level: _Optional[_Union[_alert_pb2.Escalation, str]] = ..., severity: _Optional[_Union[_alert_pb2.Severity, str]] = ...) -> None: ...
+    def __init__(self, encounter_id: _Optional[str] = ..., reason: _Optional[str] = ..., level: _Optional[_Union[_alert_pb2.Escalation, str]] = ..., severity: _Optional[_Union[_alert_pb2.Severity, str]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class RaiseConcernResponse(_message.Message):
     __slots__ = ["alert"]
@@ -428,16 +442,18 @@ class RejectedItem(_message.Message):
     def __init__(self, rejection: _Optional[_Union[_observation_pb2.Rejection, _Mapping]] = ..., source: _Optional[str] = ..., received_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., item: _Optional[str] = ...) -> None: ...
 
 class ReviewPatientRequest(_message.Message):
-    __slots__ = ["encounter_id", "note", "seen", "until"]
+    __slots__ = ["encounter_id", "note", "request_id", "seen", "until"]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     SEEN_FIELD_NUMBER: _ClassVar[int]
     UNTIL_FIELD_NUMBER: _ClassVar[int]
     encounter_id: str
     note: str
+    request_id: str
     seen: SeenState
     until: _timestamp_pb2.Timestamp
-    def __init__(self, encounter_id: _Optional[str] = ..., note: _Optional[str] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., seen: _Optional[_Union[SeenState, _Mapping]] = ...) -> None: ...
+    def __init__(self, encounter_id: _Optional[str] = ..., note: _Optional[str] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., seen: _Optional[_Union[SeenState, _Mapping]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class ReviewPatientResponse(_message.Message):
     __slots__ = ["alerts", "review"]
@@ -462,10 +478,12 @@ class SampleBucket(_message.Message):
     def __init__(self, start: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., min: _Optional[float] = ..., median: _Optional[float] = ..., max: _Optional[float] = ..., count: _Optional[int] = ...) -> None: ...
 
 class SeenState(_message.Message):
-    __slots__ = ["alerts"]
+    __slots__ = ["alerts", "ward_id"]
     ALERTS_FIELD_NUMBER: _ClassVar[int]
+    WARD_ID_FIELD_NUMBER: _ClassVar[int]
     alerts: _containers.RepeatedCompositeFieldContainer[_alert_pb2.AlertRef]
-    def __init__(self, alerts: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ...) -> None: ...
+    ward_id: str
+    def __init__(self, alerts: _Optional[_Iterable[_Union[_alert_pb2.AlertRef, _Mapping]]] = ..., ward_id: _Optional[str] = ...) -> None: ...
 
 class SnapshotPage(_message.Message):
     __slots__ = ["alert", "companions", "reason", "recipients"]

@@ -232,7 +232,8 @@ class ScoringServiceServicer(object):
 
     def AcknowledgeAlert(self, request, context):
         """Records that someone has seen an alert, and stops its escalation. FAILED_PRECONDITION if it, or
-        a companion, has worsened since the version named: show the new version and ask again.
+        a companion, has worsened or changed ward since the version named. RefusalDetail says which. If it
+        has only worsened, show the new version and ask again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -271,7 +272,8 @@ class ScoringServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def RaiseConcern(self, request, context):
-        """Raises a `concern` alert, whatever the scores. It ends with CloseAlert.
+        """Raises a `concern` alert, whatever the scores. It ends with CloseAlert. A further concern
+        joins the open one, whose message then holds both, and pages again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -281,7 +283,7 @@ class ScoringServiceServicer(object):
         """Records that a clinician has seen the patient and has a plan. It acknowledges the open alerts, and
         until it ends they page only if they become worse than they are now. It does not cover `concern`,
         `overdue`, `signal-lost`, `comfort-care` or `technical`. A move to another ward ends it.
-        FAILED_PRECONDITION if the patient has worsened since `seen`. A retry changes nothing.
+        FAILED_PRECONDITION if the patient has worsened or changed ward since `seen`. A retry changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -44,6 +44,7 @@ export function ownShiftRpcs(engine: Engine): Rpc[] {
           throw new Refusal(
             "invalid",
             `ends_at: a shift that you take lasts at most ${MAX_TAKEN_MS / HOUR_MS} hours`,
+            { reason: "outside-period", maxMs: MAX_TAKEN_MS },
           );
         const { change } = await engine.rotas.edit({
           query: around(taken, signature.at),
@@ -122,5 +123,6 @@ async function ownShiftsAt(
   throw new Refusal(
     "precondition",
     `the rota has no shift then for the person_id ${quote(caller.name)}; if it has you under another, ask an admin`,
+    { reason: "shift-over" },
   );
 }

@@ -2,7 +2,7 @@
 
 import { Problem, quote } from "../../../clinical/input.js";
 import { DAY_MS } from "../../../clinical/time.js";
-import { Refusal } from "../../../encounter/refusal.js";
+import { Refusal, refusalOf } from "../../../encounter/refusal.js";
 import type { Engine } from "../../../engine/engine.js";
 import { spellWard } from "../../../rota/check-shift.js";
 import { EVERY_WARD } from "../../../rota/shift.js";
@@ -32,7 +32,7 @@ export function checkCovers(caller: Caller, wardIds: readonly string[]): Problem
 
 export function orRefuse<Value>(value: Value | Problem): Value {
   if (!(value instanceof Problem)) return value;
-  throw new Refusal(value.reason === "forbidden" ? "forbidden" : "invalid", value.message);
+  throw refusalOf(value, value.reason === "conflict" ? { reason: "shift-over" } : {});
 }
 
 /** Returns a function that spells a ward as its patients' records, or else the caller's credential, spell it. */

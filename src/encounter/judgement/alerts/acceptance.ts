@@ -6,8 +6,8 @@ import { Refusal } from "../../refusal.js";
 import { DOCTOR, levelOf, startingLevel } from "../paging/levels.js";
 import { addressOf, levelOnDuty } from "../paging/recipients.js";
 import { type Alert, hasPagedSinceAcknowledged, isHeld, isWaiting, type Reply } from "./alert.js";
+import { openAlertAsSeen, withWhatWasSeen } from "./as-seen.js";
 import { updateAlert } from "./episode.js";
-import { openAlertAsSeen } from "./responses.js";
 
 /** However many people accept an alert without acknowledging it, it is held no more often than this. */
 const MAX_HOLDS = 3;
@@ -44,7 +44,7 @@ function mayHold(draft: Draft, alert: Alert, actor: string, level: number | unde
 
 export function accept(draft: Draft, command: CommandOf<"accept">): void {
   const { actor } = command;
-  for (const [index, { id, version }] of command.alerts.entries()) {
+  for (const [index, { id, version, message }] of command.alerts.entries()) {
     const alert = withReply(draft, id, { kind: "accept", actor, version });
     if (alert === undefined || alert.accepted?.actor === actor) continue;
     const { accepted, heldBy = [] } = alert;
@@ -52,16 +52,17 @@ export function accept(draft: Draft, command: CommandOf<"accept">): void {
     // Someone more senior can take it over, so a nurse who is quick to accept never shuts out the doctor.
     if (accepted && (level ?? -1) <= (accepted.level ?? -1)) {
       if (index > 0) continue;
-      throw new Refusal(
-        "precondition",
-        `${accepted.actorName ?? accepted.actor} has already accepted this alert`,
-      );
+      const name = accepted.actorName ?? accepted.actor;
+      throw new Refusal("precondition", `${name} has already accepted this alert`, {
+        reason: "already-accepted",
+        name,
+      });
     }
     const holds = mayHold(draft, alert, actor, level);
     const holdsUntil = holds ? draft.now + draft.settings.escalationMs.accepted : accepted?.holdsUntil;
     const declined = declinesOfOthers(alert, actor);
     updateAlert(draft, alert, "accepted", {
-      accepted: { ...draft.signedBy(command), level, holdsUntil },
+      accepted: { ...withWhatWasSeen(draft.signedBy(command), alert, { message }), level, holdsUntil },
       ...(holds && { heldBy: [...heldBy, actor], noResponder: undefined }),
       declined: declined.length > 0 ? declined : undefined,
     });
@@ -70,15 +71,16 @@ export function accept(draft: Draft, command: CommandOf<"accept">): void {
 
 export function decline(draft: Draft, command: CommandOf<"decline">): void {
   const { actor } = command;
-  for (const { id, version } of command.alerts) {
+  for (const { id, version, message } of command.alerts) {
     const seen = withReply(draft, id, { kind: "decline", actor, version });
     if (seen === undefined) continue;
     const hadAccepted = seen.accepted?.actor === actor;
     const isCalling = isWaiting(seen) || hasPagedSinceAcknowledged(seen);
     // Someone else has answered it meanwhile, so there is nothing to pass on.
     if (!isCalling && !hadAccepted) continue;
+    const by = withWhatWasSeen(draft.signedBy(command), seen, { message });
     const alert = updateAlert(draft, seen, "declined", {
-      declined: [...declinesOfOthers(seen, actor), draft.signedBy(command)].slice(-MAX_REPLIES),
+      declined: [...declinesOfOthers(seen, actor), by].slice(-MAX_REPLIES),
       accepted: hadAccepted ? undefined : seen.accepted,
       recipients: seen.noResponder
         ? seen.recipients

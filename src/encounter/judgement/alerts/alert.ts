@@ -105,6 +105,8 @@ export interface Alert {
    */
   readonly worst: Extent;
   readonly worsenedVersion: number;
+  /** It came to its ward at this version. */
+  readonly movedVersion?: number | undefined;
   /** This is the condition at the newest finding. It last rose at `risenVersion`, so a review of an earlier version is refused. */
   readonly current?: Extent | undefined;
   readonly risenVersion?: number | undefined;
@@ -204,6 +206,8 @@ export interface AlertRef {
   readonly id: string;
   readonly version: number;
   readonly rule?: string;
+  /** In an answer, this is what the alert said at that version. */
+  readonly message?: string | undefined;
 }
 
 /** Why a page is sent now. */

@@ -9,7 +9,8 @@ import { levelOf } from "../paging/levels.js";
 import { involvesRota, quietAddressOf } from "../paging/recipients.js";
 import { LOW_GLUCOSE, optionsOf } from "../paging/reminders.js";
 import { extentOf, isWorse, knownExtent, withAnswered } from "../paging/worsening.js";
-import type { Alert, AlertEventKind, Closure, PageReason } from "./alert.js";
+import type { Alert, AlertEventKind, AlertRef, Closure, PageReason } from "./alert.js";
+import { withWhatWasSeen } from "./as-seen.js";
 
 /** Give a reason if staff should be paged. */
 export function updateAlert(
@@ -181,6 +182,7 @@ export function close(
   how: Closure["how"],
   reason: string,
   actor = SERVICE_ACTOR,
+  seen?: Pick<AlertRef, "message">,
 ): Alert {
   const { now, settings } = draft;
   const suppressedUntil =
@@ -203,7 +205,7 @@ export function close(
     exceededReview: undefined,
     suppressedUntil,
     condition,
-    closed: { how, ...draft.signedBy({ actor, reason }), rememberUntil },
+    closed: { how, ...withWhatWasSeen(draft.signedBy({ actor, reason }), alert, seen), rememberUntil },
   });
 }
 

@@ -16,6 +16,7 @@ export function handAlertsToNewWard(draft: Draft): void {
       answered: undefined,
       acknowledgements: undefined,
       worsenedVersion: alert.version + 1,
+      movedVersion: alert.version + 1,
     };
     updateAlert(draft, alert, "transferred", fields, "moved");
   }

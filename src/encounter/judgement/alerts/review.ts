@@ -10,6 +10,7 @@ import { noteDoctorHasAnswered } from "../comfort-care.js";
 import { endReviewOf } from "../paging/next-page.js";
 import { withAnswered } from "../paging/worsening.js";
 import { type Alert, type AlertRef, isAboutCondition } from "./alert.js";
+import { movedSinceSeen, withWhatWasSeen } from "./as-seen.js";
 import { markLastEvent } from "./episode.js";
 import { downgradeOrRecover } from "./lifecycle.js";
 import { answer } from "./responses.js";
@@ -17,16 +18,18 @@ import { answer } from "./responses.js";
 /** After this long, the same note from the same clinician is a new review. */
 const RETRY_WITHIN_MS = 10 * MINUTE_MS;
 
-function requireSeen(alerts: readonly Alert[], seen: readonly AlertRef[]): void {
-  for (const { id, rule, version, worsenedVersion, risenVersion = 0, heldBack } of alerts) {
+function requireSeen(draft: Draft, alerts: readonly Alert[], seen: readonly AlertRef[]): void {
+  for (const { id, rule, version, worsenedVersion, risenVersion = 0, movedVersion = 0, heldBack } of alerts) {
     const seenVersion = seen.find((each) => each.id === id)?.version ?? 0;
     if (seenVersion > version)
       throw new Refusal("invalid", `seen: the ${rule} alert is at version ${version}, not ${seenVersion}`);
+    if (seenVersion > 0 && seenVersion < movedVersion) throw movedSinceSeen(draft);
     if (heldBack || seenVersion >= Math.max(worsenedVersion, risenVersion)) continue;
-    const change = seenVersion === 0 ? "is new" : "is worse, or has moved to another ward";
+    const change = seenVersion === 0 ? "is new" : "is worse";
     throw new Refusal(
       "precondition",
       `the patient has worsened since they were seen: the ${rule} alert ${change}`,
+      { reason: "worsened" },
     );
   }
 }
@@ -54,22 +57,30 @@ export function review(draft: Draft, command: CommandOf<"review">): void {
   const { longest } = settings.reviewMs;
   const { seen } = command;
   const until = endOfReview(draft, command);
-  if (record.dischargedAt !== undefined) throw new Refusal("precondition", "the patient has been discharged");
+  if (record.dischargedAt !== undefined)
+    throw new Refusal("precondition", "the patient has been discharged", { reason: "discharged" });
+  if ((command.seenWardId ?? record.wardId) !== record.wardId) throw movedSinceSeen(draft);
   if (!(until > now && until <= now + longest))
-    throw new Refusal("invalid", `until: must be in the next ${describeDuration(longest)}`);
+    throw new Refusal("invalid", `until: must be in the next ${describeDuration(longest)}`, {
+      reason: "outside-period",
+      maxMs: longest,
+    });
   const request = fingerprintOf([command.until, seen?.map(({ version }) => version)]);
   if (isRetry(draft, command, request)) return;
 
   const alerts = draft.openAlerts().filter(({ rule, silent }) => isAboutCondition(rule) && !silent);
   const covered = alerts.filter(({ rule }) => rule !== "concern");
-  if (seen) requireSeen(covered, seen);
+  // No reading can recheck a critical concern, so a review is what it waits for once it is acknowledged.
+  const concerns = alerts.filter(({ rule, recheck }) => rule === "concern" && recheck);
+  if (seen) requireSeen(draft, [...covered, ...concerns], seen);
   const by = draft.signedBy(command);
   record.review = { until, set: by, request };
   noteDoctorHasAnswered(draft, by);
-  for (const alert of covered) cover(draft, alert, by, until);
-  // No reading can recheck a critical concern, so a review is what it waits for once it is acknowledged.
-  const concern = alerts.find(({ rule }) => rule === "concern");
-  if (concern?.recheck) {
+  for (const alert of covered) {
+    const shown = seen?.find(({ id }) => id === alert.id);
+    cover(draft, alert, withWhatWasSeen(by, alert, shown), until);
+  }
+  for (const concern of concerns) {
     downgradeOrRecover(draft, concern, undefined, "warning");
     markLastEvent(draft, { response: "review" });
   }

@@ -3,6 +3,7 @@ import type { Reading } from "../../../clinical/reading.js";
 import { type Evidence, type Finding, rank } from "../../../scores/rule.js";
 import type { Draft } from "../../draft.js";
 import { type Alert, needsAnswer } from "../../judgement/alerts/alert.js";
+import { mergeConcerns } from "../../judgement/alerts/concern.js";
 import { close, raise, unacknowledgedFields, updateAlert } from "../../judgement/alerts/episode.js";
 import { applyVerdict } from "../../judgement/alerts/lifecycle.js";
 import { countedReadingsOf } from "../../judgement/counted-readings.js";
@@ -88,6 +89,7 @@ export function takeOverAlert(draft: Draft, alert: Alert): void {
   const { rule, condition, everCritical, late, fromMonitor, onsetAt, custom, chosenLevel } = alert;
   const own = draft.findOpenAlert(rule);
   if (own && !own.silent) {
+    if (rule === "concern") mergeConcerns(draft, own, alert);
     mergeIntoOwn(draft, alert);
     return;
   }
