@@ -61,7 +61,8 @@ export function summaryOf({ alert, patient, provisional, reason, companions = []
 }
 
 /** What an alert lacks is left out. */
-export function detailsOf({ alert, patient, recipients = [], reason }: Described): Record<string, string> {
+export function detailsOf(described: Described): Record<string, string> {
+  const { alert, patient, recipients = [], reason } = described;
   const details = {
     alert_id: alert.id,
     version: String(alert.version),
@@ -74,6 +75,8 @@ export function detailsOf({ alert, patient, recipients = [], reason }: Described
     reason,
     recipients: recipients.map(({ name, contact }) => (contact ? `${name} (${contact})` : name)).join("; "),
     no_responder: alert.noResponder,
+    // The summary is cut to fit, and several concerns can be longer than it.
+    message: summaryOf(described).endsWith(ELLIPSIS) ? alert.message : undefined,
   };
   return Object.fromEntries(Object.entries(details).flatMap(([key, value]) => (value ? [[key, value]] : [])));
 }

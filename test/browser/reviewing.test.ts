@@ -37,7 +37,7 @@ test("a review is of what was seen, shows who made it and until when, and can be
   await expectAccessible(page);
   await chart(service.client, "a1", { ...ILL, TEMPERATURE: 38.5 });
   await button(page, "Record review").click();
-  await page.getByText("Not recorded: the patient has worsened").waitFor();
+  await page.getByText("Not recorded: it has worsened").waitFor();
   await page.getByRole("dialog").getByText("NEWS2 9").waitFor();
   expect(await reviewOf("a1")).toBeUndefined();
   await button(page, "Record review").click();

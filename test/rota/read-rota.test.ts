@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readBeds, readLevel } from "../../src/formats/rota/cells.js";
+import { readBeds } from "../../src/formats/rota/beds.js";
+import { readLevel } from "../../src/formats/rota/cells.js";
 import { readRotaFile } from "../../src/formats/rota/read-rota.js";
 import { scratchFolder } from "../cli/run.js";
 

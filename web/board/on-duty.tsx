@@ -1,13 +1,15 @@
 import type { JSX } from "preact";
-import { Escalation } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { RotaGap, Shift } from "../../gen/ts/wardwatch/v1/rota_service_pb.js";
+import { LEVEL_WORDS } from "../../src/client/display/alerts.js";
 import { DAY_MS, SECOND_MS } from "../../src/clinical/time.js";
 import { describeBeds, EVERY_WARD } from "../../src/rota/shift.js";
+import { LEVELS } from "../dialogs/level-options.js";
 import { rota } from "../live/api.js";
 import { now } from "../live/clock.js";
 import { allPages, useFetched } from "../live/fetched.js";
 import { wardId } from "../live/route.js";
 import { patients } from "../live/ward.js";
+import { rotaChanges } from "../shifts/rota-changes.js";
 import { Icon } from "../show/icon.js";
 import { capitalise, moment, toMs } from "../show/words.js";
 
@@ -15,13 +17,6 @@ const REFRESH_MS = 15 * SECOND_MS;
 /** A gap that is further off than this is shown without the warning's colour. */
 const WARN_AHEAD_MS = DAY_MS;
 const MAX_SHOWN_GAPS = 3;
-
-const LEVEL_WORDS: readonly (readonly [Escalation, string])[] = [
-  [Escalation.NURSE, "nurse"],
-  [Escalation.NURSE_IN_CHARGE, "nurse in charge"],
-  [Escalation.DOCTOR, "doctor"],
-  [Escalation.RAPID_RESPONSE, "rapid response"],
-];
 
 interface Duty {
   readonly shifts: readonly Shift[];
@@ -32,19 +27,19 @@ interface Duty {
 export function OnDuty(): JSX.Element | null {
   const [first, second] = new Set(patients.value.map(({ encounter }) => encounter?.wardId ?? ""));
   const ward = wardId.value || (second === undefined ? (first ?? "") : "");
-  const key = `${Math.floor(now.value / REFRESH_MS)} ${ward}`;
+  const key = `${Math.floor(now.value / REFRESH_MS)} ${rotaChanges.value} ${ward}`;
   const { shifts = [], gaps = [] } = useFetched((signal) => fetchDuty(ward, signal), key).value ?? {};
   if (shifts.length + gaps.length === 0) return null;
   const current = gaps.filter((gap) => toMs(gap.startsAt) <= now.value + REFRESH_MS);
   const shown = current.length > 0 ? current.slice(0, MAX_SHOWN_GAPS) : gaps.slice(0, 1);
   return (
     <ul class="on-duty" aria-label="On duty">
-      {LEVEL_WORDS.map(([level, words]) => {
+      {LEVELS.map((level) => {
         const people = new Set(shifts.filter((shift) => shift.level === level).map(describePerson));
         return (
           people.size > 0 && (
             <li key={level}>
-              <b>{capitalise(words)}</b> {[...people].join(", ")}
+              <b>{capitalise(LEVEL_WORDS[level])}</b> {[...people].join(", ")}
             </li>
           )
         );
@@ -74,7 +69,7 @@ function describePerson({ name, beds, contact }: Shift): string {
 }
 
 function describeGap(gap: RotaGap, isNow: boolean, shownWard: string): string {
-  const level = LEVEL_WORDS.find(([each]) => each === gap.level)?.[1];
+  const level = LEVEL_WORDS[gap.level];
   const beds =
     gap.beds.length > 0 ? ` for bed${gap.beds.length > 1 ? "s" : ""} ${describeBeds(gap.beds)}` : "";
   const ward = [shownWard, EVERY_WARD].includes(gap.wardId) ? "" : ` on ${gap.wardId}`;

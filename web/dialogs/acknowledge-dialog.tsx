@@ -1,57 +1,45 @@
-import { Code } from "@connectrpc/connect";
-import { useSignal } from "@preact/signals";
+import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import type { JSX } from "preact";
-import { type Alert, Severity } from "../../gen/ts/wardwatch/v1/alert_pb.js";
+import { Severity } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
-import { HOUR_MS, SECOND_MS } from "../../src/clinical/time.js";
-import { hasCode, scoring } from "../live/api.js";
-import { AlertLine, byUrgency, canAcknowledge } from "../show/alert-line.js";
+import { HOUR_MS } from "../../src/clinical/time.js";
+import { scoring } from "../live/api.js";
+import { MyShiftDialog } from "../shifts/my-shift-dialog.js";
+import { canAcknowledge } from "../show/alert-line.js";
 import { count } from "../show/words.js";
-import { currentAlerts } from "./current-alerts.js";
-import { explain } from "./failure-words.js";
-import { FormDialog } from "./form-dialog.js";
+import { EndQuietButton, isQuiet, OtherAnswers } from "./answer-buttons.js";
+import { AlertChoices, Changes, chosenAlerts, NONE_CHOSEN, SeenAlert, useAsSeen } from "./as-seen.js";
+import { DialogButton } from "./dialog-button.js";
+import { type Attempt, FormDialog, type Outcome } from "./form-dialog.js";
 import { TextField } from "./text-field.js";
 
 const QUIET_HOURS = [1, 2, 4];
 
-export function AcknowledgeDialog(props: { entry: BoardEntry }): JSX.Element {
-  const { encounterId } = props.entry;
-  const waiting = (alerts: readonly Alert[]): Alert[] =>
-    alerts.filter(canAcknowledge).sort(byUrgency(props.entry));
-  const seen = useSignal(waiting(props.entry.alerts));
+export function AcknowledgeDialog({ entry }: { entry: BoardEntry }): JSX.Element {
+  const asSeen = useAsSeen(entry);
+  const { seen, alerts } = asSeen;
+  const waiting = alerts.filter(canAcknowledge);
 
-  async function submit(fields: FormData): Promise<string | undefined> {
-    const chosen = seen.value.filter((alert) => fields.getAll("alert").includes(alert.id));
-    const [first, ...companions] = chosen.map(({ id, version }) => ({ alertId: id, version }));
-    if (!first) return "Choose at least one alert.";
+  async function submit(fields: FormData, { requestId }: Attempt): Promise<Outcome> {
+    const chosen = chosenAlerts(asSeen, fields);
+    if (!chosen) return NONE_CHOSEN;
     const hours = Number(fields.get("quiet"));
-    const suppressFor = hours > 0 ? { seconds: BigInt((hours * HOUR_MS) / SECOND_MS) } : undefined;
-    try {
-      await scoring.acknowledgeAlert({ ...first, companions, suppressFor, note: String(fields.get("note")) });
-      return undefined;
-    } catch (error) {
-      if (!hasCode(error, Code.FailedPrecondition)) throw error;
-      seen.value = waiting(await currentAlerts(encounterId));
-      const hasWorsened = chosen.every(({ id }) => seen.value.some((alert) => alert.id === id));
-      return hasWorsened
-        ? "Not acknowledged: it has worsened since you opened this. Read it as it is now, then acknowledge again."
-        : `Not acknowledged: ${explain(error)}`;
-    }
+    const suppressFor = hours > 0 ? durationFromMs(hours * HOUR_MS) : undefined;
+    const note = String(fields.get("note"));
+    return asSeen.answer(scoring.acknowledgeAlert({ ...chosen, suppressFor, note, requestId }));
   }
 
   return (
-    <FormDialog title="Acknowledge" entry={props.entry} action="Acknowledge" submit={submit}>
-      <fieldset class="alert-choices">
-        <legend class="unseen">Alerts to acknowledge</legend>
-        {seen.value.map((alert) => (
-          <label key={alert.id} class="choice">
-            <input type="checkbox" name="alert" value={alert.id} defaultChecked />
-            <AlertLine alert={alert} />
-          </label>
-        ))}
-      </fieldset>
+    <FormDialog
+      title="Acknowledge"
+      entry={seen}
+      action="Acknowledge"
+      submit={submit}
+      labels={{ note: "Note", suppress_for: "Keep warnings quiet" }}
+    >
+      <AlertChoices asSeen={asSeen} alerts={waiting} legend="Alerts to acknowledge" />
       <TextField name="note" label="Note (optional)" autofocus />
-      {seen.value.some((alert) => alert.severity === Severity.WARNING) && (
+      {waiting.some((alert) => alert.severity === Severity.WARNING) && (
         <label class="field">
           Keep warnings quiet, unless they worsen, for
           <select name="quiet">
@@ -64,6 +52,17 @@ export function AcknowledgeDialog(props: { entry: BoardEntry }): JSX.Element {
           </select>
         </label>
       )}
+      {alerts.filter(isQuiet).map((alert) => (
+        <div key={alert.id} class="quiet-alert">
+          <SeenAlert alert={alert} asSeen={asSeen} /> <EndQuietButton entry={seen} alert={alert} />
+        </div>
+      ))}
+      <div class="other-answers">
+        <span class="hint">Or</span>
+        <OtherAnswers entry={seen} />
+        <DialogButton opens={<MyShiftDialog wardId={seen.encounter?.wardId ?? ""} />}>My shift</DialogButton>
+      </div>
+      <Changes asSeen={asSeen} />
     </FormDialog>
   );
 }

@@ -3,9 +3,10 @@ import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { StatusBanner } from "../frame/status-banner.js";
-import { DialogPatient } from "./dialog-patient.js";
+import { describePatient } from "../show/patient-identity.js";
+import { LeaveFor } from "./dialog-button.js";
 import { explain, type FieldLabels, isUnconfirmed } from "./failure-words.js";
-import { closeDialog } from "./open-dialog.js";
+import { closeDialog, openDialog } from "./open-dialog.js";
 
 export interface Attempt {
   /** It is the same for every try from one opening of the dialog. */
@@ -34,10 +35,8 @@ interface Props {
   /** Let a failed call throw: the dialog puts it in the ward's words. */
   submit(fields: FormData, attempt: Attempt): Promise<Outcome>;
   edited?(fields: FormData): void;
-  /** The labels by which a refusal names the request's fields, such as `{ birth_date: "Date of birth" }`. */
+  /** The labels by which a refusal names the request's fields, such as `{ birth_date: "Date of birth" }`. A `TextField` gives its own. */
   readonly labels?: FieldLabels;
-  /** Further buttons, which stand apart from the main one. */
-  readonly otherActions?: ComponentChildren;
   /** A class for the dialog's own style sheet. */
   readonly class?: string;
   readonly children: ComponentChildren;
@@ -47,6 +46,11 @@ interface Props {
 const newRequestId = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
 const contentOf = (form: HTMLFormElement | null): string => JSON.stringify(form && [...new FormData(form)]);
 
+function labelsOf(form: HTMLFormElement | null): FieldLabels {
+  const fields = form?.querySelectorAll<HTMLTextAreaElement>("[data-label]") ?? [];
+  return Object.fromEntries(Array.from(fields, ({ name, dataset }) => [name, dataset.label ?? ""]));
+}
+
 export function FormDialog(props: Props): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
   const form = useRef<HTMLFormElement>(null);
@@ -54,7 +58,8 @@ export function FormDialog(props: Props): JSX.Element {
   const progress = useRef({ opened: "", isEdited: false, confirmed: false, isRetry: false }).current;
   const busy = useSignal(false);
   const outcome = useSignal<Outcome>(undefined);
-  const isLeaving = useSignal(false);
+  // This is what leaving will do, while the person is being asked whether to.
+  const leaving = useSignal<(() => void) | undefined>(undefined);
   const shown = typeof outcome.value === "object" ? outcome.value : undefined;
   const question = shown && "confirm" in shown ? shown : undefined;
   const done = shown && "result" in shown ? shown : undefined;
@@ -63,20 +68,20 @@ export function FormDialog(props: Props): JSX.Element {
     element.current?.showModal();
     progress.opened = contentOf(form.current);
   }, []);
-  // Closing it through the browser gives the focus back to the button that opened it.
-  const close = (): void => element.current?.close();
+  // A reply can come after this dialog has gone, and must not close the next.
+  const close = (): void => void (element.current && closeDialog());
 
   async function send(fields: FormData): Promise<void> {
     if (busy.value) return;
     busy.value = true;
-    isLeaving.value = false;
+    leaving.value = undefined;
     // The answer outlasts a failure, so that a retry does not ask the question again.
     progress.confirmed ||= question !== undefined;
     const { confirmed, isRetry } = progress;
     outcome.value = undefined;
     outcome.value = await props.submit(fields, { requestId, confirmed, isRetry }).catch((error) => {
       progress.isRetry ||= isUnconfirmed(error);
-      return explain(error, props.labels);
+      return explain(error, { ...labelsOf(form.current), ...props.labels });
     });
     busy.value = false;
     if (outcome.value === undefined) close();
@@ -85,16 +90,21 @@ export function FormDialog(props: Props): JSX.Element {
   function edited(target: HTMLFormElement): void {
     progress.isEdited = contentOf(target) !== progress.opened;
     progress.confirmed = false;
-    isLeaving.value = false;
+    leaving.value = undefined;
     if (question) outcome.value = undefined;
     props.edited?.(new FormData(target));
+  }
+
+  function leaveBy(go: () => void): void {
+    if (done || !(progress.isEdited || progress.isRetry || busy.value)) go();
+    else leaving.value = go;
   }
 
   /** A second Escape goes back to the form, so that no key pressed twice loses anything. */
   function leave(event: Event): void {
     event.preventDefault();
-    if (done || !(progress.isEdited || progress.isRetry || busy.value)) close();
-    else isLeaving.value = !isLeaving.value;
+    if (leaving.value && !done) leaving.value = undefined;
+    else leaveBy(close);
   }
 
   return (
@@ -102,7 +112,7 @@ export function FormDialog(props: Props): JSX.Element {
       ref={element}
       class={props.class}
       aria-labelledby="dialog-title"
-      onClose={closeDialog}
+      onClose={close}
       onCancel={leave}
       onKeyDown={(event) => {
         // A browser lets only the first Escape be refused through the `cancel` event.
@@ -122,9 +132,14 @@ export function FormDialog(props: Props): JSX.Element {
         }}
       >
         <h2 id="dialog-title">
-          {props.title} {props.entry && <DialogPatient entry={props.entry} />}
+          {props.title}{" "}
+          {props.entry && (
+            <span class="dialog-patient">{describePatient(props.entry, { withPlace: true })}</span>
+          )}
         </h2>
-        {!done && props.children}
+        <LeaveFor.Provider value={(next) => leaveBy(() => openDialog(next))}>
+          {!done && props.children}
+        </LeaveFor.Provider>
         <div role="status" class="result">
           {done?.result}
         </div>
@@ -136,11 +151,10 @@ export function FormDialog(props: Props): JSX.Element {
             <div key="done" class="actions">
               <FocusedButton label="Done" press={close} />
             </div>
-          ) : isLeaving.value ? (
-            <Discard mayBeRecorded={progress.isRetry || busy.value} discard={close} keep={leave} />
+          ) : leaving.value ? (
+            <Discard mayBeRecorded={progress.isRetry || busy.value} discard={leaving.value} keep={leave} />
           ) : (
             <div key="form" class="actions">
-              {props.otherActions && <div class="other-actions">{props.otherActions}</div>}
               <button type="button" onClick={leave}>
                 Cancel
               </button>

@@ -1,88 +1,115 @@
-import { Code } from "@connectrpc/connect";
-import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { type Alert, Escalation, Severity } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
-import { LEVEL_WORDS } from "../../src/client/display/alerts.js";
-import { hasCode, scoring } from "../live/api.js";
+import { RefusalReason } from "../../gen/ts/wardwatch/v1/refusal_pb.js";
+import { actorOf } from "../../src/client/display/actor.js";
+import { scoring } from "../live/api.js";
 import { AlertLine } from "../show/alert-line.js";
-import { capitalise } from "../show/words.js";
-import { currentAlerts } from "./current-alerts.js";
-import { FormDialog } from "./form-dialog.js";
+import { Changes, SeenAlert, useAsSeen } from "./as-seen.js";
+import { explain, isRefusedFor } from "./failure-words.js";
+import { type Attempt, FormDialog, type Outcome } from "./form-dialog.js";
+import { LevelOptions } from "./level-options.js";
 import { TextField } from "./text-field.js";
 
-const LEVELS = [Escalation.NURSE, Escalation.NURSE_IN_CHARGE, Escalation.DOCTOR, Escalation.RAPID_RESPONSE];
+export function CloseDialog({ entry, alert: opened }: { entry: BoardEntry; alert: Alert }): JSX.Element {
+  const asSeen = useAsSeen(entry);
+  const alert = asSeen.alerts.find(({ id }) => id === opened.id) ?? opened;
 
-function Reason({ label }: { label: string }): JSX.Element {
-  return <TextField name="reason" label={label} required autofocus />;
-}
-
-export function CloseDialog({ entry, alert }: { entry: BoardEntry; alert: Alert }): JSX.Element {
-  const seen = useSignal(alert);
-
-  async function submit(fields: FormData): Promise<string | undefined> {
+  function submit(fields: FormData, { requestId }: Attempt): Promise<Outcome> {
     const reason = String(fields.get("reason"));
-    try {
-      await scoring.closeAlert({ alertId: alert.id, version: seen.value.version, reason });
-      return undefined;
-    } catch (error) {
-      if (!hasCode(error, Code.FailedPrecondition)) throw error;
-      const alerts = await currentAlerts(entry.encounterId);
-      const current = alerts.find(({ id }) => id === alert.id);
-      if (!current) return "This alert has already closed.";
-      seen.value = current;
-      return "Not closed: it has worsened since you opened this. Read it as it is now, then decide again.";
-    }
+    return asSeen.answer(
+      scoring.closeAlert({ alertId: alert.id, version: alert.version, reason, requestId }),
+    );
   }
 
   return (
-    <FormDialog title="Close alert" entry={entry} action="Close alert" submit={submit}>
-      <AlertLine alert={seen.value} />
-      <Reason label="Reason for closing" />
-      <p class="hint">The rule stays in force, and can raise a new alert.</p>
+    <FormDialog title="Close alert" entry={asSeen.seen} action="Close alert" submit={submit}>
+      <SeenAlert alert={alert} asSeen={asSeen} />
+      <TextField name="reason" label="Reason for closing" required autofocus />
+      <p class="hint">
+        {alert.rule === "concern"
+          ? "This closes every concern above."
+          : "The next abnormal reading can raise a new alert."}
+      </p>
+      <Changes asSeen={asSeen} />
     </FormDialog>
   );
 }
 
 export function ConcernDialog({ entry }: { entry: BoardEntry }): JSX.Element {
-  async function submit(fields: FormData): Promise<undefined> {
-    await scoring.raiseConcern({
-      encounterId: entry.encounterId,
-      reason: String(fields.get("reason")),
-      level: Number(fields.get("level")),
-      severity: fields.has("critical") ? Severity.CRITICAL : Severity.WARNING,
-    });
+  const open = entry.alerts.find(({ rule }) => rule === "concern");
+
+  async function submit(fields: FormData, { requestId, confirmed, isRetry }: Attempt): Promise<Outcome> {
+    try {
+      const { alert } = await scoring.raiseConcern({
+        encounterId: entry.encounterId,
+        reason: String(fields.get("reason")),
+        level: Number(fields.get("level")),
+        severity: fields.has("critical") ? Severity.CRITICAL : Severity.WARNING,
+        requestId: confirmed ? `${requestId}-again` : requestId,
+      });
+      const answer = alert?.closed ?? alert?.acknowledged;
+      if (!isRetry || !answer) return undefined;
+      // Otherwise they would take it that someone is being paged now.
+      const what = alert?.closed ? "closed" : "acknowledged";
+      return {
+        result: `Your first try raised this concern, and ${actorOf(answer)} has ${what} it. Nobody was paged again.`,
+      };
+    } catch (error) {
+      if (!isRefusedFor(error, RefusalReason.CONCERN_ANSWERED)) throw error;
+      return { confirm: `${explain(error)} Page again with these words?`, action: "Page again" };
+    }
   }
+
   return (
     <FormDialog title="Raise a concern" entry={entry} action="Raise concern" submit={submit}>
-      <Reason label="What worries you?" />
+      {open && <AlertLine alert={open} />}
+      <TextField name="reason" label="What worries you?" required autofocus />
       <label class="field">
         Whom to page
         <select name="level">
           <option value={Escalation.UNSPECIFIED}>Nurse, or doctor if critical</option>
-          {LEVELS.map((level) => (
-            <option key={level} value={level}>
-              {capitalise(LEVEL_WORDS[level])}
-            </option>
-          ))}
+          <LevelOptions />
         </select>
       </label>
       <label class="choice">
         <input type="checkbox" name="critical" /> It is critical
       </label>
-      <p class="hint">This raises an alert whatever the scores say. It stays open until someone closes it.</p>
+      <p class="hint">
+        {open
+          ? "Yours joins the concern above, and pages again."
+          : "This raises an alert whatever the scores say."}{" "}
+        It stays open until someone closes it.
+      </p>
     </FormDialog>
   );
 }
 
 export function EndReviewDialog({ entry }: { entry: BoardEntry }): JSX.Element {
-  async function submit(fields: FormData): Promise<undefined> {
-    await scoring.endReview({ encounterId: entry.encounterId, reason: String(fields.get("reason")) });
+  const { encounterId, encounter } = entry;
+  async function submit(fields: FormData, { requestId }: Attempt): Promise<undefined> {
+    await scoring.endReview({ encounterId, reason: String(fields.get("reason")), requestId });
   }
   return (
     <FormDialog title="End review" entry={entry} action="End review" submit={submit}>
-      <Reason label="Reason for ending it" />
+      <p>
+        Plan by {actorOf(encounter?.review?.set)}: <q>{encounter?.review?.set?.reason}</q>
+      </p>
+      <TextField name="reason" label="Reason for ending it" required autofocus />
       <p class="hint">Alerts that still hold page again, as if the review had run out.</p>
+    </FormDialog>
+  );
+}
+
+export function EndQuietDialog({ entry, alert }: { entry: BoardEntry; alert: Alert }): JSX.Element {
+  async function submit(fields: FormData, { requestId }: Attempt): Promise<undefined> {
+    await scoring.liftSuppression({ alertId: alert.id, reason: String(fields.get("reason")), requestId });
+  }
+  return (
+    <FormDialog title="End quiet time" entry={entry} action="End quiet time" submit={submit}>
+      <AlertLine alert={alert} />
+      <TextField name="reason" label="Reason (optional)" autofocus />
+      <p class="hint">This warning can then page again, if a reading shows that it still holds.</p>
     </FormDialog>
   );
 }

@@ -17,9 +17,11 @@ export function TextField({ label, ...attributes }: Props): JSX.Element {
   const problemId = useId();
 
   function check(field: HTMLTextAreaElement): void {
-    const excess = field.value.length - MAX_TEXT_CHARS;
     const limit = MAX_TEXT_CHARS.toLocaleString("en");
-    problem.value = excess > 0 ? `This is too long. Shorten it by ${excess}, to ${limit} characters.` : "";
+    problem.value =
+      field.value.length > MAX_TEXT_CHARS
+        ? `This is too long. It has ${field.value.length.toLocaleString("en")} characters, and can have ${limit}.`
+        : "";
     field.setCustomValidity(problem.value);
   }
 
@@ -29,6 +31,7 @@ export function TextField({ label, ...attributes }: Props): JSX.Element {
         {label}
         <textarea
           {...attributes}
+          data-label={label.replace(/ \(optional\)$/, "")}
           rows={2}
           aria-invalid={problem.value !== ""}
           aria-describedby={problemId}

@@ -9,6 +9,7 @@ import { playSample, soundBlocked } from "../live/sound.js";
 import { setSoundWanted, soundWanted } from "../live/sound-setting.js";
 import { status } from "../live/watch.js";
 import { SearchBox } from "../search/search-box.js";
+import { MyShiftButton } from "../shifts/my-shift-dialog.js";
 import { Icon } from "../show/icon.js";
 import { day, timeOfDay } from "../show/words.js";
 import { ViewLinks, WardChooser } from "./navigation.js";
@@ -40,6 +41,7 @@ export function Header(): JSX.Element {
         <Icon name="menu" />
       </button>
       <ViewLinks />
+      <MyShiftButton />
       <SoundSwitch />
       {identity.value && (
         <button type="button" class="in-menu" onClick={signOut}>

@@ -3,7 +3,8 @@ import type { Alert } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { describeDeclines, describeNoResponder, namesOf } from "../../src/client/display/people.js";
 import { AcknowledgeDialog } from "../dialogs/acknowledge-dialog.js";
-import { openDialog } from "../dialogs/open-dialog.js";
+import { EndQuietButton, isQuiet, OtherAnswers } from "../dialogs/answer-buttons.js";
+import { DialogButton } from "../dialogs/dialog-button.js";
 import { CloseDialog } from "../dialogs/reason-dialogs.js";
 import { now } from "../live/clock.js";
 import { mayAct } from "../live/session.js";
@@ -17,13 +18,9 @@ export function OpenAlerts({ entry }: { entry: BoardEntry }): JSX.Element {
       <div class="card-top">
         <h3>Open alerts</h3>
         {mayAct(entry) && alerts.some(canAcknowledge) && (
-          <button
-            type="button"
-            class="primary"
-            onClick={() => openDialog(<AcknowledgeDialog entry={entry} />)}
-          >
+          <DialogButton class="primary" opens={<AcknowledgeDialog entry={entry} />}>
             Acknowledge
-          </button>
+          </DialogButton>
         )}
       </div>
       {alerts.length === 0 && <p class="hint">None.</p>}
@@ -33,25 +30,35 @@ export function OpenAlerts({ entry }: { entry: BoardEntry }): JSX.Element {
             <div>
               <AlertLine alert={alert} />
               {alert.acknowledged?.reason && <q>{alert.acknowledged.reason}</q>}
+              {alert.acknowledged?.seenMessage && (
+                <p class="hint">Acknowledged when it read: {alert.acknowledged.seenMessage}</p>
+              )}
               <People alert={alert} />
-              {toMs(alert.suppressedUntil) > now.value && (
+              {isQuiet(alert) && (
                 <p class="hint">
                   Quiet until {moment(toMs(alert.suppressedUntil), now.value)}, unless it worsens.
                 </p>
               )}
             </div>
             {mayAct(entry) && !alert.provisional && (
-              <button
-                type="button"
-                aria-label={`Close alert: ${alert.message}`}
-                onClick={() => openDialog(<CloseDialog entry={entry} alert={alert} />)}
-              >
-                Close
-              </button>
+              <div class="alert-buttons">
+                {isQuiet(alert) && <EndQuietButton entry={entry} alert={alert} />}
+                <DialogButton
+                  aria-label={`Close alert: ${alert.message}`}
+                  opens={<CloseDialog entry={entry} alert={alert} />}
+                >
+                  Close
+                </DialogButton>
+              </div>
             )}
           </li>
         ))}
       </ul>
+      {mayAct(entry) && alerts.length > 0 && (
+        <div class="actions alert-answers">
+          <OtherAnswers entry={entry} />
+        </div>
+      )}
     </section>
   );
 }

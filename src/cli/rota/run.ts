@@ -1,6 +1,7 @@
 import { Escalation, type TakeShiftRequest } from "../../client/index.js";
 import { Problem } from "../../clinical/input.js";
-import { readBeds, readWards } from "../../formats/rota/cells.js";
+import { readBeds } from "../../formats/rota/beds.js";
+import { readWards } from "../../formats/rota/cells.js";
 import { enumValue, periodOf, requiredField, timestampOf } from "../api-messages.js";
 import { paged, withClient } from "../connection.js";
 import { CommandError, EXIT } from "../errors.js";

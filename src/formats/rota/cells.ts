@@ -1,8 +1,7 @@
-/** The ways in which a rota names a level, a ward, beds, and having nobody. */
+/** The ways in which a rota names a level, a ward, and having nobody. */
 
 import { plainName } from "../../clinical/codes/chart-names.js";
 import { Problem, quote } from "../../clinical/input.js";
-import { MAX_BEDS_OF_SHIFT } from "../../rota/check-shift.js";
 import { EVERY_WARD } from "../../rota/shift.js";
 import { cleanCell } from "../csv/header.js";
 
@@ -44,31 +43,6 @@ export function readLevel(text: string, own: ReadonlyMap<string, RoleLevel>): Ro
 export function readWards(text: string): string[] {
   if (/^(?:all|every)(?: wards?)?$|^(?:whole )?hospital(?:[ -]wide)?$/i.test(text)) return [EVERY_WARD];
   return text.split(/\s*[,;|]\s*/).filter(Boolean);
-}
-
-const BED_RANGE = /^([a-z]*) ?(\d+)-(?:\1 ?)?(\d+)$/i;
-const DATE =
-  /^\d+-(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|^[a-z]{3}-\d\d$|^\d+[-/.]\d+[-/.]\d{2,4}\b/i;
-
-/** An empty list is the whole ward. A range that runs backwards, such as 12-1, is the name of one bed. */
-export function readBeds(text: string): string[] | Problem {
-  if (/^(?:all(?: beds)?|whole ward|n\/?a|[-–*])?$/i.test(text)) return [];
-  const refuse = (cause: string): Problem =>
-    new Problem("beds", "invalid", `the beds ${quote(text)} ${cause}`);
-  if (DATE.test(text)) return refuse('look like a date, which a spreadsheet makes of 1-6; write "1 to 6"');
-  const parts = text
-    .replace(/\bbeds?\s*(?=\d|[a-z]\d)/gi, "")
-    .replace(/\s*(?:\p{Pd}|\bto\b)\s*/giu, "-")
-    .split(/\s*(?:[,;|&+]|\band\b)\s*|(?<=\d)\s+(?=[a-z]*\d)/i);
-  const beds: string[] = [];
-  for (const part of parts.filter(Boolean)) {
-    const [, prefix, first, last] = BED_RANGE.exec(part) ?? [];
-    const count = Number(last) - Number(first) + 1;
-    if (count > MAX_BEDS_OF_SHIFT) return refuse(`are more than ${MAX_BEDS_OF_SHIFT}`);
-    if (count > 0) beds.push(...Array.from({ length: count }, (_, at) => `${prefix}${Number(first) + at}`));
-    else beds.push(part);
-  }
-  return beds;
 }
 
 /** A spreadsheet marks a phone number as text with an apostrophe, and a script may write the id 417 as 417.0. */

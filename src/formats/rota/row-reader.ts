@@ -1,5 +1,6 @@
 import { plainName } from "../../clinical/codes/chart-names.js";
 import { Problem, quote } from "../../clinical/input.js";
+import { readBeds } from "./beds.js";
 import {
   checkDigits,
   isAway,
@@ -7,7 +8,6 @@ import {
   isYes,
   NOT_PAGED,
   type RoleLevel,
-  readBeds,
   readLevel,
   readWards,
   tidyCell,
