@@ -60,7 +60,10 @@ const REASONS_OF_PROBLEMS: Partial<Record<Problem["reason"], RefusalReason>> = {
 };
 
 /** What rejects one item of a batch refuses the whole of any other request. */
-export function refusalOf({ field, reason, message, maxCharacters }: Problem, details: RefusalDetails = {}): Refusal {
+export function refusalOf(
+  { field, reason, message, maxCharacters }: Problem,
+  details: RefusalDetails = {},
+): Refusal {
   const kind = reason === "forbidden" ? "forbidden" : "invalid";
   const why = maxCharacters === undefined ? REASONS_OF_PROBLEMS[reason] : "too-long";
   return new Refusal(kind, message, { field, reason: why, maxCharacters, ...details });

@@ -1,10 +1,5 @@
-import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import {
-  ListAlertsRequestSchema,
-  ListAlertsResponseSchema,
-} from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
 import { Escalation, timestampFromDate } from "../../src/client/index.js";
 import { applyPolicy } from "../feeds/fixtures.js";
 import { HOUR } from "../support/readings.js";
@@ -168,17 +163,6 @@ test("an alert that worsens while its dialog is open must be read again, all by 
   const dialog = page.getByRole("dialog");
   await dialog.getByText("Warning", { exact: true }).first().waitFor();
 
-  // The alerts as they now are come on a second page, after an empty one.
-  await page.route("**/ListAlerts", (route) => {
-    const request = fromBinary(ListAlertsRequestSchema, route.request().postDataBuffer()!);
-    const first = toBinary(ListAlertsRequestSchema, { ...request, pageToken: "" });
-    if (request.pageToken) return route.continue({ postData: Buffer.from(first) });
-    const empty = toBinary(
-      ListAlertsResponseSchema,
-      create(ListAlertsResponseSchema, { nextPageToken: "2" }),
-    );
-    return route.fulfill({ contentType: "application/proto", body: Buffer.from(empty) });
-  });
   await chart(service.client, "e1", ILL);
   await page.keyboard.type("Seen");
   await page.keyboard.press("Enter");

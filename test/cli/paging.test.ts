@@ -136,3 +136,12 @@ test("replay says whom each page is for, and why", async () => {
   ]);
   expect(await replay("table")).toMatch(/doctor +new .*rapid-response +unanswered .*held back: no-worse/s);
 });
+
+test("a concern that was not confirmed can be repeated under its id, and pages once", async () => {
+  await hospital.client.encounters.admitEncounter(at("Once"));
+  const concern = ["concern", "Once", "--reason", "Grey", "--request-id", "first"];
+  await hospital.client.raiseConcern({ encounterId: "Once", reason: "Grey", requestId: "first" });
+  const [{ id }] = (await hospital.client.scoring.listAlerts({ encounterId: "Once" })).alerts;
+  await hospital.client.scoring.closeAlert({ alertId: id, reason: "Seen" });
+  expect(await rows(...concern)).toMatchObject([{ alert_id: id, state: "closed" }]);
+});

@@ -142,6 +142,7 @@ describe("timers", () => {
         "version",
         "worsenedVersion",
         "risenVersion",
+        "movedVersion",
         "updatedAt",
         "notifiedAt",
         "sent",

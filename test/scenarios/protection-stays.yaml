@@ -202,6 +202,22 @@ scenarios:
           notifications: [{ rule: "threshold:POTASSIUM:high", ward: 7b, with: concern }]
           alerts: { "threshold:POTASSIUM:high": { acknowledged: false }, concern: warning }
 
+  - name: A concern that follows the patient joins the one that the ward has raised
+    steps:
+      - admit: { ward: ed, patient_id: p }
+      - concern: looks unwell
+      - patient: W
+        admit: 7b
+      - patient: W
+        concern: new confusion
+      - at: 11:00
+        patient: W
+        admit: { ward: 7b, patient_id: p }
+      - patient: W
+        expect: { alerts: { concern: { says: looks unwell } } }
+      - patient: W
+        expect: { alerts: { concern: { says: new confusion } } }
+
   - name: What has recovered, been rechecked on the ward or been dismissed does not page again
     steps:
       - admit: { ward: ed, patient_id: p }

@@ -125,7 +125,9 @@ it("adds the words of an edited retry with no page, unless it is more urgent or 
     other.client.scoring.raiseConcern({ encounterId: "edited", reason, requestId: "1", ...more });
   const { alert: first } = await raise("Grey");
   const { alert } = await raise("Grey and clammy");
-  expect(alert.message).toMatch(/^Concern reworded by \w+: Grey and clammy \| Concern raised by \w+: Grey$/);
+  expect(alert.message).toMatch(
+    /^Concern reworded by admin-key: Grey and clammy \| Concern raised by admin-key: Grey$/,
+  );
   const acknowledge = ({ id, version }) => scoring.acknowledgeAlert({ alertId: id, version });
   expect(await refusalOf(acknowledge(first))).toMatchObject({ reason: RefusalReason.WORSENED });
   await acknowledge(alert);
@@ -143,7 +145,7 @@ it("pages with every open concern in full, and refuses none for their number", a
   await raise("Second");
   expect((await timeline("many")).events.at(-1)).toMatchObject({
     notify: true,
-    alert: { message: expect.stringMatching(`: Second \\| Concern raised by \\w+: ${long}$`) },
+    alert: { message: expect.stringMatching(`: Second \\| Concern raised by admin-key: ${long}$`) },
   });
   expect(await refusalOf(raise(`${long}x`))).toMatchObject({
     reason: RefusalReason.TOO_LONG,

@@ -88,7 +88,6 @@ export function SearchBox(): JSX.Element {
         autocomplete="off"
         autocapitalize="off"
         spellcheck={false}
-        maxLength={MAX_QUERY_LENGTH}
         value={typed}
         onInput={(event) => setTyped(event.currentTarget.value)}
         onKeyDown={onKeyDown}
@@ -147,6 +146,8 @@ function Result({ encounter }: { encounter: Encounter }): JSX.Element {
 
 function describeAnswer(answer: Answer | undefined): string {
   if (!answer) return "Searching…";
+  if (answer.query.length > MAX_QUERY_LENGTH)
+    return `This is too long. Shorten it to ${MAX_QUERY_LENGTH} characters.`;
   if (!answer.found) return "The search did not work. Press Enter to try again.";
   const { encounters, more } = answer.found;
   if (more) return `These are the first ${encounters.length}. Type more to find the others.`;
