@@ -18,11 +18,14 @@ const OLDEST_MAJOR = 14;
 const CONNECT_TIMEOUT_MS = 10_000;
 const UNFINISHED_PREFIX = "postgres-unfinished-";
 
+export type PostgresSettings = Readonly<Record<string, string>>;
+
 export async function startPrivatePostgres(
   dataDir: string,
   socketFolder: string,
   programFolders: string[],
   log: Logger,
+  overrides: PostgresSettings = {},
 ): Promise<RunningServer> {
   const clusterDir = join(dataDir, "postgres");
   const socketDir = join(socketFolder, "postgres");
@@ -42,7 +45,9 @@ export async function startPrivatePostgres(
       pidFile: join(clusterDir, "postmaster.pid"),
       logFile,
       spawn: (logFd) =>
-        spawnAs(account, join(binDir, "postgres"), [clusterDir, socketDir], logFd, serverArguments),
+        spawnAs(account, join(binDir, "postgres"), [clusterDir, socketDir], logFd, (folders) =>
+          serverArguments(folders, overrides),
+        ),
       isReady: () => succeeds(query(urlOf("postgres"), "SELECT 1")),
       // The backends of a killed server take a moment to notice, and this check keeps a new one out till then.
       passingFailure: /pre-existing shared memory block/,
@@ -81,7 +86,7 @@ export function choosePostgres(dataDir: string, programFolders?: string[]): Post
   );
 }
 
-function serverArguments([clusterDir, socketDir]: [string, string]): string[] {
+function serverArguments([clusterDir, socketDir]: [string, string], overrides: PostgresSettings): string[] {
   const settings = {
     listen_addresses: "",
     port: PORT,
@@ -103,6 +108,7 @@ function serverArguments([clusterDir, socketDir]: [string, string]): string[] {
     log_error_verbosity: "terse",
     log_min_error_statement: "panic",
     log_checkpoints: "off",
+    ...overrides,
   };
   return [
     "-D",

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import type { Logger } from "pino";
 import { isFolderLocked, lockFolder } from "./folder-lock.js";
-import { choosePostgres, startPrivatePostgres } from "./private-postgres.js";
+import { choosePostgres, type PostgresSettings, startPrivatePostgres } from "./private-postgres.js";
 import { startPrivateRedis } from "./private-redis.js";
 import { findRedis, programFolders } from "./programs.js";
 import type { RunningServer } from "./server-process.js";
@@ -29,6 +29,8 @@ export interface PrivateServerOptions {
   readonly log: Logger;
   /** Where to look for the servers' programs. Default: the PATH, then Debian's and Homebrew's folders. */
   readonly programFolders?: string[];
+  /** These replace PostgreSQL's usual settings, which suit data that must be kept. */
+  readonly postgresSettings?: PostgresSettings;
 }
 
 export function defaultDataDir(): string {
@@ -58,7 +60,13 @@ export async function startPrivateServers(options: PrivateServerOptions): Promis
     undoSteps.push(lock.release);
     await rm(urlsFile, { force: true });
 
-    const postgres = await startPrivatePostgres(dataDir, sockets.path, folders, log);
+    const postgres = await startPrivatePostgres(
+      dataDir,
+      sockets.path,
+      folders,
+      log,
+      options.postgresSettings,
+    );
     undoSteps.push(postgres.stop);
     const redis = await startRedisIfPossible(dataDir, sockets.path, folders, log);
     if (redis) undoSteps.push(redis.stop);

@@ -13,11 +13,9 @@ import { implement, type Route } from "../../src/api/rpc.js";
 import type { Listener } from "../../src/api/transport/listen.js";
 import { Tls, type TlsFiles } from "../../src/api/transport/tls.js";
 import { PostgresAccessLog } from "../../src/postgres/access-log.js";
-import { PostgresHosts } from "../../src/postgres/connect.js";
 import { Database } from "../../src/postgres/database.js";
 import { PostgresKeys } from "../../src/postgres/keys.js";
-import { migrate } from "../../src/postgres/migrate.js";
-import { createStores } from "../support/servers.js";
+import { createMigratedStores } from "../support/servers.js";
 import { connect, idleStream, type Protocol, recordingLog } from "../transport/fixtures.js";
 
 export const ADMIN_KEY = "a-test-key-of-at-least-32-characters";
@@ -62,9 +60,8 @@ const routes: Route[] = [
 ];
 
 export async function migratedDatabase() {
-  const stores = await createStores();
+  const stores = await createMigratedStores();
   onTestFinished(() => stores.drop());
-  await migrate(new PostgresHosts(stores.databaseUrl), recordingLog().log);
   return stores.databaseUrl;
 }
 

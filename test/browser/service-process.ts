@@ -2,8 +2,9 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, connect as connectSocket, createServer, type Socket } from "node:net";
 import { setTimeout } from "node:timers/promises";
+import { inject } from "vitest";
 import { connect } from "../../src/client/index.js";
-import { createStores } from "../support/servers.js";
+import { createMigratedStores } from "../support/servers.js";
 
 const POLL_MS = 100;
 
@@ -48,7 +49,7 @@ async function relayTo(databaseUrl: string) {
 
 /** `wardwatch serve` as a process of its own, on a new database and on ports that outlast a restart. */
 export async function startServiceProcess(adminKey?: string) {
-  const stores = await createStores();
+  const stores = await createMigratedStores();
   const relay = await relayTo(stores.databaseUrl);
   const [grpcPort, httpPort] = await freePorts();
   const origin = `http://127.0.0.1:${httpPort}`;
@@ -67,7 +68,7 @@ export async function startServiceProcess(adminKey?: string) {
 
   async function start() {
     let output = "";
-    child = spawn(process.execPath, ["--import", "tsx", "src/cli/main.ts", "serve"], { env });
+    child = spawn(process.execPath, [...inject("command"), "serve"], { env });
     for (const stream of [child.stdout!, child.stderr!]) stream.on("data", (text) => (output += text));
     while (!(await fetch(`${origin}/health/ready`).catch(() => undefined))?.ok) {
       if (hasExited()) throw new Error(`The service did not start:\n${output}`);

@@ -2,9 +2,8 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parse } from "csv-parse/sync";
-import { onTestFinished, vi } from "vitest";
+import { inject, onTestFinished, vi } from "vitest";
 import { runCommand } from "../../src/cli/program.js";
 
 export interface Outcome {
@@ -36,14 +35,12 @@ export interface Running extends Outcome {
   ended: Promise<Outcome>;
 }
 
-const MAIN = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
-
 /** Starts the command as a process, with none of the developer's own settings. Its output so far is on the result. */
 export function start(args: string[], env: Record<string, string> = {}): Running {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^WARDWATCH_|^(DATABASE|REDIS)_URL$/.test(name),
   );
-  const child = spawn(process.execPath, ["--import", "tsx", MAIN, ...args], {
+  const child = spawn(process.execPath, [...inject("command"), ...args], {
     env: { ...Object.fromEntries(inherited), ...env },
   });
   const ended = new Promise<Outcome>((resolve) => {

@@ -30,7 +30,8 @@ export function bedside(now = START, policy = DEFAULT_POLICY) {
 
 /** As JSON keeps it, less the named keys. */
 export function asJson<Value>(value: Value, ...without: string[]): Value {
-  return JSON.parse(JSON.stringify(value, (key, item) => (without.includes(key) ? undefined : item)));
+  const leaveOut = (key: string, item: unknown) => (without.includes(key) ? undefined : item);
+  return JSON.parse(JSON.stringify(value, without.length > 0 ? leaveOut : undefined));
 }
 
 /** Numbers from 0 to 1, the same for the same seed (Park and Miller's generator). */

@@ -7,7 +7,7 @@ import { query } from "../storage/fixtures.js";
 import { makeDatabaseClockShiftable, shiftDatabaseClock } from "../support/clocks.js";
 import { eventually, listenTo } from "../support/listener.js";
 import { DAY, HOUR, MINUTE, readings, SECOND, samples } from "../support/readings.js";
-import { createStores } from "../support/servers.js";
+import { createMigratedStores } from "../support/servers.js";
 import { type Replica, startHospital, startReplica } from "../support/service.js";
 
 const YEAR = 365 * DAY;
@@ -24,7 +24,7 @@ function shiftOwnClock(shiftMs: number) {
 
 /** A ward on the real clock, with a monitored patient who has a critical alert, and an item that is held. */
 async function openWard() {
-  const stores = await createStores();
+  const stores = await createMigratedStores();
   const replicas: Replica[] = [];
   onTestFinished(async () => {
     for (const replica of replicas) await replica.stop();

@@ -6,7 +6,7 @@ import { AlertEventKind } from "../../src/client/index.js";
 import { parseRedisUrl } from "../../src/redis/url.js";
 import type { ServiceOptions } from "../../src/service/start.js";
 import { eventually, type listenTo } from "../support/listener.js";
-import { createStores } from "../support/servers.js";
+import { createMigratedStores } from "../support/servers.js";
 import { type Replica, startReplica } from "../support/service.js";
 
 export type Listener = Awaited<ReturnType<typeof listenTo>>;
@@ -22,7 +22,7 @@ async function behindProxy(url: string, target: Parameters<typeof TcpProxy.to>[0
 
 /** Replicas in this process, on a clock that the test moves, with a network to PostgreSQL and Redis that it can break. */
 export async function startFragileHospital(options: Partial<ServiceOptions> = {}) {
-  const stores = await createStores();
+  const stores = await createMigratedStores();
   const { host, port } = new pg.Client({ connectionString: stores.databaseUrl });
   const postgres = await behindProxy(
     stores.databaseUrl,

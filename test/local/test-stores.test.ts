@@ -1,6 +1,6 @@
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
-import { createStores } from "../support/servers.js";
+import { createMigratedStores, createStores } from "../support/servers.js";
 import { query } from "./fixtures.js";
 
 test("each test's stores are its own, and dropping them leaves the others alone", async () => {
@@ -15,4 +15,12 @@ test("each test's stores are its own, and dropping them leaves the others alone"
   await expect(query(mine.databaseUrl, "SELECT 1")).rejects.toThrow(/does not exist/);
   expect(await redis.mget(`${mine.redisPrefix}bed`, `${other.redisPrefix}bed`)).toEqual([null, "2"]);
   await other.drop();
+});
+
+test("copies of the migrated database each start a log of their own", async () => {
+  const copies = await Promise.all([createMigratedStores(), createMigratedStores()]);
+  for (const { drop } of copies) onTestFinished(drop);
+  const firstEntry = "SELECT stamp FROM log_head JOIN events USING (seq, stamp)";
+  const entries = await Promise.all(copies.map(({ databaseUrl }) => query(databaseUrl, firstEntry)));
+  expect(new Set(entries.flat().map(({ stamp }) => stamp)).size).toBe(2);
 });

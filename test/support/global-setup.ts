@@ -1,16 +1,31 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import pg from "pg";
 import { pino } from "pino";
 import { GenericContainer, getContainerRuntimeClient, Wait } from "testcontainers";
 import type { TestProject } from "vitest/node";
 import { startPrivateServers } from "../../src/local/private-servers.js";
+import { PostgresHosts } from "../../src/postgres/connect.js";
+import { migrate } from "../../src/postgres/migrate.js";
 
 declare module "vitest" {
   interface ProvidedContext {
-    servers: { databaseUrl: string; redisUrl: string };
+    servers: { databaseUrl: string; redisUrl: string; migratedTemplate: string };
   }
 }
+
+/** Nothing crashes this server, so it need not wait for the disk. Tests of durability start their own. */
+const POSTGRES_SETTINGS = {
+  fsync: "off",
+  full_page_writes: "off",
+  max_connections: "400",
+  // Dropping a database looks through every buffer.
+  shared_buffers: "256MB",
+};
+const MIGRATED_TEMPLATE = "migrated";
+
+const log = pino({ level: "warn" });
 
 interface Servers {
   databaseUrl: string;
@@ -23,8 +38,23 @@ export default async function setup(project: TestProject): Promise<() => Promise
   const { databaseUrl, redisUrl, stop } = (await dockerAnswers())
     ? await inContainers()
     : await onThisMachine();
-  project.provide("servers", { databaseUrl, redisUrl });
+  try {
+    await createMigratedTemplate(databaseUrl);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  project.provide("servers", { databaseUrl, redisUrl, migratedTemplate: MIGRATED_TEMPLATE });
   return stop;
+}
+
+async function createMigratedTemplate(databaseUrl: string): Promise<void> {
+  const client = new pg.Client({ connectionString: databaseUrl });
+  await client.connect();
+  await client.query(`CREATE DATABASE ${MIGRATED_TEMPLATE}`).finally(() => client.end());
+  const url = new URL(databaseUrl);
+  url.pathname = `/${MIGRATED_TEMPLATE}`;
+  await migrate(new PostgresHosts(url.href), log);
 }
 
 function dockerAnswers(): Promise<boolean> {
@@ -39,7 +69,10 @@ async function inContainers(): Promise<Servers> {
   const [postgres, redis] = await Promise.all([
     new GenericContainer("postgres:17")
       .withEnvironment({ POSTGRES_USER: "wardwatch", POSTGRES_PASSWORD: password })
-      .withCommand(["postgres", "-c", "max_connections=200"])
+      .withCommand([
+        "postgres",
+        ...Object.entries(POSTGRES_SETTINGS).flatMap((setting) => ["-c", setting.join("=")]),
+      ])
       .withExposedPorts(5432)
       // The image starts the server twice, first to initialise it.
       .withWaitStrategy(Wait.forLogMessage(/ready to accept connections/, 2))
@@ -61,7 +94,7 @@ async function inContainers(): Promise<Servers> {
 
 async function onThisMachine(): Promise<Servers> {
   const dataDir = await mkdtemp(join(tmpdir(), "wardwatch-test-"));
-  const servers = await startPrivateServers({ dataDir, log: pino({ level: "warn" }) });
+  const servers = await startPrivateServers({ dataDir, log, postgresSettings: POSTGRES_SETTINGS });
   async function stop() {
     await servers.stop();
     await rm(dataDir, { recursive: true });

@@ -11,10 +11,27 @@ export interface Stores {
 }
 
 /** An empty database and a key prefix of its own. Other tests share the servers: never flush or stop them. */
-export async function createStores(): Promise<Stores> {
+export function createStores(): Promise<Stores> {
+  return copyOf("template1");
+}
+
+/** The first migration gives the log a random stamp and a time, which no two databases may share. */
+const RESTAMP_LOG = `
+  SET session_replication_role = replica;
+  UPDATE log_head SET stamp = 1 + floor(random() * 2 ^ 47);
+  UPDATE events SET stamp = (SELECT stamp FROM log_head), at = now()`;
+
+/** Like `createStores`, with the schema in place. Copying it is quicker than running the migrations. */
+export async function createMigratedStores(): Promise<Stores> {
+  const stores = await copyOf(inject("servers").migratedTemplate);
+  await execute(stores.databaseUrl, RESTAMP_LOG);
+  return stores;
+}
+
+async function copyOf(template: string): Promise<Stores> {
   const servers = inject("servers");
   const name = `test_${randomBytes(8).toString("hex")}`;
-  await execute(servers.databaseUrl, `CREATE DATABASE ${name}`);
+  await execute(servers.databaseUrl, `CREATE DATABASE ${name} TEMPLATE ${template}`);
   const databaseUrl = new URL(servers.databaseUrl);
   databaseUrl.pathname = `/${name}`;
   const redisPrefix = `${name}:`;

@@ -1,7 +1,7 @@
 import { pino } from "pino";
 import { connect } from "../../src/client/index.js";
 import { type ServiceOptions, startService } from "../../src/service/start.js";
-import { createStores, type Stores } from "./servers.js";
+import { createMigratedStores, type Stores } from "./servers.js";
 
 export type Replica = Awaited<ReturnType<typeof startReplica>>;
 export type Hospital = Awaited<ReturnType<typeof startHospital>>;
@@ -37,11 +37,11 @@ export async function startReplica(stores: Omit<Stores, "drop">, options: Partia
 }
 
 /**
- * An empty database, a clock that moves only when told to, and as many replicas as a test adds.
+ * A database with no data, a clock that moves only when told to, and as many replicas as a test adds.
  * Pass `clock: Date.now` for real time.
  */
 export async function startHospital(options: Partial<ServiceOptions> = {}) {
-  const stores = await createStores();
+  const stores = await createMigratedStores();
   const replicas = new Set<Replica>();
   let now = Math.floor(Date.now() / 60_000) * 60_000;
   const clock = options.clock ?? (() => now);

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { gunzipSync } from "node:zlib";
-import { expect, vi } from "vitest";
+import { expect, inject, vi } from "vitest";
 import { findPostgres } from "../../src/local/programs.js";
 import { query } from "../storage/fixtures.js";
 import { createStores } from "../support/servers.js";
@@ -14,7 +14,6 @@ import { Release } from "./release.js";
 import { ReleasedClient } from "./released-client.js";
 
 const pathOf = (name: string) => fileURLToPath(new URL(name, import.meta.url));
-const MAIN = ["--import", "tsx", pathOf("../../src/cli/main.ts")];
 const DUMP = pathOf("format-1/wardwatch.dump");
 
 export const manifest = JSON.parse(readFileSync(pathOf("format-1/manifest.json"), "utf8"));
@@ -37,7 +36,7 @@ export async function loadDump(databaseUrl: string): Promise<void> {
 export async function serveDump(openedBy: "serve" | "restore", editSql?: string) {
   const stores = await createStores();
   const scratch = mkdtempSync(join(tmpdir(), "wardwatch-upgrade-"));
-  const release = new Release(MAIN, scratch, {
+  const release = new Release(inject("command"), scratch, {
     DATABASE_URL: stores.databaseUrl,
     REDIS_URL: stores.redisUrl,
     WARDWATCH_REDIS_PREFIX: stores.redisPrefix,
