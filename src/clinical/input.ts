@@ -37,6 +37,8 @@ export interface PatientDetails {
   readonly birthDate?: string | undefined;
   readonly pregnant?: boolean | undefined;
   readonly gaveBirthOn?: string | undefined;
+  /** The service adds this, and no sender gives it. See `withEndOfPregnancy`. */
+  readonly pregnancyEndedOn?: string | undefined;
 }
 
 export interface ObservationInput extends AddressInput {

@@ -17,12 +17,31 @@ export interface Sender extends Signer {
   readonly wards?: readonly string[] | undefined;
 }
 
+/** These are the facts of a stay as a person was shown them. What was not set is "", false or 0. */
+export interface SeenStay {
+  readonly patientId: string;
+  /** It is "" if they saw no such stay. */
+  readonly wardId: string;
+  readonly bed: string;
+  readonly dischargedAt: number;
+  readonly died: boolean;
+  readonly patientName: string;
+  readonly birthDate: string;
+  readonly pregnant: boolean;
+  readonly gaveBirthOn: string;
+  readonly pausedUntil: number;
+  readonly comfortCareSetAt: number;
+  readonly overrideSetAt: number;
+}
+
 interface Signed extends Sender {
   readonly reason: string;
   /** The command was chosen for a stay with this `movementStamp`, and is refused if the stay has moved on. */
   readonly plannedFor?: string | undefined;
   /** The sender gives every try of one request the same id. */
   readonly requestId?: string | undefined;
+  /** A person chose the command while the stay looked like this to them. */
+  readonly seenStay?: SeenStay | undefined;
 }
 
 /** If the address has no `encounterId`, the item was matched to this encounter by its bed or its patient. */
@@ -67,6 +86,7 @@ export interface Demographics {
   readonly pregnant?: boolean | undefined;
   /** The date on which she gave birth, as YYYY-MM-DD, or "" to clear it. */
   readonly gaveBirthOn?: string | undefined;
+  readonly pregnancyEndedOn?: string | undefined;
 }
 
 export interface Placement {
@@ -189,6 +209,7 @@ export type LinkCommand = Signed &
         readonly fromEncounterId: string;
         readonly asOfStep: number;
         readonly demographics: InheritedDetails;
+        readonly wrongBirthDates?: readonly string[] | undefined;
         /** The audit trail drops these, because the copies are stored as observations. */
         readonly readings: readonly SharedReading[];
         readonly alerts: readonly Alert[];

@@ -22,6 +22,7 @@ import { observe } from "./record/observe.js";
 import { Refusal } from "./refusal.js";
 import { forgetOldCommand, isNamedRetry, isRetry, rememberCommand, rememberRequest } from "./retries.js";
 import { derive, type EncounterState } from "./state.js";
+import { requireStayAsSeen } from "./stay/as-seen.js";
 import { pause, resume, setComfortCare, setOverride } from "./stay/care-plans.js";
 import { endLeave, startLeave } from "./stay/leave.js";
 import { merge, unmerge } from "./stay/merges.js";
@@ -48,6 +49,7 @@ import {
   takeOverOf,
 } from "./stay/next-stay/hand-over.js";
 import { retryDueAt } from "./stay/next-stay/links.js";
+import { withEndOfPregnancy } from "./stay/pregnancy.js";
 import { withdrawReportedDetails } from "./stay/reported-details.js";
 
 export interface Decision {
@@ -133,7 +135,15 @@ export function decide(
 function asAudited(draft: Draft, command: SignedCommand): SignedCommand {
   if (command.kind === "take-over") return { ...command, readings: [] };
   const endsAt = command.kind === "review" ? { endsAt: endOfReview(draft, command) } : {};
-  return { ...command, ...endsAt, wards: undefined, credential: undefined, plannedFor: undefined };
+  return {
+    ...command,
+    ...endsAt,
+    wards: undefined,
+    credential: undefined,
+    plannedFor: undefined,
+    seenStay: undefined,
+    requestId: undefined,
+  };
 }
 
 function newState(encounterId: string, { now, policy }: Environment): EncounterState {
@@ -164,10 +174,12 @@ function carryOut(draft: Draft, command: SignedCommand, before: EncounterRecord 
   if (isRepeat || isRetriedCorrection(draft, command)) return;
   if (command.plannedFor !== undefined && command.plannedFor !== movementStamp(before))
     throw new Refusal("aborted", "other movements of this patient came at the same time; try again");
-  draft.audit(asAudited(draft, command));
+  requireStayAsSeen(before && draft.record, command, draft.now);
+  const informed = "pregnant" in command ? withEndOfPregnancy(draft, command) : command;
+  draft.audit(asAudited(draft, informed));
   rememberCommand(draft, command);
   const handle = HANDLERS[command.kind] as (draft: Draft, command: SignedCommand) => void;
-  handle(draft, command);
+  handle(draft, informed);
   rememberRequest(draft, command);
 }
 

@@ -1,6 +1,6 @@
 import type { Observation } from "../clinical/codes/check-input.js";
 import type { Code } from "../clinical/codes/codes.js";
-import type { Identifier, PatientClass } from "../clinical/input.js";
+import type { Identifier, PatientClass, PatientDetails } from "../clinical/input.js";
 import { type Detail, postnatalUntil } from "../clinical/patient-details.js";
 import { DAY_MS } from "../clinical/time.js";
 import type { Layer } from "../policy/schema.js";
@@ -172,6 +172,8 @@ export interface EncounterDetails {
   pregnant?: boolean | undefined;
   /** The date on which she gave birth, as YYYY-MM-DD. It ends the pregnancy. */
   gaveBirthOn?: string | undefined;
+  /** On this date she was said to be no longer pregnant, with no word of whether she had given birth. */
+  pregnancyEndedOn?: string | undefined;
   /** When the patient last moved from one ward to another. */
   wardSince?: number | undefined;
   admittedAt: number;
@@ -224,6 +226,10 @@ export interface EncounterRecord extends EncounterDetails {
   reportedDetails?: Partial<Record<Detail, ReportedDetail | undefined>> | undefined;
   /** Readings gave these while the record had another birth date. */
   disputedBirthDates?: readonly string[] | undefined;
+  /** An update last changed each of these at this time. */
+  correctedAt?: Partial<Record<"patientName" | "birthDate", number>> | undefined;
+  /** Corrections have replaced these. */
+  wrongBirthDates?: readonly string[] | undefined;
   /** This is false for an encounter that observations created and nobody has admitted. */
   admitted: boolean;
   stays: readonly BedStay[];
@@ -340,6 +346,7 @@ export function detailsOf(record: EncounterDetails): EncounterDetails {
     birthDate,
     pregnant,
     gaveBirthOn,
+    pregnancyEndedOn,
     wardSince,
     admittedAt,
     firstSeenAt,
@@ -365,6 +372,7 @@ export function detailsOf(record: EncounterDetails): EncounterDetails {
     birthDate,
     pregnant,
     gaveBirthOn,
+    pregnancyEndedOn,
     wardSince,
     admittedAt,
     firstSeenAt,
@@ -406,12 +414,13 @@ export function otherWardOf({ otherWard }: EncounterDetails, now: number): strin
 /** What is left out stays as it was, and "" clears a date. */
 export function applyDemographics(
   details: EncounterDetails,
-  { birthDate, pregnant, gaveBirthOn }: Pick<EncounterDetails, "birthDate" | "pregnant" | "gaveBirthOn">,
+  { birthDate, pregnant, gaveBirthOn, pregnancyEndedOn }: PatientDetails,
   now: number,
 ): void {
   if (birthDate !== undefined) details.birthDate = birthDate || undefined;
   if (pregnant !== undefined) details.pregnant = pregnant;
   if (gaveBirthOn !== undefined) details.gaveBirthOn = gaveBirthOn || undefined;
+  if (pregnant || gaveBirthOn !== undefined || pregnancyEndedOn) details.pregnancyEndedOn = pregnancyEndedOn;
   // Feeds go on saying "pregnant" for a while after a birth. Once the 42 days are over, it is a new pregnancy.
   if (pregnant && details.gaveBirthOn && postnatalUntil(details.gaveBirthOn) <= now)
     details.gaveBirthOn = undefined;

@@ -11,26 +11,24 @@ import type { EncounterDetails } from "./encounter-record.js";
 const YOUNGEST_MOTHER_YEARS = 8;
 
 export function patientOf(
-  { wardId, birthDate, pregnant, gaveBirthOn }: EncounterDetails,
+  { wardId, birthDate, pregnant, gaveBirthOn, pregnancyEndedOn }: EncounterDetails,
   now: number,
 ): Patient {
   const ageYears = birthDate === undefined ? undefined : ageAt(birthDate, now);
   if (ageYears !== undefined && ageYears < YOUNGEST_MOTHER_YEARS)
     return { wardId, ageYears, pregnant: false };
-  return {
-    wardId,
-    ageYears,
-    pregnant: gaveBirthOn === undefined ? pregnant : now < postnatalUntil(gaveBirthOn),
-  };
+  const endedOn = gaveBirthOn ?? (pregnant ? undefined : pregnancyEndedOn);
+  return { wardId, ageYears, pregnant: endedOn === undefined ? pregnant : now < postnatalUntil(endedOn) };
 }
 
 /** When the patient's scores, rules or limits can next change by the calendar: on a birthday, or 42 days after a birth. */
 function nextPatientChangeAt(
-  { birthDate, gaveBirthOn }: EncounterDetails,
+  { birthDate, gaveBirthOn, pregnancyEndedOn }: EncounterDetails,
   { ageLimits }: Policy,
   now: number,
 ): number {
-  const postnatalEnd = gaveBirthOn === undefined ? Infinity : postnatalUntil(gaveBirthOn);
+  const endedOn = gaveBirthOn ?? pregnancyEndedOn;
+  const postnatalEnd = endedOn === undefined ? Infinity : postnatalUntil(endedOn);
   const ageYears = birthDate === undefined ? Infinity : ageAt(birthDate, now);
   const nextLimit = ageLimits.find((years) => years > ageYears);
   const birthday =

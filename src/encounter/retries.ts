@@ -49,6 +49,7 @@ function requestOf(command: StaffCommand | LinkCommand): string {
     requestId: undefined,
     actorName: undefined,
     bedFreeFrom: undefined,
+    bedIsTaken: undefined,
     turn: undefined,
   });
 }

@@ -44,6 +44,7 @@ export function detailsAsKnown(
     birthDate: undefined,
     pregnant: undefined,
     gaveBirthOn: undefined,
+    pregnancyEndedOn: undefined,
     wardSince: undefined,
     override: undefined,
     comfortCare: undefined,

@@ -60,7 +60,7 @@ async function* setsIn(
  * they have since been corrected. The policy, ward and plans are those under which the set was scored.
  */
 export async function* scoresOverTime(stay: StoredStay, range: TimeRange): AsyncGenerator<ScoresOfSet> {
-  const { birthDate, pregnant, gaveBirthOn } = stay.details;
+  const { birthDate, pregnant, gaveBirthOn, pregnancyEndedOn } = stay.details;
   const seen: StoredObservation[] = [];
   // What a chart remembers depends on the policy and its windows, and a late result can bring earlier ones back.
   const charts = new Map<string, { readonly chart: Chart; readonly count: number }>();
@@ -73,6 +73,7 @@ export async function* scoresOverTime(stay: StoredStay, range: TimeRange): Async
       birthDate,
       pregnant,
       gaveBirthOn,
+      pregnancyEndedOn,
     };
     const settings = settingsOf(details, policy, at);
     const key = JSON.stringify([policy.revision, settings.windows]);

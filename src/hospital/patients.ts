@@ -223,7 +223,8 @@ export function* completePatient(
     if (own.length > 0) return own;
   }
   const people = entries.filter((entry) => !entry.prior && isSamePatient(stay, entry));
-  const details = stay.patientNamedBy || !isOnePatient(people, stay) ? undefined : lackedBy(stay, people);
+  const known = stay.patientNamedBy || !isOnePatient(people, stay) ? [] : people;
+  const details = lackedBy(stay, known, yield* correctionsFor(hospital, stay));
   return details ? [{ encounterId: stay.id, command: { kind: "update", ...details, ...signed } }] : [];
 }
 
@@ -237,13 +238,41 @@ function* unlessAmbiguous(commands: Procedure<StayCommand[]>): Procedure<StayCom
   }
 }
 
-/** `entries` are oldest first. */
-function lackedBy(stay: EncounterRecord, entries: readonly PatientEntry[]): Demographics | undefined {
+type Correction = Pick<PatientEntry, "at" | "patientName" | "birthDate">;
+
+/** Returns the names and birth dates that were corrected in the patient's other stays. "" is one that was cleared. */
+function* correctionsFor(hospital: Hospital, stay: EncounterRecord): Procedure<Correction[]> {
+  if (stay.patientName !== undefined && stay.birthDate !== undefined) return [];
+  const others = (yield* matchingStays(hospital, stay)).filter(({ id }) => id !== stay.id);
+  if (!others.some(({ correctedAt }) => correctedAt) || !isOnePatient(others, stay)) return [];
+  // By admitting a number, a ward must be able neither to read another ward's patient nor to write to them.
+  const covers = ({ patientNamedBy }: EncounterRecord, { wardId }: EncounterRecord): boolean =>
+    patientNamedBy?.wards.includes(wardId) ?? true;
+  return others
+    .filter((other) => covers(stay, other) && covers(other, stay))
+    .flatMap((other) =>
+      (["patientName", "birthDate"] as const).flatMap((key): Correction[] => {
+        const at = other.correctedAt?.[key];
+        return at === undefined ? [] : [{ at, [key]: other[key] ?? "" }];
+      }),
+    );
+}
+
+/** The newest word on a name or birth date counts, whether it was the feed's or a correction. */
+function lackedBy(
+  stay: EncounterRecord,
+  entries: readonly PatientEntry[],
+  corrections: readonly Correction[],
+): Demographics | undefined {
   const known = identifiersOf(stay);
   const patientIds = withIdentifiers(known, entries.flatMap(identifiersOf));
+  const newestFirst = [...entries, ...corrections].sort((a, b) => a.at - b.at).reverse();
   const lacked = (key: "patientName" | "birthDate"): string | undefined =>
-    stay[key] === undefined ? entries.findLast((entry) => entry[key])?.[key] : undefined;
+    stay[key] === undefined
+      ? newestFirst.find((each) => each[key] !== undefined)?.[key] || undefined
+      : undefined;
   const [patientName, birthDate] = [lacked("patientName"), lacked("birthDate")];
   if (patientIds === known && !patientName && !birthDate) return undefined;
-  return { patientId: stay.patientId, patientIds, patientName, birthDate };
+  // Naming the patient would confirm a stay that a ward made for itself.
+  return { ...(!stay.patientNamedBy && { patientId: stay.patientId, patientIds }), patientName, birthDate };
 }

@@ -26,9 +26,10 @@ function inRangeOf(code: Code): z.ZodNullable<z.ZodNumber> {
 
 export const SCALE_2_LIMITS = "SPO2_ON_SCALE_2";
 export type LimitsName = Code | typeof SCALE_2_LIMITS;
+export const LIMITS_NAMES: readonly LimitsName[] = [...LIMIT_CODES, SCALE_2_LIMITS];
 export const ORDERED_LIMITS = ["critical_low", "warning_low", "warning_high", "critical_high"] as const;
 
-const limits = keyed<LimitsName, z.ZodType<LimitsLayer>>([...LIMIT_CODES, SCALE_2_LIMITS], (name) =>
+const limits = keyed<LimitsName, z.ZodType<LimitsLayer>>(LIMITS_NAMES, (name) =>
   section(
     keyed([...ORDERED_LIMITS, "extreme_low", "extreme_high"], () =>
       inRangeOf(name === SCALE_2_LIMITS ? "SPO2" : name),

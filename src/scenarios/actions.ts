@@ -72,7 +72,7 @@ function monitor(run: ScenarioRun, signals: NonNullable<Step["monitor"]>, step: 
 
 function demographics({ age, pregnant, gave_birth }: NonNullable<Step["update"]>): Demographics {
   const birthDate = typeof age === "number" ? birthDateAt(age) : age && dateAgo(age);
-  return { birthDate, pregnant, gaveBirthOn: gave_birth && dateAgo(gave_birth) };
+  return { birthDate, pregnant, gaveBirthOn: gave_birth === false ? "" : gave_birth && dateAgo(gave_birth) };
 }
 
 function review(run: ScenarioRun, { note, until, as_seen_at }: NonNullable<Step["review"]>): void {

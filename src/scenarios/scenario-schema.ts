@@ -44,7 +44,12 @@ const demographics = {
     )
     .optional(),
   pregnant: z.boolean().optional(),
-  gave_birth: z.string().regex(TIME_AGO, "must be such as 3 days ago").optional(),
+  gave_birth: z
+    .union(
+      [z.string().regex(TIME_AGO, "must be such as 3 days ago"), z.literal(false)],
+      "must be such as 3 days ago, or false",
+    )
+    .optional(),
 };
 const placement = { ward: name, bed: name.default(""), since: time.optional() };
 const target = { reading: words, taken: time.optional(), reason: words.default("charted in error") };

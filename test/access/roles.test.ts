@@ -355,6 +355,7 @@ const RPCS: Record<string, Row> = {
     },
   },
   ListPolicyRevisions: { roles: READ, elsewhere: "allowed", call: (c) => c.policy.listPolicyRevisions({}) },
+  GetWardLimits: { roles: READ, call: (c, { encounterId }) => c.policy.getWardLimits({ encounterId }) },
   SetPatientPolicy: {
     roles: CLINICIAN,
     call: (c, { encounterId }) => c.policy.setPatientPolicy({ encounterId, settings: "", reason }),

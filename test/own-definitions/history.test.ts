@@ -64,7 +64,7 @@ describe("History", () => {
       () => encounters.transferEncounter({ encounterId, wardId: "c", bed: "1" }),
       () => encounters.transferEncounter(transfer),
       () => encounters.updateEncounter({ encounterId, pregnant: true }),
-      () => encounters.updateEncounter({ encounterId, pregnant: false }),
+      () => encounters.updateEncounter({ encounterId, pregnant: false, gaveBirthOn: "" }),
       () =>
         encounters.updateEncounter({
           encounterId,

@@ -250,7 +250,7 @@ scenarios:
             qsofa: 0,
             alerts: { maternity: warning, "threshold:HEART_RATE:high": warning },
           }
-      - update: { pregnant: false }
+      - update: { pregnant: false, gave_birth: false }
         expect: { notifications: [news2 raised] }
       - update: { pregnant: true }
         expect: { events: [{ rule: news2, kind: closed, reason: pregnancy }] }

@@ -1,6 +1,7 @@
 import "../styles/header.css";
 import { useSignal, useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
+import { AdmitButton } from "../care/admit-dialog.js";
 import { now } from "../live/clock.js";
 import { identity, signOut } from "../live/hospital-sign-in.js";
 import { isWall, patientId, view, wardId } from "../live/route.js";
@@ -41,6 +42,7 @@ export function Header(): JSX.Element {
         <Icon name="menu" />
       </button>
       <ViewLinks />
+      {!isWall.value && <AdmitButton class="in-menu" />}
       <MyShiftButton />
       <SoundSwitch />
       {identity.value && (

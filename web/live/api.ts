@@ -3,6 +3,7 @@ import { createConnectTransport } from "@connectrpc/connect-web";
 import { signal } from "@preact/signals";
 import { AccessService } from "../../gen/ts/wardwatch/v1/access_service_pb.js";
 import { EncounterService } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
+import { PolicyService } from "../../gen/ts/wardwatch/v1/policy_service_pb.js";
 import { RotaService } from "../../gen/ts/wardwatch/v1/rota_service_pb.js";
 import { ScoringService } from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
 import { SECOND_MS } from "../../src/clinical/time.js";
@@ -43,6 +44,7 @@ const streams = createConnectTransport(options);
 
 export const access = createClient(AccessService, calls);
 export const encounters = createClient(EncounterService, calls);
+export const policy = createClient(PolicyService, calls);
 export const rota = createClient(RotaService, calls);
 export const scoring = createClient(ScoringService, calls);
 export const { watchBoard } = createClient(EncounterService, streams);

@@ -1,6 +1,7 @@
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { PatientClass } from "../../gen/ts/wardwatch/v1/observation_pb.js";
 import { actorOf } from "../../src/client/display/actor.js";
+import { describeComfortCare, describeOwnSettings } from "../care/plan-words.js";
 import { UNASSIGNED } from "../live/ward.js";
 import { codeLabel } from "./inputs.js";
 import { scale2Note } from "./primary-score.js";
@@ -53,19 +54,10 @@ export function flagsOf(entry: BoardEntry, nowMs: number): Flag[] {
       `No overdue or lost-signal alerts until ${moment(toMs(pausedUntil), nowMs)}.`,
     );
   }
-  if (comfortCare && toMs(comfortCare.reviewAt) > nowMs) {
-    const until = moment(toMs(comfortCare.reviewAt), nowMs);
-    const muted = comfortCare.mutedRules.includes("all")
-      ? "every alert but concerns and technical faults"
-      : comfortCare.mutedRules.join(", ");
-    note("Comfort care", `Muted until ${until}: ${muted}.`);
-  }
-  if (patientPolicy && toMs(patientPolicy.endsAt) > nowMs) {
-    note(
-      "Own limits",
-      `This patient has their own settings until ${moment(toMs(patientPolicy.endsAt), nowMs)}.`,
-    );
-  }
+  if (comfortCare && toMs(comfortCare.reviewAt) > nowMs)
+    note("Comfort care", describeComfortCare(comfortCare, nowMs));
+  if (patientPolicy && toMs(patientPolicy.endsAt) > nowMs)
+    note("Own limits", describeOwnSettings(patientPolicy, nowMs));
   const reviewed = describeReview(entry, nowMs);
   if (reviewed) note("Plan", `${encounter.review?.set?.reason} (${reviewed})`);
   return flags;

@@ -1,32 +1,43 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import type { EncounterSchema } from "../../../gen/ts/wardwatch/v1/encounter_pb.js";
+import type { Encounter, EncounterSchema } from "../../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { EncounterService } from "../../../gen/ts/wardwatch/v1/encounter_service_pb.js";
 import { checkDate } from "../../clinical/patient-details.js";
 import { HOUR_MS } from "../../clinical/time.js";
 import type { StaffCommand } from "../../encounter/commands.js";
 import { refusalOf } from "../../encounter/refusal.js";
 import type { Engine } from "../../engine/engine.js";
-import { toEncounter } from "../messages/encounter.js";
+import { toEncounter, toSeenStay } from "../messages/encounter.js";
 import { fromRegistration } from "../messages/registration.js";
 import { durationToMs, timeField } from "../messages/time.js";
 import { type Call, implement, type Rpc } from "../rpc.js";
-import { codeField, optionalName, requiredName, requiredText, signed } from "./requests.js";
+import { codeField, maySeeResult, optionalName, requiredName, requiredText, signed } from "./requests.js";
 
 const USUAL_PAUSE_MS = HOUR_MS;
 /** Admissions usually come from a hospital system and not from a person, so the ingest role is enough. */
 const MAY_MOVE_PATIENTS = "ingest";
 
+interface StayRequest {
+  readonly encounterId: string;
+  readonly seen?: Encounter | undefined;
+  readonly requestId?: string;
+}
+
 /** A caller who may not read patients is told only where this one is. */
 export async function changeEncounter(
   engine: Engine,
-  { caller }: Call,
-  encounterId: string,
+  call: Call,
+  { encounterId, seen, requestId }: StayRequest,
   command: StaffCommand,
 ): Promise<{ encounter: MessageInitShape<typeof EncounterSchema> }> {
-  const { state } = await engine.execute(requiredName("encounter_id", encounterId), command);
+  const { state } = await engine.execute(requiredName("encounter_id", encounterId), {
+    ...command,
+    seenStay: seen && toSeenStay(seen),
+    requestId: optionalName("request_id", requestId ?? "") || undefined,
+  });
+  if (requestId && !maySeeResult(call, state)) return { encounter: { encounterId } };
   const { wardId, bed } = state.record;
   return {
-    encounter: caller.roles.has("read")
+    encounter: call.caller.roles.has("read")
       ? toEncounter(state.record, engine.now())
       : { encounterId, wardId, bed },
   };
@@ -44,7 +55,7 @@ export function encounterRpcs(engine: Engine): Rpc[] {
     admitEncounter: {
       role: MAY_MOVE_PATIENTS,
       handle: async (request, call) =>
-        changeEncounter(engine, call, request.encounterId, {
+        changeEncounter(engine, call, request, {
           kind: "admit",
           wardId: requiredName("ward_id", request.wardId),
           bed: optionalName("bed", request.bed),
@@ -59,13 +70,13 @@ export function encounterRpcs(engine: Engine): Rpc[] {
 
     updateEncounter: {
       role: MAY_MOVE_PATIENTS,
-      handle: async ({ encounterId, patientId, birthDate, pregnant, gaveBirthOn, reason, ...more }, call) =>
-        changeEncounter(engine, call, encounterId, {
+      handle: async ({ patientId, birthDate, pregnant, gaveBirthOn, reason, ...request }, call) =>
+        changeEncounter(engine, call, request, {
           kind: "update",
-          ...fromRegistration(patientId && optionalName("patient_id", patientId), more),
+          ...fromRegistration(patientId && optionalName("patient_id", patientId), request),
           // An empty text clears either.
           ...(patientId === "" && { patientId, patientIds: undefined }),
-          ...(more.patientName === "" && { patientName: "" }),
+          ...(request.patientName === "" && { patientName: "" }),
           birthDate: birthDate && dateField("birth_date", birthDate, engine.now()),
           gaveBirthOn: gaveBirthOn && dateField("gave_birth_on", gaveBirthOn, engine.now()),
           pregnant,
@@ -75,8 +86,8 @@ export function encounterRpcs(engine: Engine): Rpc[] {
 
     transferEncounter: {
       role: MAY_MOVE_PATIENTS,
-      handle: async ({ encounterId, wardId, bed, at, reason }, call) =>
-        changeEncounter(engine, call, encounterId, {
+      handle: async ({ wardId, bed, at, reason, ...request }, call) =>
+        changeEncounter(engine, call, request, {
           kind: "transfer",
           wardId: requiredName("ward_id", wardId),
           bed: optionalName("bed", bed),
@@ -87,8 +98,8 @@ export function encounterRpcs(engine: Engine): Rpc[] {
 
     dischargeEncounter: {
       role: MAY_MOVE_PATIENTS,
-      handle: async ({ encounterId, at, died, reason }, call) =>
-        changeEncounter(engine, call, encounterId, {
+      handle: async ({ at, died, reason, ...request }, call) =>
+        changeEncounter(engine, call, request, {
           kind: "discharge",
           died: died || undefined,
           at: timeField("at", at, engine.now()),
@@ -98,14 +109,14 @@ export function encounterRpcs(engine: Engine): Rpc[] {
 
     undoDischarge: {
       role: MAY_MOVE_PATIENTS,
-      handle: ({ encounterId, reason }, call) =>
-        changeEncounter(engine, call, encounterId, { kind: "undo-discharge", ...signed(call, reason) }),
+      handle: ({ reason, ...request }, call) =>
+        changeEncounter(engine, call, request, { kind: "undo-discharge", ...signed(call, reason) }),
     },
 
     pauseMonitoring: {
       role: "clinician",
-      handle: async ({ encounterId, duration, reason }, call) =>
-        changeEncounter(engine, call, encounterId, {
+      handle: async ({ duration, reason, ...request }, call) =>
+        changeEncounter(engine, call, request, {
           kind: "pause",
           durationMs: Math.round(durationToMs(duration) ?? USUAL_PAUSE_MS),
           ...signed(call, requiredText("reason", reason)),
@@ -114,14 +125,14 @@ export function encounterRpcs(engine: Engine): Rpc[] {
 
     resumeMonitoring: {
       role: "clinician",
-      handle: ({ encounterId, reason }, call) =>
-        changeEncounter(engine, call, encounterId, { kind: "resume", ...signed(call, reason) }),
+      handle: ({ reason, ...request }, call) =>
+        changeEncounter(engine, call, request, { kind: "resume", ...signed(call, reason) }),
     },
 
     endMonitoring: {
       role: "clinician",
-      handle: async ({ encounterId, codes, reason }, call) =>
-        changeEncounter(engine, call, encounterId, {
+      handle: async ({ codes, reason, ...request }, call) =>
+        changeEncounter(engine, call, request, {
           kind: "end-monitoring",
           codes: codes.map((name) => codeField(engine, "codes", name)),
           ...signed(call, requiredText("reason", reason)),
@@ -130,8 +141,8 @@ export function encounterRpcs(engine: Engine): Rpc[] {
 
     setComfortCare: {
       role: "clinician",
-      handle: async ({ encounterId, mutedRules, reviewAt, reason }, call) =>
-        changeEncounter(engine, call, encounterId, {
+      handle: async ({ mutedRules, reviewAt, reason, ...request }, call) =>
+        changeEncounter(engine, call, request, {
           kind: "comfort-care",
           muted: [...new Set(mutedRules)],
           reviewAt: timeField("review_at", reviewAt),

@@ -1,20 +1,38 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { type PolicySchema, PolicyService } from "../../../gen/ts/wardwatch/v1/policy_service_pb.js";
+import {
+  type LimitsSchema,
+  type PolicySchema,
+  PolicyService,
+} from "../../../gen/ts/wardwatch/v1/policy_service_pb.js";
+import { settingsOf } from "../../encounter/patient-settings.js";
 import { Refusal } from "../../encounter/refusal.js";
 import type { Engine } from "../../engine/engine.js";
 import { runInSlices } from "../../engine/slices.js";
 import type { PolicyRevision } from "../../engine/store.js";
 import type { History } from "../../history/history.js";
 import { readPatientSettings } from "../../policy/check-policy.js";
+import { LIMITS_NAMES } from "../../policy/schema.js";
+import type { Limits } from "../../policy/settings.js";
 import { toAttribution } from "../messages/observation.js";
 import { timeField } from "../messages/time.js";
 import { implement, type Rpc } from "../rpc.js";
 import { changeEncounter } from "./encounters.js";
 import { fromPageToken, pageSizeOf, toPage } from "./pagination.js";
-import { requiredText, signed } from "./requests.js";
+import { recordToRead, requiredText, signed } from "./requests.js";
 
 function toPolicy({ revision, yaml, created }: PolicyRevision): MessageInitShape<typeof PolicySchema> {
   return { revision, yaml, created: toAttribution(created) };
+}
+
+function toLimits(name: string, limits: Limits | undefined): MessageInitShape<typeof LimitsSchema> {
+  const { low, high } = limits ?? {};
+  return {
+    name,
+    criticalLow: low?.critical,
+    warningLow: low?.warning,
+    warningHigh: high?.warning,
+    criticalHigh: high?.critical,
+  };
 }
 
 export function policyRpcs(engine: Engine, history: History): Rpc[] {
@@ -60,6 +78,18 @@ export function policyRpcs(engine: Engine, history: History): Rpc[] {
       },
     },
 
+    getWardLimits: {
+      role: "read",
+      async handle({ encounterId }, call) {
+        const record = await recordToRead(history, call, encounterId);
+        // The patient's other settings stay, because an assumed age or pregnancy chooses their limits.
+        const { limits: _, ...others } = record.override?.settings ?? {};
+        const override = record.override && { ...record.override, settings: others };
+        const { limits } = settingsOf({ ...record, override }, engine.policy, engine.now());
+        return { limits: LIMITS_NAMES.map((name) => toLimits(name, limits[name])) };
+      },
+    },
+
     setPatientPolicy: {
       role: "clinician",
       async handle(request, call) {
@@ -69,7 +99,7 @@ export function policyRpcs(engine: Engine, history: History): Rpc[] {
             : await runInSlices(readPatientSettings(request.settings));
         if (!("value" in checked)) throw new Refusal("invalid", `settings: ${checked.mistakes.join("; ")}`);
         const by = signed(call, requiredText("reason", request.reason));
-        return changeEncounter(engine, call, request.encounterId, {
+        return changeEncounter(engine, call, request, {
           kind: "override",
           settings: checked.value,
           endsAt: timeField("ends_at", request.endsAt),

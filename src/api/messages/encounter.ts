@@ -1,6 +1,8 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import * as pb from "../../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { MoveEvent } from "../../encounter/changes.js";
+import type { SeenStay } from "../../encounter/commands.js";
 import type { EncounterDetails, Review } from "../../encounter/encounter-record.js";
 import { type EncounterRecord, otherWardOf } from "../../encounter/encounter-record.js";
 import { toAttribution } from "./observation.js";
@@ -43,6 +45,7 @@ export function toEncounter(
     birthDate,
     pregnant,
     gaveBirthOn: encounter.gaveBirthOn,
+    pregnancyEndedOn: encounter.pregnancyEndedOn,
     patientName: encounter.patientName,
     patientIdentifiers: [...(encounter.patientIds ?? [])],
     visitIdentifiers: [...(encounter.visitIds ?? [])],
@@ -65,6 +68,25 @@ export function toEncounter(
       endsAt: toTimestamp(override.endsAt),
       set: toAttribution(override.set),
     },
+  };
+}
+
+export function toSeenStay(seen: pb.Encounter): SeenStay {
+  const { patientId, wardId, bed, died, patientName, birthDate, pregnant, gaveBirthOn } = seen;
+  const timeOf = (at: Timestamp | undefined): number => (at ? timestampMs(at) : 0);
+  return {
+    patientId,
+    wardId,
+    bed,
+    died,
+    patientName,
+    birthDate,
+    pregnant,
+    gaveBirthOn,
+    dischargedAt: timeOf(seen.dischargedAt),
+    pausedUntil: timeOf(seen.pausedUntil),
+    comfortCareSetAt: timeOf(seen.comfortCare?.set?.at),
+    overrideSetAt: timeOf(seen.patientPolicy?.set?.at),
   };
 }
 

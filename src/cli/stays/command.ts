@@ -17,8 +17,11 @@ function addDetails(command: Command): Command {
     .option("--name <name>", "the patient's name")
     .option("--birth-date <date>", "YYYY-MM-DD; PEWS and children's limits apply under 16")
     .option("--pregnant", "the maternity score applies")
-    .option("--no-pregnant", "not pregnant")
-    .option("--gave-birth-on <date>", "YYYY-MM-DD; the maternity score applies for 42 days more")
+    .option("--no-pregnant", "not pregnant; if she was, the maternity score applies for 42 days more")
+    .option(
+      "--gave-birth-on <date>",
+      'YYYY-MM-DD; the maternity score applies for 42 days more. "" says that there was no birth',
+    )
     .addOption(reasonOption("optional"));
 }
 

@@ -25,6 +25,7 @@ import {
   splitStay,
   takeBed,
 } from "./beds.js";
+import { noteCorrectedDetails } from "./corrected-details.js";
 import { endLeave } from "./leave.js";
 import { noteReportedWard } from "./other-ward.js";
 import { setPatientClass } from "./patient-class.js";
@@ -96,6 +97,7 @@ export function update(draft: Draft, command: CommandOf<"update">): void {
   const before = record.patientId;
   if (patientId !== undefined && patientId !== before && patientIds === undefined)
     setPatient(draft, command, command);
+  noteCorrectedDetails(draft, command);
   setDemographics(draft, command);
   if (before !== "" && record.patientId !== before) record.patientChangedAt = command.asOf ?? draft.now;
   if (patientClass) setPatientClass(draft, patientClass, command);

@@ -10,7 +10,8 @@ import type { Draft } from "../draft.js";
 /** Makes the stay this patient's, and forgets the numbers, name and merges of whoever it was of before. */
 export function setPatient(draft: Draft, { patientId = "", patientIds }: Identified, sender: Sender): void {
   const { record } = draft;
-  if (patientId !== record.patientId && record.patientId !== "") record.patientName = undefined;
+  if (patientId !== record.patientId && record.patientId !== "")
+    record.patientName = record.correctedAt = record.wrongBirthDates = undefined;
   record.patientId = patientId;
   record.patientIds = patientIds;
   record.merges = record.patientNamedBy = undefined;

@@ -22,6 +22,7 @@ import { reportTechnicalFault } from "../judgement/alerts/technical.js";
 import { applyCurrentSettings, reassessAllRules } from "../judgement/reassess.js";
 import type { StoredObservation } from "../record/archive.js";
 import { idOf } from "../record/storing.js";
+import { withEndOfPregnancy } from "./pregnancy.js";
 
 /** A feed that gives ever new dates must not make the record grow. */
 const MAX_DISPUTED_BIRTH_DATES = 10;
@@ -65,7 +66,8 @@ export function noteReportedDetails(
       noteDisputes(draft, [...new Set(dates as string[])], (changes.get(key) as string) ?? record.birthDate);
     }
   }
-  return givenDetails(Object.fromEntries(changes));
+  const details = givenDetails(Object.fromEntries(changes));
+  return details && withEndOfPregnancy(draft, details);
 }
 
 function statementsOf(key: Detail, observations: readonly Observation[], now: number): Statement[] {

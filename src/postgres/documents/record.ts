@@ -26,6 +26,7 @@ export const DETAILS_SHAPE = z.object({
     .optional(),
   pregnant: z.boolean().optional(),
   gaveBirthOn: z.string().optional(),
+  pregnancyEndedOn: z.string().optional(),
   wardSince: z.number().optional(),
   admittedAt: z.number(),
   dischargedAt: z.number().optional(),
@@ -61,6 +62,8 @@ export const RECORD = new DocumentType<EncounterRecord>({
       .record(z.string(), z.object({ value: z.union([z.string(), z.boolean()]), at: z.number() }).optional())
       .optional(),
     disputedBirthDates: z.array(z.string()).optional(),
+    correctedAt: z.record(z.string(), z.number()).optional(),
+    wrongBirthDates: z.array(z.string()).optional(),
     stays: z.array(
       z.object({
         wardId: z.string(),

@@ -27,6 +27,8 @@ type PolicyServiceClient interface {
 	ListPolicyRevisions(ctx context.Context, in *ListPolicyRevisionsRequest, opts ...grpc.CallOption) (*ListPolicyRevisionsResponse, error)
 	// Lays settings over the ward's for one patient, until a set time.
 	SetPatientPolicy(ctx context.Context, in *SetPatientPolicyRequest, opts ...grpc.CallOption) (*SetPatientPolicyResponse, error)
+	// The limits that a patient has on their ward and at their age, before any limits of their own.
+	GetWardLimits(ctx context.Context, in *GetWardLimitsRequest, opts ...grpc.CallOption) (*GetWardLimitsResponse, error)
 }
 
 type policyServiceClient struct {
@@ -73,6 +75,15 @@ func (c *policyServiceClient) SetPatientPolicy(ctx context.Context, in *SetPatie
 	return out, nil
 }
 
+func (c *policyServiceClient) GetWardLimits(ctx context.Context, in *GetWardLimitsRequest, opts ...grpc.CallOption) (*GetWardLimitsResponse, error) {
+	out := new(GetWardLimitsResponse)
+	err := c.cc.Invoke(ctx, "/wardwatch.v1.PolicyService/GetWardLimits", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // PolicyServiceServer is the server API for PolicyService service.
 // All implementations must embed UnimplementedPolicyServiceServer
 // for forward compatibility
@@ -87,6 +98,8 @@ type PolicyServiceServer interface {
 	ListPolicyRevisions(context.Context, *ListPolicyRevisionsRequest) (*ListPolicyRevisionsResponse, error)
 	// Lays settings over the ward's for one patient, until a set time.
 	SetPatientPolicy(context.Context, *SetPatientPolicyRequest) (*SetPatientPolicyResponse, error)
+	// The limits that a patient has on their ward and at their age, before any limits of their own.
+	GetWardLimits(context.Context, *GetWardLimitsRequest) (*GetWardLimitsResponse, error)
 	mustEmbedUnimplementedPolicyServiceServer()
 }
 
@@ -105,6 +118,9 @@ func (UnimplementedPolicyServiceServer) ListPolicyRevisions(context.Context, *Li
 }
 func (UnimplementedPolicyServiceServer) SetPatientPolicy(context.Context, *SetPatientPolicyRequest) (*SetPatientPolicyResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method SetPatientPolicy not implemented")
+}
+func (UnimplementedPolicyServiceServer) GetWardLimits(context.Context, *GetWardLimitsRequest) (*GetWardLimitsResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method GetWardLimits not implemented")
 }
 func (UnimplementedPolicyServiceServer) mustEmbedUnimplementedPolicyServiceServer() {}
 
@@ -191,6 +207,24 @@ func _PolicyService_SetPatientPolicy_Handler(srv interface{}, ctx context.Contex
 	return interceptor(ctx, in, info, handler)
 }
 
+func _PolicyService_GetWardLimits_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetWardLimitsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PolicyServiceServer).GetWardLimits(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/wardwatch.v1.PolicyService/GetWardLimits",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PolicyServiceServer).GetWardLimits(ctx, req.(*GetWardLimitsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 var _PolicyService_serviceDesc = grpc.ServiceDesc{
 	ServiceName: "wardwatch.v1.PolicyService",
 	HandlerType: (*PolicyServiceServer)(nil),
@@ -210,6 +244,10 @@ var _PolicyService_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SetPatientPolicy",
 			Handler:    _PolicyService_SetPatientPolicy_Handler,
+		},
+		{
+			MethodName: "GetWardLimits",
+			Handler:    _PolicyService_GetWardLimits_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -63,7 +63,7 @@ class ComfortCare(_message.Message):
     def __init__(self, muted_rules: _Optional[_Iterable[str]] = ..., review_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., set: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ...) -> None: ...
 
 class Encounter(_message.Message):
-    __slots__ = ["admitted_at", "bed", "birth_date", "comfort_care", "died", "discharged_at", "encounter_id", "gave_birth_on", "on_leave", "other_ward_id", "patient_class", "patient_id", "patient_identifiers", "patient_name", "patient_policy", "paused_until", "pregnant", "review", "site", "visit_identifiers", "ward_id"]
+    __slots__ = ["admitted_at", "bed", "birth_date", "comfort_care", "died", "discharged_at", "encounter_id", "gave_birth_on", "on_leave", "other_ward_id", "patient_class", "patient_id", "patient_identifiers", "patient_name", "patient_policy", "paused_until", "pregnancy_ended_on", "pregnant", "review", "site", "visit_identifiers", "ward_id"]
     ADMITTED_AT_FIELD_NUMBER: _ClassVar[int]
     BED_FIELD_NUMBER: _ClassVar[int]
     BIRTH_DATE_FIELD_NUMBER: _ClassVar[int]
@@ -80,6 +80,7 @@ class Encounter(_message.Message):
     PATIENT_NAME_FIELD_NUMBER: _ClassVar[int]
     PATIENT_POLICY_FIELD_NUMBER: _ClassVar[int]
     PAUSED_UNTIL_FIELD_NUMBER: _ClassVar[int]
+    PREGNANCY_ENDED_ON_FIELD_NUMBER: _ClassVar[int]
     PREGNANT_FIELD_NUMBER: _ClassVar[int]
     REVIEW_FIELD_NUMBER: _ClassVar[int]
     SITE_FIELD_NUMBER: _ClassVar[int]
@@ -101,12 +102,13 @@ class Encounter(_message.Message):
     patient_name: str
     patient_policy: PatientPolicy
     paused_until: _timestamp_pb2.Timestamp
+    pregnancy_ended_on: str
     pregnant: bool
     review: Review
     site: str
     visit_identifiers: _containers.RepeatedCompositeFieldContainer[_observation_pb2.Identifier]
     ward_id: str
-    def __init__(self, encounter_id: _Optional[str] = ..., patient_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., bed: _Optional[str] = ..., birth_date: _Optional[str] = ..., pregnant: bool = ..., gave_birth_on: _Optional[str] = ..., admitted_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., discharged_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., died: bool = ..., paused_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., comfort_care: _Optional[_Union[ComfortCare, _Mapping]] = ..., patient_policy: _Optional[_Union[PatientPolicy, _Mapping]] = ..., review: _Optional[_Union[Review, _Mapping]] = ..., patient_name: _Optional[str] = ..., patient_identifiers: _Optional[_Iterable[_Union[_observation_pb2.Identifier, _Mapping]]] = ..., visit_identifiers: _Optional[_Iterable[_Union[_observation_pb2.Identifier, _Mapping]]] = ..., patient_class: _Optional[_Union[_observation_pb2.PatientClass, str]] = ..., site: _Optional[str] = ..., other_ward_id: _Optional[str] = ..., on_leave: bool = ...) -> None: ...
+    def __init__(self, encounter_id: _Optional[str] = ..., patient_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., bed: _Optional[str] = ..., birth_date: _Optional[str] = ..., pregnant: bool = ..., gave_birth_on: _Optional[str] = ..., pregnancy_ended_on: _Optional[str] = ..., admitted_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., discharged_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., died: bool = ..., paused_until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., comfort_care: _Optional[_Union[ComfortCare, _Mapping]] = ..., patient_policy: _Optional[_Union[PatientPolicy, _Mapping]] = ..., review: _Optional[_Union[Review, _Mapping]] = ..., patient_name: _Optional[str] = ..., patient_identifiers: _Optional[_Iterable[_Union[_observation_pb2.Identifier, _Mapping]]] = ..., visit_identifiers: _Optional[_Iterable[_Union[_observation_pb2.Identifier, _Mapping]]] = ..., patient_class: _Optional[_Union[_observation_pb2.PatientClass, str]] = ..., site: _Optional[str] = ..., other_ward_id: _Optional[str] = ..., on_leave: bool = ...) -> None: ...
 
 class EncounterMove(_message.Message):
     __slots__ = ["at", "encounter", "kind", "previous_ward_id"]

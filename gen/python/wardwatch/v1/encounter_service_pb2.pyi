@@ -46,7 +46,7 @@ class Action(_message.Message):
     def __init__(self, kind: _Optional[str] = ..., by: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ..., detail: _Optional[str] = ...) -> None: ...
 
 class AdmitEncounterRequest(_message.Message):
-    __slots__ = ["at", "bed", "birth_date", "encounter_id", "gave_birth_on", "patient_id", "patient_identifiers", "patient_name", "pregnant", "reason", "ward_id"]
+    __slots__ = ["at", "bed", "birth_date", "encounter_id", "gave_birth_on", "patient_id", "patient_identifiers", "patient_name", "pregnant", "reason", "request_id", "seen", "ward_id"]
     AT_FIELD_NUMBER: _ClassVar[int]
     BED_FIELD_NUMBER: _ClassVar[int]
     BIRTH_DATE_FIELD_NUMBER: _ClassVar[int]
@@ -57,6 +57,8 @@ class AdmitEncounterRequest(_message.Message):
     PATIENT_NAME_FIELD_NUMBER: _ClassVar[int]
     PREGNANT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    SEEN_FIELD_NUMBER: _ClassVar[int]
     WARD_ID_FIELD_NUMBER: _ClassVar[int]
     at: _timestamp_pb2.Timestamp
     bed: str
@@ -68,8 +70,10 @@ class AdmitEncounterRequest(_message.Message):
     patient_name: str
     pregnant: bool
     reason: str
+    request_id: str
+    seen: _encounter_pb2.Encounter
     ward_id: str
-    def __init__(self, encounter_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., bed: _Optional[str] = ..., patient_id: _Optional[str] = ..., birth_date: _Optional[str] = ..., pregnant: bool = ..., gave_birth_on: _Optional[str] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., patient_name: _Optional[str] = ..., patient_identifiers: _Optional[_Iterable[_Union[_observation_pb2.Identifier, _Mapping]]] = ...) -> None: ...
+    def __init__(self, encounter_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., bed: _Optional[str] = ..., patient_id: _Optional[str] = ..., birth_date: _Optional[str] = ..., pregnant: bool = ..., gave_birth_on: _Optional[str] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., patient_name: _Optional[str] = ..., patient_identifiers: _Optional[_Iterable[_Union[_observation_pb2.Identifier, _Mapping]]] = ..., seen: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class AdmitEncounterResponse(_message.Message):
     __slots__ = ["encounter"]
@@ -134,16 +138,20 @@ class Delivery(_message.Message):
     def __init__(self, subscription: _Optional[str] = ..., alert: _Optional[_Union[_alert_pb2.AlertRef, _Mapping]] = ..., destination: _Optional[str] = ..., refused: bool = ..., cause: _Optional[str] = ...) -> None: ...
 
 class DischargeEncounterRequest(_message.Message):
-    __slots__ = ["at", "died", "encounter_id", "reason"]
+    __slots__ = ["at", "died", "encounter_id", "reason", "request_id", "seen"]
     AT_FIELD_NUMBER: _ClassVar[int]
     DIED_FIELD_NUMBER: _ClassVar[int]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    SEEN_FIELD_NUMBER: _ClassVar[int]
     at: _timestamp_pb2.Timestamp
     died: bool
     encounter_id: str
     reason: str
-    def __init__(self, encounter_id: _Optional[str] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., died: bool = ...) -> None: ...
+    request_id: str
+    seen: _encounter_pb2.Encounter
+    def __init__(self, encounter_id: _Optional[str] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., died: bool = ..., seen: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class DischargeEncounterResponse(_message.Message):
     __slots__ = ["encounter"]
@@ -278,12 +286,14 @@ class ListObservationsResponse(_message.Message):
     def __init__(self, observations: _Optional[_Iterable[_Union[_observation_pb2.StoredObservation, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class ListWardsRequest(_message.Message):
-    __slots__ = ["page_size", "page_token"]
+    __slots__ = ["include_others", "page_size", "page_token"]
+    INCLUDE_OTHERS_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    include_others: bool
     page_size: int
     page_token: str
-    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., include_others: bool = ...) -> None: ...
 
 class ListWardsResponse(_message.Message):
     __slots__ = ["next_page_token", "wards"]
@@ -312,14 +322,18 @@ class MoveObservationResponse(_message.Message):
     def __init__(self, from_scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ..., to_scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ...) -> None: ...
 
 class PauseMonitoringRequest(_message.Message):
-    __slots__ = ["duration", "encounter_id", "reason"]
+    __slots__ = ["duration", "encounter_id", "reason", "request_id", "seen"]
     DURATION_FIELD_NUMBER: _ClassVar[int]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    SEEN_FIELD_NUMBER: _ClassVar[int]
     duration: _duration_pb2.Duration
     encounter_id: str
     reason: str
-    def __init__(self, encounter_id: _Optional[str] = ..., duration: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+    request_id: str
+    seen: _encounter_pb2.Encounter
+    def __init__(self, encounter_id: _Optional[str] = ..., duration: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., reason: _Optional[str] = ..., seen: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class PauseMonitoringResponse(_message.Message):
     __slots__ = ["encounter"]
@@ -376,12 +390,16 @@ class ReportMovementResponse(_message.Message):
     def __init__(self, unknown_visit: bool = ...) -> None: ...
 
 class ResumeMonitoringRequest(_message.Message):
-    __slots__ = ["encounter_id", "reason"]
+    __slots__ = ["encounter_id", "reason", "request_id", "seen"]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    SEEN_FIELD_NUMBER: _ClassVar[int]
     encounter_id: str
     reason: str
-    def __init__(self, encounter_id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    request_id: str
+    seen: _encounter_pb2.Encounter
+    def __init__(self, encounter_id: _Optional[str] = ..., reason: _Optional[str] = ..., seen: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class ResumeMonitoringResponse(_message.Message):
     __slots__ = ["encounter"]
@@ -422,16 +440,20 @@ class SearchEncountersResponse(_message.Message):
     def __init__(self, encounters: _Optional[_Iterable[_Union[_encounter_pb2.Encounter, _Mapping]]] = ..., more: bool = ...) -> None: ...
 
 class SetComfortCareRequest(_message.Message):
-    __slots__ = ["encounter_id", "muted_rules", "reason", "review_at"]
+    __slots__ = ["encounter_id", "muted_rules", "reason", "request_id", "review_at", "seen"]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
     MUTED_RULES_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     REVIEW_AT_FIELD_NUMBER: _ClassVar[int]
+    SEEN_FIELD_NUMBER: _ClassVar[int]
     encounter_id: str
     muted_rules: _containers.RepeatedScalarFieldContainer[str]
     reason: str
+    request_id: str
     review_at: _timestamp_pb2.Timestamp
-    def __init__(self, encounter_id: _Optional[str] = ..., muted_rules: _Optional[_Iterable[str]] = ..., review_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+    seen: _encounter_pb2.Encounter
+    def __init__(self, encounter_id: _Optional[str] = ..., muted_rules: _Optional[_Iterable[str]] = ..., review_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., seen: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class SetComfortCareResponse(_message.Message):
     __slots__ = ["encounter"]
@@ -458,18 +480,22 @@ class TimelineEntry(_message.Message):
     def __init__(self, at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., observation: _Optional[_Union[_observation_pb2.StoredObservation, _Mapping]] = ..., scores: _Optional[_Union[_scores_pb2.Scores, _Mapping]] = ..., alert_event: _Optional[_Union[_alert_pb2.AlertEvent, _Mapping]] = ..., move: _Optional[_Union[_encounter_pb2.EncounterMove, _Mapping]] = ..., action: _Optional[_Union[Action, _Mapping]] = ..., delivery: _Optional[_Union[Delivery, _Mapping]] = ...) -> None: ...
 
 class TransferEncounterRequest(_message.Message):
-    __slots__ = ["at", "bed", "encounter_id", "reason", "ward_id"]
+    __slots__ = ["at", "bed", "encounter_id", "reason", "request_id", "seen", "ward_id"]
     AT_FIELD_NUMBER: _ClassVar[int]
     BED_FIELD_NUMBER: _ClassVar[int]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    SEEN_FIELD_NUMBER: _ClassVar[int]
     WARD_ID_FIELD_NUMBER: _ClassVar[int]
     at: _timestamp_pb2.Timestamp
     bed: str
     encounter_id: str
     reason: str
+    request_id: str
+    seen: _encounter_pb2.Encounter
     ward_id: str
-    def __init__(self, encounter_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., bed: _Optional[str] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+    def __init__(self, encounter_id: _Optional[str] = ..., ward_id: _Optional[str] = ..., bed: _Optional[str] = ..., at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., seen: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class TransferEncounterResponse(_message.Message):
     __slots__ = ["encounter"]
@@ -478,12 +504,16 @@ class TransferEncounterResponse(_message.Message):
     def __init__(self, encounter: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ...) -> None: ...
 
 class UndoDischargeRequest(_message.Message):
-    __slots__ = ["encounter_id", "reason"]
+    __slots__ = ["encounter_id", "reason", "request_id", "seen"]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    SEEN_FIELD_NUMBER: _ClassVar[int]
     encounter_id: str
     reason: str
-    def __init__(self, encounter_id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    request_id: str
+    seen: _encounter_pb2.Encounter
+    def __init__(self, encounter_id: _Optional[str] = ..., reason: _Optional[str] = ..., seen: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class UndoDischargeResponse(_message.Message):
     __slots__ = ["encounter"]
@@ -492,7 +522,7 @@ class UndoDischargeResponse(_message.Message):
     def __init__(self, encounter: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ...) -> None: ...
 
 class UpdateEncounterRequest(_message.Message):
-    __slots__ = ["birth_date", "encounter_id", "gave_birth_on", "patient_id", "patient_identifiers", "patient_name", "pregnant", "reason"]
+    __slots__ = ["birth_date", "encounter_id", "gave_birth_on", "patient_id", "patient_identifiers", "patient_name", "pregnant", "reason", "request_id", "seen"]
     BIRTH_DATE_FIELD_NUMBER: _ClassVar[int]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
     GAVE_BIRTH_ON_FIELD_NUMBER: _ClassVar[int]
@@ -501,6 +531,8 @@ class UpdateEncounterRequest(_message.Message):
     PATIENT_NAME_FIELD_NUMBER: _ClassVar[int]
     PREGNANT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    SEEN_FIELD_NUMBER: _ClassVar[int]
     birth_date: str
     encounter_id: str
     gave_birth_on: str
@@ -509,7 +541,9 @@ class UpdateEncounterRequest(_message.Message):
     patient_name: str
     pregnant: bool
     reason: str
-    def __init__(self, encounter_id: _Optional[str] = ..., patient_id: _Optional[str] = ..., birth_date: _Optional[str] = ..., pregnant: bool = ..., gave_birth_on: _Optional[str] = ..., patient_name: _Optional[str] = ..., patient_identifiers: _Optional[_Iterable[_Union[_observation_pb2.Identifier, _Mapping]]] = ..., reason: _Optional[str] = ...) -> None: ...
+    request_id: str
+    seen: _encounter_pb2.Encounter
+    def __init__(self, encounter_id: _Optional[str] = ..., patient_id: _Optional[str] = ..., birth_date: _Optional[str] = ..., pregnant: bool = ..., gave_birth_on: _Optional[str] = ..., patient_name: _Optional[str] = ..., patient_identifiers: _Optional[_Iterable[_Union[_observation_pb2.Identifier, _Mapping]]] = ..., reason: _Optional[str] = ..., seen: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class UpdateEncounterResponse(_message.Message):
     __slots__ = ["encounter"]

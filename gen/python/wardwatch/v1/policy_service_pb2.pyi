@@ -20,6 +20,32 @@ class GetPolicyResponse(_message.Message):
     policy: Policy
     def __init__(self, policy: _Optional[_Union[Policy, _Mapping]] = ...) -> None: ...
 
+class GetWardLimitsRequest(_message.Message):
+    __slots__ = ["encounter_id"]
+    ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
+    encounter_id: str
+    def __init__(self, encounter_id: _Optional[str] = ...) -> None: ...
+
+class GetWardLimitsResponse(_message.Message):
+    __slots__ = ["limits"]
+    LIMITS_FIELD_NUMBER: _ClassVar[int]
+    limits: _containers.RepeatedCompositeFieldContainer[Limits]
+    def __init__(self, limits: _Optional[_Iterable[_Union[Limits, _Mapping]]] = ...) -> None: ...
+
+class Limits(_message.Message):
+    __slots__ = ["critical_high", "critical_low", "name", "warning_high", "warning_low"]
+    CRITICAL_HIGH_FIELD_NUMBER: _ClassVar[int]
+    CRITICAL_LOW_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    WARNING_HIGH_FIELD_NUMBER: _ClassVar[int]
+    WARNING_LOW_FIELD_NUMBER: _ClassVar[int]
+    critical_high: float
+    critical_low: float
+    name: str
+    warning_high: float
+    warning_low: float
+    def __init__(self, name: _Optional[str] = ..., critical_low: _Optional[float] = ..., warning_low: _Optional[float] = ..., warning_high: _Optional[float] = ..., critical_high: _Optional[float] = ...) -> None: ...
+
 class ListPolicyRevisionsRequest(_message.Message):
     __slots__ = ["page_size", "page_token"]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
@@ -47,16 +73,20 @@ class Policy(_message.Message):
     def __init__(self, revision: _Optional[int] = ..., yaml: _Optional[str] = ..., created: _Optional[_Union[_observation_pb2.Attribution, _Mapping]] = ...) -> None: ...
 
 class SetPatientPolicyRequest(_message.Message):
-    __slots__ = ["encounter_id", "ends_at", "reason", "settings"]
+    __slots__ = ["encounter_id", "ends_at", "reason", "request_id", "seen", "settings"]
     ENCOUNTER_ID_FIELD_NUMBER: _ClassVar[int]
     ENDS_AT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    SEEN_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     encounter_id: str
     ends_at: _timestamp_pb2.Timestamp
     reason: str
+    request_id: str
+    seen: _encounter_pb2.Encounter
     settings: str
-    def __init__(self, encounter_id: _Optional[str] = ..., settings: _Optional[str] = ..., ends_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+    def __init__(self, encounter_id: _Optional[str] = ..., settings: _Optional[str] = ..., ends_at: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., seen: _Optional[_Union[_encounter_pb2.Encounter, _Mapping]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class SetPatientPolicyResponse(_message.Message):
     __slots__ = ["encounter"]

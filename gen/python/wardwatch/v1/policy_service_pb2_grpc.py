@@ -35,6 +35,11 @@ class PolicyServiceStub(object):
                 request_serializer=wardwatch_dot_v1_dot_policy__service__pb2.SetPatientPolicyRequest.SerializeToString,
                 response_deserializer=wardwatch_dot_v1_dot_policy__service__pb2.SetPatientPolicyResponse.FromString,
                 )
+        self.GetWardLimits = channel.unary_unary(
+                '/wardwatch.v1.PolicyService/GetWardLimits',
+                request_serializer=wardwatch_dot_v1_dot_policy__service__pb2.GetWardLimitsRequest.SerializeToString,
+                response_deserializer=wardwatch_dot_v1_dot_policy__service__pb2.GetWardLimitsResponse.FromString,
+                )
 
 
 class PolicyServiceServicer(object):
@@ -71,6 +76,13 @@ class PolicyServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetWardLimits(self, request, context):
+        """The limits that a patient has on their ward and at their age, before any limits of their own.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_PolicyServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -93,6 +105,11 @@ def add_PolicyServiceServicer_to_server(servicer, server):
                     servicer.SetPatientPolicy,
                     request_deserializer=wardwatch_dot_v1_dot_policy__service__pb2.SetPatientPolicyRequest.FromString,
                     response_serializer=wardwatch_dot_v1_dot_policy__service__pb2.SetPatientPolicyResponse.SerializeToString,
+            ),
+            'GetWardLimits': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetWardLimits,
+                    request_deserializer=wardwatch_dot_v1_dot_policy__service__pb2.GetWardLimitsRequest.FromString,
+                    response_serializer=wardwatch_dot_v1_dot_policy__service__pb2.GetWardLimitsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -170,5 +187,22 @@ class PolicyService(object):
         return grpc.experimental.unary_unary(request, target, '/wardwatch.v1.PolicyService/SetPatientPolicy',
             wardwatch_dot_v1_dot_policy__service__pb2.SetPatientPolicyRequest.SerializeToString,
             wardwatch_dot_v1_dot_policy__service__pb2.SetPatientPolicyResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetWardLimits(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/wardwatch.v1.PolicyService/GetWardLimits',
+            wardwatch_dot_v1_dot_policy__service__pb2.GetWardLimitsRequest.SerializeToString,
+            wardwatch_dot_v1_dot_policy__service__pb2.GetWardLimitsResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file wardwatch/v1/policy_service.proto.
  */
 export const file_wardwatch_v1_policy_service: GenFile = /*@__PURE__*/
-  fileDesc("CiF3YXJkd2F0Y2gvdjEvcG9saWN5X3NlcnZpY2UucHJvdG8SDHdhcmR3YXRjaC52MSJUCgZQb2xpY3kSEAoIcmV2aXNpb24YASABKA0SDAoEeWFtbBgCIAEoCRIqCgdjcmVhdGVkGAMgASgLMhkud2FyZHdhdGNoLnYxLkF0dHJpYnV0aW9uIiQKEEdldFBvbGljeVJlcXVlc3QSEAoIcmV2aXNpb24YASABKA0iOQoRR2V0UG9saWN5UmVzcG9uc2USJAoGcG9saWN5GAEgASgLMhQud2FyZHdhdGNoLnYxLlBvbGljeSJKChNVcGRhdGVQb2xpY3lSZXF1ZXN0EgwKBHlhbWwYASABKAkSFQoNYmFzZV9yZXZpc2lvbhgCIAEoDRIOCgZyZWFzb24YAyABKAkiPAoUVXBkYXRlUG9saWN5UmVzcG9uc2USJAoGcG9saWN5GAEgASgLMhQud2FyZHdhdGNoLnYxLlBvbGljeSJDChpMaXN0UG9saWN5UmV2aXNpb25zUmVxdWVzdBIRCglwYWdlX3NpemUYASABKA0SEgoKcGFnZV90b2tlbhgCIAEoCSJeChtMaXN0UG9saWN5UmV2aXNpb25zUmVzcG9uc2USJgoIcG9saWNpZXMYASADKAsyFC53YXJkd2F0Y2gudjEuUG9saWN5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJ+ChdTZXRQYXRpZW50UG9saWN5UmVxdWVzdBIUCgxlbmNvdW50ZXJfaWQYASABKAkSEAoIc2V0dGluZ3MYAiABKAkSKwoHZW5kc19hdBgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGcmVhc29uGAQgASgJIkYKGFNldFBhdGllbnRQb2xpY3lSZXNwb25zZRIqCgllbmNvdW50ZXIYASABKAsyFy53YXJkd2F0Y2gudjEuRW5jb3VudGVyMosDCg1Qb2xpY3lTZXJ2aWNlEk4KCUdldFBvbGljeRIeLndhcmR3YXRjaC52MS5HZXRQb2xpY3lSZXF1ZXN0Gh8ud2FyZHdhdGNoLnYxLkdldFBvbGljeVJlc3BvbnNlIgASVwoMVXBkYXRlUG9saWN5EiEud2FyZHdhdGNoLnYxLlVwZGF0ZVBvbGljeVJlcXVlc3QaIi53YXJkd2F0Y2gudjEuVXBkYXRlUG9saWN5UmVzcG9uc2UiABJsChNMaXN0UG9saWN5UmV2aXNpb25zEigud2FyZHdhdGNoLnYxLkxpc3RQb2xpY3lSZXZpc2lvbnNSZXF1ZXN0Gikud2FyZHdhdGNoLnYxLkxpc3RQb2xpY3lSZXZpc2lvbnNSZXNwb25zZSIAEmMKEFNldFBhdGllbnRQb2xpY3kSJS53YXJkd2F0Y2gudjEuU2V0UGF0aWVudFBvbGljeVJlcXVlc3QaJi53YXJkd2F0Y2gudjEuU2V0UGF0aWVudFBvbGljeVJlc3BvbnNlIgBClQFCElBvbGljeVNlcnZpY2VQcm90b1ABWi53YXJkd2F0Y2guaW52YWxpZC9hcGkvd2FyZHdhdGNoL3YxO3dhcmR3YXRjaHYxogIDV1hYqgIMV2FyZHdhdGNoLlYxygIMV2FyZHdhdGNoXFYx4gIYV2FyZHdhdGNoXFYxXEdQQk1ldGFkYXRh6gINV2FyZHdhdGNoOjpWMWIGcHJvdG8z", [file_google_protobuf_timestamp, file_wardwatch_v1_encounter, file_wardwatch_v1_observation]);
+  fileDesc("CiF3YXJkd2F0Y2gvdjEvcG9saWN5X3NlcnZpY2UucHJvdG8SDHdhcmR3YXRjaC52MSJUCgZQb2xpY3kSEAoIcmV2aXNpb24YASABKA0SDAoEeWFtbBgCIAEoCRIqCgdjcmVhdGVkGAMgASgLMhkud2FyZHdhdGNoLnYxLkF0dHJpYnV0aW9uIiQKEEdldFBvbGljeVJlcXVlc3QSEAoIcmV2aXNpb24YASABKA0iOQoRR2V0UG9saWN5UmVzcG9uc2USJAoGcG9saWN5GAEgASgLMhQud2FyZHdhdGNoLnYxLlBvbGljeSJKChNVcGRhdGVQb2xpY3lSZXF1ZXN0EgwKBHlhbWwYASABKAkSFQoNYmFzZV9yZXZpc2lvbhgCIAEoDRIOCgZyZWFzb24YAyABKAkiPAoUVXBkYXRlUG9saWN5UmVzcG9uc2USJAoGcG9saWN5GAEgASgLMhQud2FyZHdhdGNoLnYxLlBvbGljeSJDChpMaXN0UG9saWN5UmV2aXNpb25zUmVxdWVzdBIRCglwYWdlX3NpemUYASABKA0SEgoKcGFnZV90b2tlbhgCIAEoCSJeChtMaXN0UG9saWN5UmV2aXNpb25zUmVzcG9uc2USJgoIcG9saWNpZXMYASADKAsyFC53YXJkd2F0Y2gudjEuUG9saWN5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSK5AQoXU2V0UGF0aWVudFBvbGljeVJlcXVlc3QSFAoMZW5jb3VudGVyX2lkGAEgASgJEhAKCHNldHRpbmdzGAIgASgJEisKB2VuZHNfYXQYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBnJlYXNvbhgEIAEoCRIlCgRzZWVuGB4gASgLMhcud2FyZHdhdGNoLnYxLkVuY291bnRlchISCgpyZXF1ZXN0X2lkGB8gASgJIkYKGFNldFBhdGllbnRQb2xpY3lSZXNwb25zZRIqCgllbmNvdW50ZXIYASABKAsyFy53YXJkd2F0Y2gudjEuRW5jb3VudGVyIiwKFEdldFdhcmRMaW1pdHNSZXF1ZXN0EhQKDGVuY291bnRlcl9pZBgBIAEoCSI9ChVHZXRXYXJkTGltaXRzUmVzcG9uc2USJAoGbGltaXRzGAEgAygLMhQud2FyZHdhdGNoLnYxLkxpbWl0cyLGAQoGTGltaXRzEgwKBG5hbWUYASABKAkSGQoMY3JpdGljYWxfbG93GAIgASgBSACIAQESGAoLd2FybmluZ19sb3cYAyABKAFIAYgBARIZCgx3YXJuaW5nX2hpZ2gYBCABKAFIAogBARIaCg1jcml0aWNhbF9oaWdoGAUgASgBSAOIAQFCDwoNX2NyaXRpY2FsX2xvd0IOCgxfd2FybmluZ19sb3dCDwoNX3dhcm5pbmdfaGlnaEIQCg5fY3JpdGljYWxfaGlnaDLnAwoNUG9saWN5U2VydmljZRJOCglHZXRQb2xpY3kSHi53YXJkd2F0Y2gudjEuR2V0UG9saWN5UmVxdWVzdBofLndhcmR3YXRjaC52MS5HZXRQb2xpY3lSZXNwb25zZSIAElcKDFVwZGF0ZVBvbGljeRIhLndhcmR3YXRjaC52MS5VcGRhdGVQb2xpY3lSZXF1ZXN0GiIud2FyZHdhdGNoLnYxLlVwZGF0ZVBvbGljeVJlc3BvbnNlIgASbAoTTGlzdFBvbGljeVJldmlzaW9ucxIoLndhcmR3YXRjaC52MS5MaXN0UG9saWN5UmV2aXNpb25zUmVxdWVzdBopLndhcmR3YXRjaC52MS5MaXN0UG9saWN5UmV2aXNpb25zUmVzcG9uc2UiABJjChBTZXRQYXRpZW50UG9saWN5EiUud2FyZHdhdGNoLnYxLlNldFBhdGllbnRQb2xpY3lSZXF1ZXN0GiYud2FyZHdhdGNoLnYxLlNldFBhdGllbnRQb2xpY3lSZXNwb25zZSIAEloKDUdldFdhcmRMaW1pdHMSIi53YXJkd2F0Y2gudjEuR2V0V2FyZExpbWl0c1JlcXVlc3QaIy53YXJkd2F0Y2gudjEuR2V0V2FyZExpbWl0c1Jlc3BvbnNlIgBClQFCElBvbGljeVNlcnZpY2VQcm90b1ABWi53YXJkd2F0Y2guaW52YWxpZC9hcGkvd2FyZHdhdGNoL3YxO3dhcmR3YXRjaHYxogIDV1hYqgIMV2FyZHdhdGNoLlYxygIMV2FyZHdhdGNoXFYx4gIYV2FyZHdhdGNoXFYxXEdQQk1ldGFkYXRh6gINV2FyZHdhdGNoOjpWMWIGcHJvdG8z", [file_google_protobuf_timestamp, file_wardwatch_v1_encounter, file_wardwatch_v1_observation]);
 
 /**
  * An immutable revision of the policy.
@@ -208,6 +208,18 @@ export type SetPatientPolicyRequest = Message<"wardwatch.v1.SetPatientPolicyRequ
    * @generated from field: string reason = 4;
    */
   reason: string;
+
+  /**
+   * As in UpdateEncounterRequest.
+   *
+   * @generated from field: wardwatch.v1.Encounter seen = 30;
+   */
+  seen?: Encounter | undefined;
+
+  /**
+   * @generated from field: string request_id = 31;
+   */
+  requestId: string;
 };
 
 /**
@@ -233,6 +245,83 @@ export type SetPatientPolicyResponse = Message<"wardwatch.v1.SetPatientPolicyRes
  */
 export const SetPatientPolicyResponseSchema: GenMessage<SetPatientPolicyResponse> = /*@__PURE__*/
   messageDesc(file_wardwatch_v1_policy_service, 8);
+
+/**
+ * @generated from message wardwatch.v1.GetWardLimitsRequest
+ */
+export type GetWardLimitsRequest = Message<"wardwatch.v1.GetWardLimitsRequest"> & {
+  /**
+   * @generated from field: string encounter_id = 1;
+   */
+  encounterId: string;
+};
+
+/**
+ * Describes the message wardwatch.v1.GetWardLimitsRequest.
+ * Use `create(GetWardLimitsRequestSchema)` to create a new message.
+ */
+export const GetWardLimitsRequestSchema: GenMessage<GetWardLimitsRequest> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_policy_service, 9);
+
+/**
+ * @generated from message wardwatch.v1.GetWardLimitsResponse
+ */
+export type GetWardLimitsResponse = Message<"wardwatch.v1.GetWardLimitsResponse"> & {
+  /**
+   * One for everything that can have limits, even if it has none.
+   *
+   * @generated from field: repeated wardwatch.v1.Limits limits = 1;
+   */
+  limits: Limits[];
+};
+
+/**
+ * Describes the message wardwatch.v1.GetWardLimitsResponse.
+ * Use `create(GetWardLimitsResponseSchema)` to create a new message.
+ */
+export const GetWardLimitsResponseSchema: GenMessage<GetWardLimitsResponse> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_policy_service, 10);
+
+/**
+ * A reading strictly beyond a limit alerts. An absent limit is not set.
+ *
+ * @generated from message wardwatch.v1.Limits
+ */
+export type Limits = Message<"wardwatch.v1.Limits"> & {
+  /**
+   * The key under `limits` in the policy: a code, or SPO2_ON_SCALE_2.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: optional double critical_low = 2;
+   */
+  criticalLow?: number | undefined;
+
+  /**
+   * @generated from field: optional double warning_low = 3;
+   */
+  warningLow?: number | undefined;
+
+  /**
+   * @generated from field: optional double warning_high = 4;
+   */
+  warningHigh?: number | undefined;
+
+  /**
+   * @generated from field: optional double critical_high = 5;
+   */
+  criticalHigh?: number | undefined;
+};
+
+/**
+ * Describes the message wardwatch.v1.Limits.
+ * Use `create(LimitsSchema)` to create a new message.
+ */
+export const LimitsSchema: GenMessage<Limits> = /*@__PURE__*/
+  messageDesc(file_wardwatch_v1_policy_service, 11);
 
 /**
  * Limits, windows, delays and escalation, for the hospital, each ward and single patients.
@@ -281,6 +370,16 @@ export const PolicyService: GenService<{
     methodKind: "unary";
     input: typeof SetPatientPolicyRequestSchema;
     output: typeof SetPatientPolicyResponseSchema;
+  },
+  /**
+   * The limits that a patient has on their ward and at their age, before any limits of their own.
+   *
+   * @generated from rpc wardwatch.v1.PolicyService.GetWardLimits
+   */
+  getWardLimits: {
+    methodKind: "unary";
+    input: typeof GetWardLimitsRequestSchema;
+    output: typeof GetWardLimitsResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_wardwatch_v1_policy_service, 0);

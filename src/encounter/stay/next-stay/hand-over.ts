@@ -18,13 +18,14 @@ import { scoreNewReadings } from "../../judgement/sets.js";
 import { reassessAfterRetractions } from "../../record/corrections.js";
 import { rebuild } from "../../record/rebuild.js";
 import { idOf, retract } from "../../record/storing.js";
+import { takeOverCorrectedBirthDate } from "../corrected-details.js";
 import { alertsToOffer, isAboutPatient, takeOverAlert, takeOverDismissal } from "./alerts.js";
 import { findLink, updateLink } from "./links.js";
 import { copiedFrom, copyReadings, OTHER_PATIENT, readingsThatFollow } from "./readings.js";
 import type { InheritedDetails } from "./stay-link.js";
 import { inheritDetails } from "./stay-link.js";
 
-const INHERITED = ["birthDate", "pregnant", "gaveBirthOn"] as const;
+const INHERITED = ["birthDate", "pregnant", "gaveBirthOn", "pregnancyEndedOn"] as const;
 
 function inheritedOf(
   source: InheritedDetails,
@@ -52,7 +53,8 @@ export function takeOverOf(
   const alerts = alertsToOffer(draft);
   const cited = alerts.flatMap(({ evidence }) => readingsOf(evidence));
   // A birth whose 42 days are over would cancel a new pregnancy in the next stay.
-  const isLongAgo = record.gaveBirthOn !== undefined && postnatalUntil(record.gaveBirthOn) <= draft.now;
+  const endedOn = record.gaveBirthOn ?? record.pregnancyEndedOn;
+  const isLongAgo = endedOn !== undefined && postnatalUntil(endedOn) <= draft.now;
   return {
     kind: "take-over",
     actor,
@@ -63,6 +65,7 @@ export function takeOverOf(
       record,
       (key) => record[key] !== undefined && (key === "birthDate" || !isLongAgo),
     ),
+    wrongBirthDates: record.wrongBirthDates,
     readings: readingsThatFollow(draft, record.dischargedAt, cited),
     alerts,
   };
@@ -82,9 +85,11 @@ export function takeOver(draft: Draft, command: CommandOf<"take-over">): void {
       !(key in (before?.demographics ?? {}))
     );
   });
+  const birthDate = takeOverCorrectedBirthDate(draft, command);
+  const inherited = { ...before?.demographics, ...demographics, ...(birthDate && { birthDate }) };
   const versions = Object.fromEntries(command.alerts.map(({ id, worsenedVersion }) => [id, worsenedVersion]));
   updateLink(record, fromEncounterId, {
-    takenOver: { asOfStep, alerts: versions, demographics: { ...before?.demographics, ...demographics } },
+    takenOver: { asOfStep, alerts: versions, demographics: inherited },
   });
   inheritDetails(record, demographics);
   applyCurrentSettings(draft);

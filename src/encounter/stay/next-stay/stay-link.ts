@@ -29,6 +29,7 @@ export interface InheritedDetails {
   readonly birthDate?: string | undefined;
   readonly pregnant?: boolean | undefined;
   readonly gaveBirthOn?: string | undefined;
+  readonly pregnancyEndedOn?: string | undefined;
 }
 
 /** This is what a stay has had from the one before it, so that a repeat adds nothing. */
@@ -49,9 +50,10 @@ export interface StayLink {
 /** Fills in only what the stay lacks. */
 export function inheritDetails(
   details: { -readonly [Key in keyof InheritedDetails]: InheritedDetails[Key] },
-  { birthDate, pregnant, gaveBirthOn }: InheritedDetails,
+  { birthDate, pregnant, gaveBirthOn, pregnancyEndedOn }: InheritedDetails,
 ): void {
   details.birthDate ??= birthDate;
   details.pregnant ??= pregnant;
   details.gaveBirthOn ??= gaveBirthOn;
+  details.pregnancyEndedOn ??= pregnancyEndedOn;
 }
