@@ -140,7 +140,11 @@ export class BusyWard {
       amend: withReading((observationId) =>
         encounters.amendObservation({ observationId, result: { case: "value", value: 155 }, reason }),
       ),
-      retract: withReading((observationId) => encounters.retractObservation({ observationId, reason })),
+      retract: withReading((observationId) => {
+        // Every other retraction takes the encounter's first reading with it.
+        const companionIds = /[02468]$/.test(observationId) ? [observationId.replace(/\d+$/, "1")] : [];
+        return encounters.retractObservation({ observationId, companionIds, reason });
+      }),
       move: withReading((observationId) =>
         encounters.moveObservation({ observationId, toEncounterId: this.pick(PATIENTS), reason }),
       ),

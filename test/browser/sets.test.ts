@@ -134,7 +134,7 @@ test("a sick patient's set is entered by touch alone on a phone, with no questio
 
   await page.goto("/#ward=B&patient=b2");
   await button(page, "Enter observations").tap();
-  await page.getByLabel("Refused or not taken?").selectOption({ label: "Refused by the patient" });
+  await page.getByLabel("Refused / not taken").selectOption({ label: "Refused by the patient" });
   await fill(page, { Breaths: "18", Pulse: "7" });
   await page.getByLabel("Why there is no reading: Pulse").selectOption(`${AbsentReason.UNOBTAINABLE}`);
   await button(page, "Save").tap();

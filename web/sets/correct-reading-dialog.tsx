@@ -12,9 +12,9 @@ import { now } from "../live/clock.js";
 import { useFetched } from "../live/fetched.js";
 import { findInput } from "../show/inputs.js";
 import { hasChildScore } from "../show/primary-score.js";
-import { moment, toMs } from "../show/words.js";
+import { moment } from "../show/words.js";
 import { CheckQuestion } from "./check-question.js";
-import { Corrections, setOf, storedBeside } from "./corrections.js";
+import { Corrections, setOf, storedBeside, takenAt } from "./corrections.js";
 import { doubtsAbout } from "./doubts.js";
 import { absenceField, type Entered, readSet } from "./observation-set.js";
 import { onSetKey } from "./set-keys.js";
@@ -25,21 +25,21 @@ import { type StoredReading, toStoredReading } from "./stored-reading.js";
 
 interface Props {
   readonly entry: BoardEntry;
-  /** One cell of the chart, such as a pulse, or a systolic and its diastolic. Withdrawn ones are passed over. */
+  /** The readings in one cell of the chart. Withdrawn ones are passed over. */
   readonly observations: readonly StoredObservation[];
 }
 
+const PRESSURES: readonly string[] = ["SYSTOLIC_BP", "DIASTOLIC_BP"];
 const ACTIONS = { correct: "Save correction", withdraw: "Withdraw reading", set: "Withdraw set" };
 type Choice = keyof typeof ACTIONS;
 
 export function CorrectReadingDialog({ entry, observations }: Props): JSX.Element {
   const all = observations.filter(({ retracted }) => !retracted).map(toStoredReading);
-  // A cell can hold rival readings of one sign, or those of several moments. They are corrected one at a time.
-  const groups = groupsOf(all);
-  const group = useSignal(0);
-  const readings = groups[group.value] ?? [];
-  const first = readings[0]?.stored;
-  const mayCorrect = readings.every(({ stored, sign }) => !stored.fromMonitor && findInput(sign.code));
+  // A cell can hold rival readings of one sign. They are corrected one at a time.
+  const position = useSignal(0);
+  const reading = all[position.value];
+  const first = reading?.stored;
+  const mayCorrect = reading && !reading.stored.fromMonitor && findInput(reading.sign.code);
   const chosen = useSignal<Choice>("correct");
   const choice = chosen.value === "correct" && !mayCorrect ? "withdraw" : chosen.value;
   const [corrections] = useState(() => new Corrections());
@@ -48,12 +48,13 @@ export function CorrectReadingDialog({ entry, observations }: Props): JSX.Elemen
     first?.observationId ?? "",
   );
   const set = beside?.of === first ? beside?.set : undefined;
+  const readings = reading ? withOtherPressure(reading, set ?? []) : [];
 
   async function submit(fields: FormData, { confirmed }: Attempt): Promise<Outcome> {
     const reason = String(fields.get("reason")).trim();
     if (!reason) return "Give a reason.";
     if (choice === "correct") return correct(fields, reason, confirmed);
-    const withdrawn = choice === "set" ? set : readings;
+    const withdrawn = choice === "set" ? set : all.slice(position.value, position.value + 1);
     if (!withdrawn) return "The rest of the set has not loaded yet. Try again.";
     return corrections.withdraw(
       withdrawn.map(({ stored }) => stored),
@@ -104,21 +105,21 @@ export function CorrectReadingDialog({ entry, observations }: Props): JSX.Elemen
     >
       <fieldset class="corrected" onKeyDown={onSetKey}>
         <legend class="unseen">The reading</legend>
-        {groups.length > 1 ? (
+        {all.length > 1 ? (
           <label class="field">
             Which reading
             <select
               onInput={(event) => {
-                group.value = event.currentTarget.selectedIndex;
+                position.value = event.currentTarget.selectedIndex;
               }}
             >
-              {groups.map((each) => (
-                <option key={each[0]?.stored.observationId}>{describe(each)}</option>
+              {all.map((each) => (
+                <option key={each.stored.observationId}>{describe(each)}</option>
               ))}
             </select>
           </label>
         ) : (
-          <p class="told">{describe(readings)}</p>
+          <p class="told">{describe(reading)}</p>
         )}
         <div>
           {mayCorrect && option("correct", "Correct it")}
@@ -127,12 +128,12 @@ export function CorrectReadingDialog({ entry, observations }: Props): JSX.Elemen
         </div>
         {choice === "correct" && (
           <div class="set">
-            {readings.map((reading, index) => (
+            {readings.map((each) => (
               <ReadingField
-                key={reading.stored.observationId}
+                key={each.stored.observationId}
                 entry={entry}
-                reading={reading}
-                autofocus={index === 0}
+                reading={each}
+                autofocus={each === reading}
               />
             ))}
           </div>
@@ -202,23 +203,15 @@ function doubtsAboutChange(
     .map(({ words }) => words);
 }
 
-const takenAt = (reading: StoredReading | undefined): number => toMs(reading?.stored.observation?.observedAt);
-
-function groupsOf(readings: readonly StoredReading[]): StoredReading[][] {
-  const groups: StoredReading[][] = [];
-  for (const reading of readings) {
-    const fits = (other: StoredReading): boolean =>
-      takenAt(other) === takenAt(reading) &&
-      other.stored.observation?.source === reading.stored.observation?.source &&
-      other.sign.code !== reading.sign.code;
-    const group = groups.find((each) => each.every(fits));
-    if (group) group.push(reading);
-    else groups.push([reading]);
-  }
-  return groups;
+/** A pressure is corrected as a pair, so that one which is upside down can be turned over in one step. */
+function withOtherPressure(reading: StoredReading, set: readonly StoredReading[]): StoredReading[] {
+  if (!PRESSURES.includes(reading.sign.code)) return [reading];
+  return PRESSURES.flatMap(
+    (code) => (code === reading.sign.code ? reading : set.find(({ sign }) => sign.code === code)) ?? [],
+  );
 }
 
-function describe(readings: readonly StoredReading[]): string {
-  if (readings.length === 0) return "This reading has already been withdrawn.";
-  return `${readings.map(({ words }) => words).join(" · ")}, taken at ${moment(takenAt(readings[0]), now.value)}`;
+function describe(reading: StoredReading | undefined): string {
+  if (!reading) return "This reading has already been withdrawn.";
+  return `${reading.words}, taken at ${moment(takenAt(reading.stored), now.value)}`;
 }

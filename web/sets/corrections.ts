@@ -6,31 +6,47 @@
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { Code } from "@connectrpc/connect";
 import type { StoredObservation } from "../../gen/ts/wardwatch/v1/observation_pb.js";
+import { MINUTE_MS } from "../../src/clinical/time.js";
 import { encounters, hasCode } from "../live/api.js";
 import { allPages } from "../live/fetched.js";
 import { toMs } from "../show/words.js";
 import type { SetItem } from "./observation-set.js";
 
+/** Some systems give each reading of a set its own second. */
+const SAME_SET_MS = MINUTE_MS;
 /** Only a try that is still on its way, or a colleague, can get in between a look and a call. */
 const MAX_ROUNDS = 3;
 const CHANGED = "Someone else has just changed this reading. Close this, and look at it as it is now.";
 
-/** Everything that was stored for a reading's moment, withdrawn or not. */
-export async function storedBeside({ observation }: StoredObservation): Promise<StoredObservation[]> {
-  const { encounterId, observedAt: since } = observation ?? {};
-  const until = timestampFromMs(toMs(since) + 1);
-  const pages = await allPages((page) => encounters.listObservations({ encounterId, since, until, ...page }));
+export const takenAt = (stored: StoredObservation | undefined): number =>
+  toMs(stored?.observation?.observedAt);
+
+/** Everything that was stored for about a reading's time, withdrawn or not. */
+export async function storedBeside(reading: StoredObservation): Promise<StoredObservation[]> {
+  const request = {
+    encounterId: reading.observation?.encounterId,
+    since: timestampFromMs(takenAt(reading) - SAME_SET_MS),
+    until: timestampFromMs(takenAt(reading) + SAME_SET_MS),
+  };
+  const pages = await allPages((page) => encounters.listObservations({ ...request, ...page }));
   return pages.flatMap((page) => page.observations);
 }
 
-/** The readings that still count, of those that one source gave for one moment. */
+/** The readings that one source gave with this one, and that still count. Those of its own moment come first. */
 export function setOf(reading: StoredObservation, stored: readonly StoredObservation[]): StoredObservation[] {
-  return stored.filter(
-    ({ retracted, fromMonitor, observation }) =>
-      !retracted &&
-      fromMonitor === reading.fromMonitor &&
-      observation?.source === reading.observation?.source,
-  );
+  const distance = (each: StoredObservation): number => Math.abs(takenAt(each) - takenAt(reading));
+  const near = stored
+    .filter(({ retracted, fromMonitor }) => !retracted && fromMonitor === reading.fromMonitor)
+    .filter(({ observation }) => observation?.source === reading.observation?.source)
+    .sort((a, b) => distance(a) - distance(b));
+  const set: StoredObservation[] = [];
+  for (const at of new Set(near.map(takenAt))) {
+    const moment = near.filter((each) => takenAt(each) === at);
+    // A sign that is taken again belongs to another set, however soon.
+    const codes = set.map(({ observation }) => observation?.code);
+    if (!moment.some(({ observation }) => codes.includes(observation?.code))) set.push(...moment);
+  }
+  return set;
 }
 
 const contentOf = (item: SetItem | undefined): string =>

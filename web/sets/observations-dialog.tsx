@@ -84,7 +84,7 @@ export function ObservationsDialog({ entry }: { entry: BoardEntry }): JSX.Elemen
       submit={submit}
       edited={edited}
     >
-      <p role="alert" class="problem stay-warning">
+      <p role="alert" class="problem">
         {warning}
       </p>
       <fieldset ref={grid} class="set" aria-label="The set" onKeyDown={onSetKey}>
@@ -101,7 +101,7 @@ export function ObservationsDialog({ entry }: { entry: BoardEntry }): JSX.Elemen
         ))}
         <TakenField />
         <label class="field rest-absent">
-          Refused or not taken?
+          Refused / not taken
           <select name={REST_ABSENT_FIELD} data-aside>
             <option value="">No</option>
             <optgroup label="Every sign that is left empty was">

@@ -6,7 +6,6 @@ import {
 } from "../../gen/ts/wardwatch/v1/observation_pb.js";
 import { hasCode, scoring } from "../live/api.js";
 import { codeLabel } from "../show/inputs.js";
-import { capitalise } from "../show/words.js";
 import type { SetVersions } from "./set-versions.js";
 
 const REJECTION_WORDS: Partial<Record<RejectionReason, string>> = {
@@ -32,11 +31,7 @@ export async function saveSet(observations: ReturnType<SetVersions["next"]>): Pr
   );
   if (rejections.length === 0) return undefined;
   const labelOf = ({ index }: Rejection): string => codeLabel(observations[index]?.code ?? "");
-  const reasons = rejections.map(
-    (each) =>
-      REJECTION_WORDS[each.reason] ??
-      `${capitalise(each.message.replace(observations[each.index]?.code ?? "", () => labelOf(each)))}.`,
-  );
+  const reasons = rejections.map(({ reason }) => REJECTION_WORDS[reason] ?? "Check it, and save again.");
   const lead =
     rejections.length === observations.length
       ? "Not on the chart."

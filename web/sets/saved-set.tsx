@@ -88,15 +88,15 @@ function Outcome({ entry, score, events, entered, takenAt }: Consequences & Prop
           {words}
         </p>
       ))}
-      {alerts.toSorted(byUrgency(entry)).map((alert) => (
-        <AlertLine key={alert.id} alert={alert} />
-      ))}
       <p class="told">{describeNextSet(entry)}</p>
       {entered.some(({ item }) => item.result.case === "absentReason") && (
         <p class="hint">
           A sign that was refused or not taken is still due, and its last reading still stands.
         </p>
       )}
+      {alerts.toSorted(byUrgency(entry)).map((alert) => (
+        <AlertLine key={alert.id} alert={alert} />
+      ))}
     </>
   );
 }
@@ -120,6 +120,6 @@ function scoreNotes(score: Score, entry: BoardEntry, takenAt: number): JSX.Eleme
 function describeNextSet({ nextSetDueAt }: BoardEntry): string {
   if (!nextSetDueAt) return "No further set is due.";
   const dueAt = toMs(nextSetDueAt);
-  if (dueAt <= now.value) return `A full set is still overdue, since ${moment(dueAt, now.value)}.`;
+  if (dueAt <= now.value) return `A full set is overdue: it was due at ${moment(dueAt, now.value)}.`;
   return `The next set is due at ${moment(dueAt, now.value)}, in ${span(dueAt - now.value)}.`;
 }

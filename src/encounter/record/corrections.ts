@@ -35,7 +35,7 @@ export function ordinalsOf(command: Correction): number[] {
 function targetsOf(draft: Draft, command: Correction): StoredObservation[] {
   const ordinals = ordinalsOf(command);
   const targets = draft.observations(ordinals.map((ordinal) => ({ ordinal })));
-  if (targets.length === ordinals.length) return [...targets];
+  if (targets.length === ordinals.length) return targets.sort((a, b) => a.ordinal - b.ordinal);
   const field = targets.some(({ ordinal }) => ordinal === command.ordinal)
     ? "companion_ids"
     : "observation_id";
