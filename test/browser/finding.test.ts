@@ -19,6 +19,9 @@ test("an empty hospital says what to do, and a mistyped ward is never live", asy
   await page.getByText("wardwatch demo").waitFor();
   await expectAccessible(page);
 
+  await button(page.locator("main"), "Admit a patient").click();
+  await button(page.getByRole("dialog"), "Cancel").click();
+
   await encounters.admitEncounter({ encounterId: "first", wardId: "7b" });
   await page.route("**/ListWards", (route) => route.abort());
   await page.goto("/#ward=7bb");
@@ -26,6 +29,7 @@ test("an empty hospital says what to do, and a mistyped ward is never live", asy
   await page.unrouteAll();
   await heading(page, "No such ward");
   expect([await live(page).count(), await page.title()]).toEqual([0, expect.stringContaining("NOT LIVE")]);
+  expect(await button(page, "Admit a patient").count()).toBe(0);
   await expectAccessible(page);
 
   const { revision: baseRevision } = (await policy.getPolicy({})).policy!;
@@ -40,6 +44,7 @@ test("an empty hospital says what to do, and a mistyped ward is never live", asy
   await row(page, "first").waitFor();
   await chooser(page).selectOption("10a");
   await heading(page, "There are no patients on 10a");
+  await button(page, "Admit a patient").waitFor();
 });
 
 test("the search finds patients of other wards, by keyboard and by touch, and puts no name in an address", async () => {

@@ -59,6 +59,9 @@ test("a ward exists once the policy, a credential, the rota or a stay names it, 
     "12 7b! emptied left of-bed of-feed of-key of-policy of-role-map of-rota unassigned",
   );
   expect(await listed(limited)).toEqual(["7b!", "of-key"]);
+  await expect(limited.encounters.listWards({ includeOthers: true })).rejects.toThrow(
+    "needs the role ingest",
+  );
   const { nextPageToken: pageToken } = await encounters.listWards({ pageSize: 2 });
   expect((await encounters.listWards({ pageSize: 1, pageToken })).wards).toMatchObject([
     { wardId: "emptied" },

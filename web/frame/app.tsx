@@ -1,4 +1,3 @@
-import { computed } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { BoardPage } from "../board/board-page.js";
@@ -9,12 +8,12 @@ import { HospitalPage } from "../hospital/hospital-page.js";
 import { identity } from "../live/hospital-sign-in.js";
 import { patientId, view, wardId } from "../live/route.js";
 import { caller, needsSignIn } from "../live/session.js";
-import { criticalWaiting, patients } from "../live/ward.js";
+import { criticalWaiting } from "../live/ward.js";
 import { wardExists } from "../live/wards.js";
 import { status, warns } from "../live/watch.js";
 import { PatientPage } from "../patient/patient-page.js";
 import { Header } from "./header.js";
-import { NoPatients } from "./no-patients.js";
+import { hasPatients, NoPatients } from "./no-patients.js";
 import { SignIn } from "./sign-in.js";
 import { StatusBanner } from "./status-banner.js";
 import { Summary } from "./summary.js";
@@ -54,8 +53,6 @@ function Page(): JSX.Element {
     </main>
   );
 }
-
-const hasPatients = computed(() => patients.value.length > 0);
 
 function Patients(): JSX.Element {
   if (!hasPatients.value) return <NoPatients />;

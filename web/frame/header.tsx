@@ -14,6 +14,7 @@ import { MyShiftButton } from "../shifts/my-shift-dialog.js";
 import { Icon } from "../show/icon.js";
 import { day, timeOfDay } from "../show/words.js";
 import { ViewLinks, WardChooser } from "./navigation.js";
+import { hasPatients } from "./no-patients.js";
 
 /** A phone has room for one line, so the rest waits behind its Menu button. */
 export function Header(): JSX.Element {
@@ -23,7 +24,7 @@ export function Header(): JSX.Element {
     isMenuOpen.value = false;
   });
   return (
-    <div class={`top ${isMenuOpen.value ? "menu-open" : ""}`}>
+    <div class={`top ${isMenuOpen.value ? "menu-open" : ""} ${isWall.value ? "on-wall" : ""}`}>
       <h1>
         <img src="icon.svg" alt="" /> <span>Wardwatch</span>
       </h1>
@@ -42,11 +43,11 @@ export function Header(): JSX.Element {
         <Icon name="menu" />
       </button>
       <ViewLinks />
-      {!isWall.value && <AdmitButton class="in-menu" />}
+      {hasPatients.value && !isWall.value && <AdmitButton class="in-menu" />}
       <MyShiftButton />
       <SoundSwitch />
       {identity.value && (
-        <button type="button" class="in-menu" onClick={signOut}>
+        <button type="button" class="in-menu sign-out" onClick={signOut}>
           Sign out <span class="caller">{caller.value?.personName || caller.value?.name}</span>
         </button>
       )}

@@ -1,12 +1,16 @@
 /** A board with no rows says why, because a ward where all is well would look much the same. */
 import "../styles/no-patients.css";
+import { computed } from "@preact/signals";
 import type { JSX } from "preact";
 import { spellWard } from "../../src/rota/check-shift.js";
-import { linkTo } from "../live/route.js";
+import { AdmitButton } from "../care/admit-dialog.js";
+import { isWall, linkTo } from "../live/route.js";
 import { caller } from "../live/session.js";
-import { loaded, UNASSIGNED } from "../live/ward.js";
+import { loaded, patients, UNASSIGNED } from "../live/ward.js";
 import { wardExists, watchedWard } from "../live/wards.js";
 import { offeredWards, wardLabel } from "./navigation.js";
+
+export const hasPatients = computed(() => patients.value.length > 0);
 
 const isLimited = (): boolean => (caller.value?.wardIds.length ?? 0) > 0;
 
@@ -52,6 +56,7 @@ function EmptyWard({ ward }: { ward: string }): JSX.Element {
         A patient appears here as soon as they are admitted or moved here.{" "}
         <Suggestion ward={ward} among={occupied} />
       </p>
+      {!isWall.value && <AdmitButton class="primary" />}
     </section>
   );
 }
@@ -69,10 +74,11 @@ function EmptyHospital(): JSX.Element {
   return (
     <section class="card no-patients">
       <h2>There are no patients on any ward</h2>
-      <h3>Admit a patient</h3>
       <p>
-        A ward appears with its first patient. The command <code>wardwatch admit</code> does this too.
+        A ward appears with its first patient. Ward staff can admit one here, or with{" "}
+        <code>wardwatch admit</code>.
       </p>
+      {!isWall.value && <AdmitButton class="primary" />}
       <h3>Try it with simulated patients</h3>
       <p>
         Run <code>wardwatch demo</code> in a terminal, and open the address that it prints. It has a database
