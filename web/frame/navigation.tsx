@@ -4,8 +4,7 @@ import { isWall, linkTo, patientId, view } from "../live/route.js";
 import { caller } from "../live/session.js";
 import { UNASSIGNED } from "../live/ward.js";
 import { type KnownWard, wardExists, wards, watchedWard } from "../live/wards.js";
-
-export const wardLabel = (wardId: string): string => (wardId === UNASSIGNED ? "No ward" : wardId);
+import { wardLabel } from "./place-labels.js";
 
 /** The place for patients with no ward is offered only while it has some. */
 export function offeredWards(): KnownWard[] {

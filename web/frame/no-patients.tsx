@@ -8,7 +8,8 @@ import { isWall, linkTo } from "../live/route.js";
 import { caller } from "../live/session.js";
 import { loaded, patients, UNASSIGNED } from "../live/ward.js";
 import { wardExists, watchedWard } from "../live/wards.js";
-import { offeredWards, wardLabel } from "./navigation.js";
+import { offeredWards } from "./navigation.js";
+import { wardLabel } from "./place-labels.js";
 
 export const hasPatients = computed(() => patients.value.length > 0);
 

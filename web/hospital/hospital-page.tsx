@@ -4,9 +4,9 @@ import type { Alert } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { awaitsAcknowledgement, LEVEL_WORDS } from "../../src/client/display/alerts.js";
 import { describeWhoHasIt } from "../../src/client/display/people.js";
-import { wardLabel } from "../frame/navigation.js";
+import { bedLabel, wardLabel } from "../frame/place-labels.js";
 import { now } from "../live/clock.js";
-import { linkTo } from "../live/route.js";
+import { isWall, linkTo } from "../live/route.js";
 import { patients } from "../live/ward.js";
 import { AlertStanding, byUrgency, NoResponderTag, SeverityTag, severityClass } from "../show/alert-line.js";
 import { describeReview } from "../show/flags.js";
@@ -18,7 +18,7 @@ import { summariseWards, unansweredSince, type WardSummary } from "./ward-summar
 
 export function HospitalPage(): JSX.Element {
   return (
-    <ol class="hospital" aria-label="Wards, worst first">
+    <ol class={`hospital ${isWall.value ? "on-wall" : ""}`} aria-label="Wards, worst first">
       {summariseWards(patients.value, now.value).map((ward) => (
         <WardCard key={ward.wardId} ward={ward} />
       ))}
@@ -60,14 +60,14 @@ function SickPatient({ entry }: { entry: BoardEntry }): JSX.Element {
   const alerts = entry.alerts.toSorted(byUrgency(entry));
   const unanswered = alerts.find((alert) => unansweredSince(alert, now.value) !== undefined);
   const score = primaryOf(entry);
-  const { bed, dischargedAt } = entry.encounter ?? {};
+  const { bed = "", dischargedAt } = entry.encounter ?? {};
   return (
     <li class={`sick-patient ${unanswered ? `unanswered-${severityClass(unanswered.severity)}` : ""}`}>
       <span class="sick-score">
         <ScoreMark score={score} /> {score?.label}
       </span>
       <PatientIdentity entry={entry} href={linkTo("", entry.encounterId, { view: "hospital" })} />
-      <b class="sick-bed">{dischargedAt ? "Discharged" : bed && `Bed ${bed}`}</b>
+      <b class="sick-bed">{dischargedAt ? "Discharged" : bedLabel(bed)}</b>
       {alerts.map((alert) => (
         <p key={alert.id || alert.rule} class="sick-alert">
           <SeverityTag alert={alert} /> <span>{alert.message.split(": ")[0]}</span>{" "}

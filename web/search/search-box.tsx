@@ -3,8 +3,8 @@ import { create } from "@bufbuild/protobuf";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { BoardEntrySchema, type Encounter } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import { bedLabel, wardLabel } from "../frame/place-labels.js";
 import { linkTo, view } from "../live/route.js";
-import { UNASSIGNED } from "../live/ward.js";
 import { wardExists, watchedWard } from "../live/wards.js";
 import { Icon } from "../show/icon.js";
 import { PatientIdentity } from "../show/patient-identity.js";
@@ -131,13 +131,13 @@ function Result({ encounter }: { encounter: Encounter }): JSX.Element {
     <>
       <PatientIdentity entry={create(BoardEntrySchema, { encounterId, encounter })} />
       <span class="search-place">
-        <b>{wardId === UNASSIGNED ? "No ward" : wardId}</b>{" "}
+        <b>{wardLabel(wardId)}</b>{" "}
         {dischargedAt ? (
           <span class="flag">
             {died ? "Died" : "Discharged"} {DATE.format(toMs(dischargedAt))}
           </span>
         ) : (
-          bed && <span>Bed {bed}</span>
+          <span>{bedLabel(bed)}</span>
         )}
       </span>
     </>
