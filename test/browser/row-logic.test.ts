@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { splitMessage, withoutName } from "../../web/board/finding-words.js";
+import { findingsIn } from "../../web/board/finding-words.js";
 import { LiveList } from "../../web/live/live-list.js";
 
 type Item = { id: string; rank: number };
@@ -71,14 +71,17 @@ test.each([
 ])(
   "a message of %s loses nothing in pieces, and keeps its finding on a phone: %s",
   (rule, message, onPhone) => {
-    const { finding, advice = "", evidence = "", rest = "" } = splitMessage({ rule, message });
+    const [{ finding, advice = "", evidence = "", rest = "" }] = findingsIn({ rule, message });
     expect(finding + advice + evidence + rest).toBe(message);
     expect(finding + rest).toBe(onPhone);
   },
 );
 
-test("a name is taken out of a concern word by word", () => {
-  expect(withoutName("Mrs MÜLLER is cannulated, but Zoë's pale", "Müller, Zoë Ann")).toBe(
-    "Mrs [name] is cannulated, but [name]'s pale",
-  );
+test("each concern is a finding, and a wall takes the patient's name out of it word by word", () => {
+  const message =
+    "Concern raised by Ann: Mrs MÜLLER is cannulated | pale | Concern raised by Raj: Zoë's cold";
+  expect(findingsIn({ rule: "concern", message }, "Müller, Zoë Ann")).toEqual([
+    { finding: "Concern raised by Ann", rest: ": Mrs [name] is cannulated | pale" },
+    { finding: "Concern raised by Raj", rest: ": [name]'s cold" },
+  ]);
 });

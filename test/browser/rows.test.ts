@@ -81,6 +81,7 @@ beforeAll(async () => {
   await result("w4", "POTASSIUM", 7.3);
   await result("w9", "POTASSIUM", 7.3);
   await board.client.scoring.raiseConcern({ encounterId: "w4", reason: CONCERN });
+  await board.client.scoring.raiseConcern({ encounterId: "w4", reason: "Now drowsy" });
 });
 
 test("a row shows every finding whole, with the patient's name, number and age, on every screen", async () => {
@@ -91,7 +92,9 @@ test("a row shows every finding whole, with the patient's name, number and age, 
   for (const finding of ["NEWS2 8", "Potassium 7.3"]) expect(await nine.innerText()).toContain(finding);
   const alerts = await alertsOf("w4");
   expect(alerts.length).toBeGreaterThanOrEqual(7);
-  for (const { message } of alerts) expect(await four.innerText()).toContain(message);
+  const text = await four.innerText();
+  for (const finding of alerts.flatMap(({ message }) => message.split(" | ")))
+    expect(text).toContain(finding);
 
   for (const [width, height] of [
     [1440, 810],
@@ -103,7 +106,7 @@ test("a row shows every finding whole, with the patient's name, number and age, 
     await page.setViewportSize({ width, height });
     expect(await cutOff(page), `at ${width}`).toEqual([]);
     expect(await page.locator("main").evaluate((main) => main.scrollWidth - main.clientWidth)).toBe(0);
-    for (const words of [LONG_NUMBER, CONCERN, "Potassium 7.3"])
+    for (const words of [LONG_NUMBER, CONCERN, "Now drowsy", "Potassium 7.3"])
       expect(await four.innerText()).toContain(words);
   }
 });
@@ -121,7 +124,7 @@ test("a wall fits 30 beds with all their findings, and names nobody", async () =
   );
   expect(await cutOff(page)).toEqual([]);
   expect(await row(page, LONG_NUMBER).locator(".finding:visible").count()).toBe(
-    (await alertsOf("w4")).length,
+    (await alertsOf("w4")).flatMap(({ message }) => message.split(" | ")).length,
   );
   expect(await page.content()).not.toMatch(/Okafor|Alexandria|Featherstone/);
 
@@ -244,7 +247,28 @@ test("every patient can be reached, beyond the first 200", async () => {
     beds.map((bed) => board.client.encounters.admitEncounter({ encounterId: `m${bed}`, wardId: "M", bed })),
   );
   await chart(board.client, "m205", ILL);
-  const page = await board.open("ward=M&sort=bed");
+
+  // The stream breaks after its first part, which has the worst 200.
+  const page = await board.open("ward=W");
+  await page.route("**/WatchBoard", async (route) => {
+    const request = route.request();
+    const headers = { "content-type": request.headers()["content-type"]! };
+    const reply = await fetch(request.url(), { method: "POST", headers, body: request.postDataBuffer() });
+    let body = Buffer.alloc(0);
+    const end = () => (body.length < 5 ? Infinity : 5 + body.readUInt32BE(1));
+    for await (const chunk of reply.body!) {
+      body = Buffer.concat([body, chunk]);
+      if (body.length >= end()) break;
+    }
+    await route.fulfill({ headers, body: body.subarray(0, end()) });
+  });
+  await page.goto("/#ward=M");
+  await row(page, "m205").waitFor();
+  await page.getByText("Loading the other patients").waitFor();
+  expect(await page.title()).toContain("NOT LIVE");
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+
+  await page.getByLabel("Sort").selectOption("By bed");
   await page.getByText("1 patient with an unacknowledged critical alert is on another page").waitFor();
   await button(page, "Next").click();
   await expect.poll(async () => (await order(page))[0]).toBe("m101");

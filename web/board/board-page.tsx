@@ -5,7 +5,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useDefinitionsOf } from "../live/definitions.js";
 import { isWall } from "../live/route.js";
-import { findPatient } from "../live/ward.js";
+import { findPatient, loaded } from "../live/ward.js";
 import { Pips, VITAL_COLUMNS } from "../show/vital.js";
 import { useHeldOrder } from "./held-order.js";
 import { filter, linkToPatients, onPage, page, SORTS, sort } from "./listing.js";
@@ -59,7 +59,7 @@ function Rows(): JSX.Element {
                   key={entry.encounterId}
                   entry={entry}
                   layout={layout}
-                  gone={!findPatient(entry.encounterId)}
+                  gone={loaded.value && !findPatient(entry.encounterId)}
                 />
               ))}
             </tbody>

@@ -5,6 +5,7 @@ const SCORES_OF_VITALS = ["news2", "qsofa"];
 
 const SCORE = /^(?<finding>(?:Unidentified patient: )?[^,:]+)(?<advice>, [^:]+)?(?<evidence>: .*)?$/;
 const PASSED_LIMIT = /^(?<finding>.+?)(?<evidence>, (?:above|below) the \w+ limit of .+?)(?<rest>[,:] .*)?$/;
+const BETWEEN_CONCERNS = / \| (?=Concern \w+ by |Earlier concerns )/;
 const PLAIN = /^(?<finding>.+?)(?<rest>: .*)$/s;
 
 /** An alert's message in pieces, which joined give all of it. */
@@ -17,7 +18,19 @@ export interface MessageParts {
   readonly rest?: string | undefined;
 }
 
-export function splitMessage({ rule, message }: Pick<Alert, "rule" | "message">): MessageParts {
+/** An alert has one finding, except that a patient's open concerns are all in one alert. */
+export function findingsIn(
+  { rule, message }: Pick<Alert, "rule" | "message">,
+  hiddenName = "",
+): MessageParts[] {
+  if (rule !== "concern") return [splitMessage(rule, message)];
+  return message.split(BETWEEN_CONCERNS).map((concern) => {
+    const { finding, rest = "" } = splitMessage(rule, concern);
+    return { finding, rest: withoutName(rest, hiddenName) };
+  });
+}
+
+function splitMessage(rule: string, message: string): MessageParts {
   const pattern = rule.startsWith("threshold:")
     ? PASSED_LIMIT
     : SCORES_OF_VITALS.includes(rule)
@@ -29,7 +42,7 @@ export function splitMessage({ rule, message }: Pick<Alert, "rule" | "message">)
 const WORD = /[\p{L}\p{M}]{2,}/gu;
 
 /** Takes each word of a patient's name out of what someone typed about them. */
-export function withoutName(text: string, name: string): string {
+function withoutName(text: string, name: string): string {
   const names = new Set(name.toLowerCase().match(WORD));
   return text.replace(WORD, (word) => (names.has(word.toLowerCase()) ? "[name]" : word));
 }

@@ -12,8 +12,8 @@ import {
   SeverityTag,
 } from "../show/alert-line.js";
 import { describeReview } from "../show/flags.js";
-import { toMs } from "../show/words.js";
-import { splitMessage, withoutName } from "./finding-words.js";
+import { span, toMs } from "../show/words.js";
+import { findingsIn, type MessageParts } from "./finding-words.js";
 
 type Group = [Alert, ...Alert[]];
 
@@ -36,30 +36,27 @@ export function Findings({ entry }: { entry: BoardEntry }): JSX.Element {
   const hiddenName = (isWall.value && entry.encounter?.patientName) || "";
   return (
     <ul class="findings">
-      {groupsOf(entry, now.value).map((alerts) => {
-        const oldest = alerts.reduce((a, b) => (toMs(b.raisedAt) < toMs(a.raisedAt) ? b : a));
-        return (
-          <li key={`${alerts[0].id} ${alerts[0].rule}`}>
-            <SeverityTag alert={oldest} />{" "}
-            <span class="finding-list">
-              {alerts.map((alert) => (
-                <Finding key={`${alert.id} ${alert.rule}`} alert={alert} hiddenName={hiddenName} />
+      {groupsOf(entry, now.value).map((alerts) => (
+        <li key={`${alerts[0].id} ${alerts[0].rule}`}>
+          <SeverityTag alert={alerts[0]} />{" "}
+          <span class="finding-list">
+            {alerts
+              .flatMap((alert) => findingsIn(alert, hiddenName))
+              .map((parts, index) => (
+                <Finding key={index} {...parts} />
               ))}
-              <span class="finding-facts">
-                <NoResponderTag alerts={alerts} /> {awaitsAcknowledgement(oldest) && <b>Waiting · </b>}
-                <AlertStanding alert={oldest} reviewed={reviewed} />
-              </span>
+            <span class="finding-facts">
+              <NoResponderTag alerts={alerts} /> <Wait alerts={alerts} />
+              <AlertStanding alert={alerts[0]} reviewed={reviewed} hideAge />
             </span>
-          </li>
-        );
-      })}
+          </span>
+        </li>
+      ))}
     </ul>
   );
 }
 
-function Finding({ alert, hiddenName }: { alert: Alert; hiddenName: string }): JSX.Element {
-  const { finding, advice, evidence, rest = "" } = splitMessage(alert);
-  const isTyped = alert.rule.startsWith("concern");
+function Finding({ finding, advice, evidence, rest }: MessageParts): JSX.Element {
   return (
     <>
       <span class="finding">
@@ -68,8 +65,15 @@ function Finding({ alert, hiddenName }: { alert: Alert; hiddenName: string }): J
           {advice && <span class="advice">{advice}</span>}
         </b>
         {evidence && <span class="evidence">{evidence}</span>}
-        {isTyped ? withoutName(rest, hiddenName) : rest}
+        {rest}
       </span>{" "}
     </>
   );
+}
+
+/** Gives the longest wait among these alerts, if they are waiting for an answer. */
+function Wait({ alerts }: { alerts: Group }): JSX.Element | null {
+  if (!awaitsAcknowledgement(alerts[0])) return null;
+  const since = Math.min(...alerts.map(({ waitingSince, raisedAt }) => toMs(waitingSince ?? raisedAt)));
+  return <b>Waiting {span(now.value - since)} · </b>;
 }

@@ -50,7 +50,7 @@ export function WallSwitch(): JSX.Element {
   );
 }
 
-/** Says what the list leaves out. It is above the rows, so that it cannot be scrolled away. */
+/** Says what the list leaves out. It is in the header, so that it cannot be scrolled away. */
 export function HiddenPatients(): JSX.Element {
   const hidden = hiddenCritical.value;
   const isFiltered = listed.value.length < patients.value.length;

@@ -3,8 +3,8 @@ import { computed } from "@preact/signals";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { Compare } from "../live/live-list.js";
 import { byBed, soonestDueFirst, worstFirst } from "../live/patient-order.js";
-import { linkTo, parameter } from "../live/route.js";
-import { criticalWaiting, type PatientTest, selectPatients } from "../live/ward.js";
+import { linkTo, parameter, view } from "../live/route.js";
+import { criticalWaiting, firstArrivals, type PatientTest, patients, selectPatients } from "../live/ward.js";
 import { watchedWard } from "../live/wards.js";
 import { FILTERS, type FilterName } from "./filters.js";
 import { isMine } from "./my-patients.js";
@@ -51,8 +51,20 @@ export const pageCount = computed(() => Math.max(1, Math.ceil(listed.value.lengt
 export const page = computed(() =>
   Math.min(Math.max(1, Number.parseInt(asked.page.value, 10) || 1), pageCount.value),
 );
+
+/** The first part of a board is its first page only if everyone is wanted, worst first. */
+export const isArriving = computed(
+  () =>
+    firstArrivals.value.length > 0 &&
+    patients.value.length === 0 &&
+    [view, sort, filter, asked.page].every(({ value }) => value === ""),
+);
+
 export const onPage = computed(() =>
-  listed.value.slice((page.value - 1) * PAGE_SIZE, page.value * PAGE_SIZE),
+  (isArriving.value ? firstArrivals : listed).value.slice(
+    (page.value - 1) * PAGE_SIZE,
+    page.value * PAGE_SIZE,
+  ),
 );
 
 /** How many patients with an unacknowledged critical alert are filtered out, or are on another page. */

@@ -7,6 +7,7 @@ import { rota } from "../live/api.js";
 import { now } from "../live/clock.js";
 import { allPages, useFetched } from "../live/fetched.js";
 import type { PatientTest } from "../live/ward.js";
+import { rotaChanges } from "../shifts/rota-changes.js";
 
 const REFRESH_MS = 15 * SECOND_MS;
 
@@ -39,7 +40,7 @@ async function fetchPosts(personId: string, signal: AbortSignal): Promise<Post[]
 
 /** Keeps `isMine` up to date with this person's shifts, for as long as it is on the page. */
 export function FollowShifts({ personId }: { personId: string }): null {
-  const round = `${Math.floor(now.value / REFRESH_MS)}`;
+  const round = `${Math.floor(now.value / REFRESH_MS)} ${rotaChanges.value}`;
   const { value: posts, failed } = useFetched((signal) => fetchPosts(personId, signal), round);
   useEffect(() => {
     if (posts) isMine.value = patientsOf(personId, posts);

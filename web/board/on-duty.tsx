@@ -25,8 +25,9 @@ interface Duty {
 
 /** Says who is on duty and when the next gap is. A board of several wards gives only the gaps, and one with no rota nothing. */
 export function OnDuty(): JSX.Element | null {
-  const [first, second] = new Set(patients.value.map(({ encounter }) => encounter?.wardId ?? ""));
-  const ward = wardId.value || (second === undefined ? (first ?? "") : "");
+  const first = patients.value[0]?.encounter?.wardId ?? "";
+  const ward =
+    wardId.value || (patients.value.every(({ encounter }) => encounter?.wardId === first) ? first : "");
   const key = `${Math.floor(now.value / REFRESH_MS)} ${rotaChanges.value} ${ward}`;
   const { shifts = [], gaps = [] } = useFetched((signal) => fetchDuty(ward, signal), key).value ?? {};
   if (shifts.length + gaps.length === 0) return null;

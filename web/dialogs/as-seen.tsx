@@ -9,7 +9,7 @@ import { RefusalReason } from "../../gen/ts/wardwatch/v1/refusal_pb.js";
 import { encounters, hasCode } from "../live/api.js";
 import { now } from "../live/clock.js";
 import { useFetched } from "../live/fetched.js";
-import { patients } from "../live/ward.js";
+import { findPatient } from "../live/ward.js";
 import { AlertLine, byUrgency } from "../show/alert-line.js";
 import { isRefusedFor } from "./failure-words.js";
 
@@ -34,7 +34,7 @@ export function useAsSeen(opened: BoardEntry): AsSeen {
   const seen = useSignal(opened);
   const read = async (): Promise<BoardEntry | undefined> =>
     (await encounters.getEncounter({ encounterId })).entry;
-  const onBoard = patients.value.find((entry) => entry.encounterId === encounterId);
+  const onBoard = findPatient(encounterId);
   // The stream does not carry a patient who has been discharged, or is on another ward.
   const { value, failed } = useFetched(
     async () => (onBoard ? undefined : read()),

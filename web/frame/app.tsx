@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { BoardPage } from "../board/board-page.js";
+import { isArriving } from "../board/listing.js";
 import { OnDuty } from "../board/on-duty.js";
 import { Dialogs } from "../dialogs/dialogs.js";
 import { HandoverPage } from "../handover/handover-page.js";
@@ -55,7 +56,7 @@ function Page(): JSX.Element {
 }
 
 function Patients(): JSX.Element {
-  if (!hasPatients.value) return <NoPatients />;
+  if (!hasPatients.value && !isArriving.value) return <NoPatients />;
   if (view.value === "handover") return <HandoverPage />;
   return view.value === "hospital" ? <HospitalPage /> : <BoardPage key={wardId.value} />;
 }

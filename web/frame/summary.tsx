@@ -2,7 +2,7 @@ import "../styles/counts.css";
 import type { ComponentChildren, JSX } from "preact";
 import { FILTERS, type FilterName } from "../board/filters.js";
 import { HiddenPatients, ListControls, Pager, WallSwitch } from "../board/list-controls.js";
-import { filter, linkToPatients } from "../board/listing.js";
+import { filter, isArriving, linkToPatients } from "../board/listing.js";
 import { linkTo, patientId, view } from "../live/route.js";
 import {
   criticalWaiting,
@@ -24,53 +24,52 @@ export function Summary(): JSX.Element {
   const waiting = criticalWaiting.value;
   const hasRows = !patientId.value && !view.value && patients.value.length > 0;
   return (
-    <>
-      <div class="counts">
-        {loaded.value && (
-          <a class="tag everyone" href={linkToPatients("")}>
-            {count(patients.value.length, "patient")}
-          </a>
-        )}
-        <Count of="critical" icon="critical" look={`critical ${waiting.length > 0 ? "filled calling" : ""}`}>
-          {(n) => `${n} critical${waiting.length > 0 ? `, ${waiting.length}\u00a0unacknowledged` : ""}`}
-        </Count>
-        <Count of="no-responder" look="critical filled">
-          {(n) => `${n} with no responder`}
-        </Count>
-        <Count of="not-rechecked" icon="clock" look="critical filled">
-          {(n) => `${n} not rechecked`}
-        </Count>
-        <Count of="warning" icon="warning" look="warning">
-          {(n) => count(n, "warning")}
-        </Count>
-        <Count of="waiting">{(n) => `${n} waiting`}</Count>
-        <Count of="overdue" icon="clock">
-          {(n) => `${n} overdue`}
-        </Count>
-        <Count of="no-receiver" look="gap">
-          {(n) => `Alerts are not reaching the usual pager for ${count(n, "patient")}`}
-        </Count>
-        {unassignedCount.value > 0 && (
-          <a class="tag gap" href={linkTo(UNASSIGNED)}>
-            {count(unassignedCount.value, "patient")} with no ward
-          </a>
-        )}
-        <span class="list-controls">
-          {hasRows && <ListControls />}
-          <WallSwitch />
-        </span>
-        <span class="unseen" aria-live="assertive">
-          {waiting.length > 0 &&
-            `Critical alert: ${waiting.slice(0, MAX_ANNOUNCED).map(bedAndName).join("; ")}`}
-        </span>
-      </div>
+    <div class="counts">
+      {isArriving.value && <b>Loading the other patients…</b>}
+      {loaded.value && (
+        <a class="tag everyone" href={linkToPatients("")}>
+          {count(patients.value.length, "patient")}
+        </a>
+      )}
+      <Count of="critical" icon="critical" look={`critical ${waiting.length > 0 ? "filled calling" : ""}`}>
+        {(n) => `${n} critical${waiting.length > 0 ? `, ${waiting.length}\u00a0unacknowledged` : ""}`}
+      </Count>
+      <Count of="no-responder" look="critical filled">
+        {(n) => `${n} with no responder`}
+      </Count>
+      <Count of="not-rechecked" icon="clock" look="critical filled">
+        {(n) => `${n} not rechecked`}
+      </Count>
+      <Count of="warning" icon="warning" look="warning">
+        {(n) => count(n, "warning")}
+      </Count>
+      <Count of="waiting">{(n) => `${n} waiting`}</Count>
+      <Count of="overdue" icon="clock">
+        {(n) => `${n} overdue`}
+      </Count>
+      <Count of="no-receiver" look="gap">
+        {(n) => `Alerts are not reaching the usual pager for ${count(n, "patient")}`}
+      </Count>
+      {unassignedCount.value > 0 && (
+        <a class="tag gap" href={linkTo(UNASSIGNED)}>
+          {count(unassignedCount.value, "patient")} with no ward
+        </a>
+      )}
       {hasRows && (
         <div class="list-notes">
           <HiddenPatients />
           <Pager />
         </div>
       )}
-    </>
+      <span class="list-controls">
+        {hasRows && <ListControls />}
+        <WallSwitch />
+      </span>
+      <span class="unseen" aria-live="assertive">
+        {waiting.length > 0 &&
+          `Critical alert: ${waiting.slice(0, MAX_ANNOUNCED).map(bedAndName).join("; ")}`}
+      </span>
+    </div>
   );
 }
 

@@ -1,22 +1,13 @@
 import type { JSX } from "preact";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { useDefinitionsOf } from "../live/definitions.js";
+import { byBed } from "../live/patient-order.js";
 import { linkTo, wardId } from "../live/route.js";
 import { patients } from "../live/ward.js";
 import { Paper, PrintButton, usePrintout } from "../print/printout.js";
 import { describeBirth } from "../print/whose.js";
 import { count, patientName, patientNumber } from "../show/words.js";
 import { PatientSummary } from "./patient-summary.js";
-
-const beds = new Intl.Collator("en", { numeric: true });
-
-/** Patients with no bed come last. */
-function byBed(a: BoardEntry, b: BoardEntry): number {
-  const [bedA = "", bedB = ""] = [a.encounter?.bed, b.encounter?.bed];
-  return (
-    Number(!bedA) - Number(!bedB) || beds.compare(bedA, bedB) || beds.compare(a.encounterId, b.encounterId)
-  );
-}
 
 export function HandoverPage(): JSX.Element {
   return wardId.value ? <Handover /> : <p class="empty">Choose a ward to see its handover sheet.</p>;

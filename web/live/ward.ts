@@ -30,6 +30,14 @@ export const loaded = signal(false);
 /** Every ward that this tab has seen a patient on. */
 export const seenWards = signal<ReadonlySet<string>>(new Set());
 
+/** The worst patients of a board that is still arriving. They are kept apart, so that nothing counts them as all. */
+export const firstArrivals = signal<readonly BoardEntry[]>([]);
+
+/** A whole hospital takes a second or more to arrive, and its first part has those who can least wait. */
+export function showFirstPart({ entries }: BoardChange): void {
+  firstArrivals.value = entries.map((entry) => withLastSetStanding(entry, now.peek())).sort(worstFirst);
+}
+
 /** Applies the parts of one change together, so that half a board is never shown. */
 export function applyChange(parts: readonly BoardChange[]): void {
   const changed = new Map<string, BoardEntry | undefined>();
@@ -47,6 +55,7 @@ export function applyChange(parts: readonly BoardChange[]): void {
     refresh([...changed.keys()]);
     unassignedCount.value = parts.at(-1)?.unassigned ?? 0;
     silentFeeds.value = parts.at(-1)?.silentFeeds ?? [];
+    firstArrivals.value = [];
     loaded.value = true;
   });
 }
@@ -59,6 +68,7 @@ export function clearWard(): void {
     refresh(ids);
     unassignedCount.value = 0;
     silentFeeds.value = [];
+    firstArrivals.value = [];
     loaded.value = false;
   });
 }

@@ -18,6 +18,7 @@ import {
   patients,
   provisionalAlerts,
   setProvisional,
+  showFirstPart,
 } from "./ward.js";
 import { followWards, forgetWards, wardExists, watchedWard } from "./wards.js";
 
@@ -117,7 +118,7 @@ function boardFollower(wardIds: string[]): Follower<WatchBoardResponse> {
     receive({ message }) {
       batch(() => {
         if (message.case === "heartbeat") onHeartbeat(message.value);
-        if (message.case === "change") parts.push(message.value);
+        if (message.case === "change" && parts.push(message.value) === 1) onFirstPart(message.value);
         if (message.case === "change" && !message.value.more) onChange(parts.splice(0));
         if (status.peek() !== "live") return;
         lastLiveAt.value = serviceNow();
@@ -128,11 +129,15 @@ function boardFollower(wardIds: string[]): Follower<WatchBoardResponse> {
   };
 }
 
-function onChange(parts: readonly BoardChange[]): void {
+function onFirstPart(part: BoardChange): void {
   // The board arrives before the first heartbeat, and its scores carry the service's time too.
-  const at = parts[0]?.entries[0]?.scores?.at;
-  if (at && (parts[0]?.reset || patients.peek().length === 0)) setServiceClock(at);
-  if (parts[0]?.reset) void checkReadiness();
+  const at = part.entries[0]?.scores?.at;
+  if (at && (part.reset || patients.peek().length === 0)) setServiceClock(at);
+  if (part.reset) void checkReadiness();
+  if (part.more && !loaded.peek()) showFirstPart(part);
+}
+
+function onChange(parts: readonly BoardChange[]): void {
   applyChange(parts);
   stream.value = "live";
 }

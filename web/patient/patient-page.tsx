@@ -9,7 +9,7 @@ import { now } from "../live/clock.js";
 import { useDefinitionsOf } from "../live/definitions.js";
 import { useFetched } from "../live/fetched.js";
 import { linkTo, wardId } from "../live/route.js";
-import { loaded, patients } from "../live/ward.js";
+import { findPatient, loaded } from "../live/ward.js";
 import { OpenAlerts } from "./open-alerts.js";
 import { PatientHeading } from "./patient-heading.js";
 import { PatientRecord } from "./patient-record.js";
@@ -18,7 +18,7 @@ import { ScoreReasons } from "./score-reasons.js";
 const OFF_BOARD_REFRESH_MS = 5 * SECOND_MS;
 
 export function PatientPage({ encounterId }: { encounterId: string }): JSX.Element {
-  const onBoard = patients.value.find((entry) => entry.encounterId === encounterId);
+  const onBoard = findPatient(encounterId);
   // The stream does not carry a patient who has been discharged, or is on another ward.
   const isOffBoard = loaded.value && !onBoard;
   const { value, failed } = useFetched(

@@ -3,7 +3,7 @@ import { SECOND_MS } from "../../src/clinical/time.js";
 import { encounters } from "../live/api.js";
 import { serviceNow } from "../live/clock.js";
 import { useFetched } from "../live/fetched.js";
-import { patients } from "../live/ward.js";
+import { findPatient } from "../live/ward.js";
 import { moment, toMs } from "../show/words.js";
 
 /** A set is not kept waiting for longer than this to learn where its patient is. */
@@ -19,7 +19,7 @@ export function lookUp(encounterId: string): Promise<BoardEntry | undefined> {
 
 /** Follows a patient while a form is open. The stream does not carry one who has left the ward. */
 export function useCurrentEntry(opened: BoardEntry): BoardEntry {
-  const onBoard = patients.value.find(({ encounterId }) => encounterId === opened.encounterId);
+  const onBoard = findPatient(opened.encounterId);
   const { value } = useFetched(async () => (onBoard ? undefined : lookUp(opened.encounterId)), `${!onBoard}`);
   return onBoard ?? value ?? opened;
 }

@@ -57,8 +57,15 @@ export function NoResponderTag({ alerts }: { alerts: readonly Alert[] }): JSX.El
   ) : null;
 }
 
+interface StandingOptions {
+  /** Says who reviewed the patient, which an alert alone does not. */
+  readonly reviewed?: string | undefined;
+  /** Leaves out how long ago the alert was raised. */
+  readonly hideAge?: boolean;
+}
+
 /** What someone must do comes first. */
-function standing(alert: Alert, nowMs: number, reviewed: string | undefined): string[] {
+function standing(alert: Alert, nowMs: number, { reviewed, hideAge }: StandingOptions): string[] {
   const level = `for ${LEVEL_WORDS[alert.escalation]}`;
   const who = describeWhoHasIt(alert);
   if (alert.provisional) return [level, "Provisional, not yet recorded"];
@@ -68,7 +75,7 @@ function standing(alert: Alert, nowMs: number, reviewed: string | undefined): st
     alert.heldBack ? describeHold(alert.heldBack) : level,
     alert.acknowledged
       ? `acknowledged by ${actorOf(alert.acknowledged)}`
-      : `${span(nowMs - toMs(alert.raisedAt))} ago`,
+      : !hideAge && `${span(nowMs - toMs(alert.raisedAt))} ago`,
     !(alert.accepted && awaitsAcknowledgement(alert)) && who,
     alert.recovered && "has recovered",
     alert.late && "late reading",
@@ -79,25 +86,14 @@ function standing(alert: Alert, nowMs: number, reviewed: string | undefined): st
 /** Alerts that differ at most in their age can share one `AlertStanding`. */
 export function haveSameStanding(a: Alert, b: Alert, nowMs: number): boolean {
   const describe = (alert: Alert): string =>
-    [
-      alert.severity,
-      alert.noResponder,
-      ...standing({ ...alert, raisedAt: a.raisedAt }, nowMs, undefined),
-    ].join();
+    [alert.severity, alert.noResponder, ...standing(alert, nowMs, { hideAge: true })].join();
   return describe(a) === describe(b);
 }
 
-/** `reviewed` says who reviewed the patient, which an alert alone does not. */
-export function AlertStanding({
-  alert,
-  reviewed,
-}: {
-  alert: Alert;
-  reviewed?: string | undefined;
-}): JSX.Element {
+export function AlertStanding({ alert, ...options }: { alert: Alert } & StandingOptions): JSX.Element {
   return (
     <span class={`standing ${hasMissedRecheck(alert, now.value) ? "missed" : ""}`}>
-      {standing(alert, now.value, reviewed).map(capitalise).join(" · ")}
+      {standing(alert, now.value, options).map(capitalise).join(" · ")}
     </span>
   );
 }
