@@ -64,7 +64,7 @@ test("a read key for one ward sees that ward, is offered no action, and loses it
 
   await page.goto("/#ward=A&patient=a1");
   await page.reload();
-  await page.getByRole("heading", { name: "Bed 1, a1" }).waitFor();
+  await page.getByRole("heading", { name: "a1", exact: true }).waitFor();
   expect(await page.locator("main button").allTextContents()).toEqual(["4 hours", "24 hours", "3 days"]);
 
   await access().revokeKey({ key: "wall-A" }, asAdmin);

@@ -128,7 +128,7 @@ test("a monitor's signal is charted, and a discharged patient's page stays open"
   const page = await open("ward=J&patient=j1");
   await page.getByRole("img", { name: "Pulse chart: lowest 72, highest 88" }).waitFor();
   await service.client.encounters.dischargeEncounter({ encounterId: "j1" });
-  await page.locator(".patient-flags").getByText("Discharged").waitFor();
+  await page.locator(".stay-ended").getByText("Discharged").waitFor();
   await page.getByText("0 patients").waitFor();
 });
 

@@ -144,7 +144,11 @@ test("a maternity warning with no points does not look well, and the form takes 
   await expectAccessible(page);
 
   await row(page, "well").getByRole("link").click();
-  await page.getByText(`gave birth on ${daysAgo(3)}`).waitFor();
+  await page
+    .getByText(
+      `gave birth on ${new Date(daysAgo(3)).toLocaleDateString("en-GB", { dateStyle: "medium", timeZone: "UTC" })}`,
+    )
+    .waitFor();
   await button(page, "Enter observations").click();
   await expect.poll(() => furtherFields(page)).toEqual(["URINE_OUTPUT"]);
   await fill(page, { Systolic: "130", Diastolic: "104", Urine: "60" });
@@ -189,5 +193,5 @@ test("a discharged patient stays until their critical alert is answered, and a d
   await page.getByText("0 patients").waitFor();
 
   await page.goto("/#ward=P&patient=died");
-  await page.locator(".patient-flags").getByText("Died").waitFor();
+  await page.locator(".stay-ended").getByText("Died").waitFor();
 });

@@ -3,17 +3,18 @@ import type { JSX } from "preact";
 import type { Alert } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { now } from "../live/clock.js";
+import { pregnancyOf } from "../show/age.js";
 import { AlertLine, byUrgency } from "../show/alert-line.js";
 import { flagsOf, isOverdue } from "../show/flags.js";
 import { PrimaryMark } from "../show/score-mark.js";
 import { VITAL_COLUMNS, Vital } from "../show/vital.js";
-import { moment, toMs } from "../show/words.js";
+import { capitalise, moment, toMs } from "../show/words.js";
 
 /** How a patient stands now, with nothing cut short and nothing to press. */
 export function PatientSummary({ entry }: { entry: BoardEntry }): JSX.Element {
   const { encounter, alerts } = entry;
   const flags = flagsOf(entry, now.value);
-  const pregnancy = encounter?.gaveBirthOn ? "Gave birth" : encounter?.pregnant && "Pregnant";
+  const pregnancy = encounter && capitalise(pregnancyOf(encounter) ?? "");
   // A review leaves its plan as the note of every alert, and the plan is among the flags.
   const noteOf = ({ acknowledged }: Alert): string | false | undefined =>
     acknowledged?.reason !== encounter?.review?.set?.reason && acknowledged?.reason;

@@ -25,7 +25,8 @@ export function describeAge(birthDate: string | undefined, nowMs: number): strin
 }
 
 /** Says why the patient has the maternity score, if a pregnancy or a birth is recorded. */
-export function pregnancyOf({ pregnant, gaveBirthOn }: Encounter): string | undefined {
+export function pregnancyOf({ pregnant, gaveBirthOn, pregnancyEndedOn }: Encounter): string | undefined {
   if (gaveBirthOn) return "gave birth";
-  return pregnant ? "pregnant" : undefined;
+  if (pregnant) return "pregnant";
+  return pregnancyEndedOn ? "was pregnant" : undefined;
 }
