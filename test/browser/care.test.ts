@@ -39,7 +39,15 @@ async function choose(page: Page, action: string) {
   await button(page.locator(".more-actions"), action).click();
 }
 
+const checkedDialogs = new Set<string>();
+
+/** Loses the reply and tries again. Each dialog is checked for accessibility the first time. */
 async function sendTwice(page: Page, rpc: string, action: string, retry = action) {
+  const kind = `${rpc} ${await dialog(page)
+    .locator("h2")
+    .evaluate((title) => title.firstChild!.textContent)}`;
+  if (!checkedDialogs.has(kind)) await expectAccessible(page);
+  checkedDialogs.add(kind);
   await loseReply(page, rpc);
   await press(page, action);
   await told(page, /did not confirm/);
@@ -79,7 +87,6 @@ test("a ward admits, corrects, moves and discharges, each once, and is stopped f
   await fill(page, { "Visit number, if there is one": "" });
   await press(page, "Admit");
   await told(page, /Bed 4 is taken by Okafor, Ann/);
-  await expectAccessible(page);
   expect(await stayOf("V1")).toMatchObject({ bed: "4", patientName: "Okafor, Ann" });
   await sendTwice(page, "AdmitEncounter", "Admit anyway", "Admit");
   await heading(page, /^P3 · \d+ years · Ward 7b, bed 4$/);
@@ -111,7 +118,6 @@ test("a ward admits, corrects, moves and discharges, each once, and is stopped f
   await press(page, "Discharge");
   await told(page, /NEWS2 8/);
   expect((await stayOf(encounterId)).dischargedAt).toBeUndefined();
-  await expectAccessible(page);
   await sendTwice(page, "DischargeEncounter", "Discharge");
   await page.locator(".stay-ended").getByText("Discharged").waitFor();
 
@@ -180,7 +186,6 @@ test("on a phone, a ward sets and ends each plan once, and keeps the patient's o
   });
   await press(page, "Save limits");
   await told(page, "Pulse: “warning above” (155) must be less than the ward's “critical above” (150)");
-  await expectAccessible(page);
   await fill(page, { "Pulse, warning above": "135" });
   await override({ ...others, limits: { HEART_RATE: { warning_low: 45 } } });
   await press(page, "Save limits");
@@ -219,7 +224,6 @@ test("on a phone, a ward sets and ends each plan once, and keeps the patient's o
   await choose(page, "Comfort care");
   await field(page, "Every alert").check();
   await fill(page, { Reason: "Agreed with the family" });
-  await expectAccessible(page);
   await sendTwice(page, "SetComfortCare", "Start comfort care");
   expect((await stayOf(encounterId)).comfortCare).toMatchObject({ mutedRules: ["all"] });
   await choose(page, "End comfort care");
@@ -230,6 +234,28 @@ test("on a phone, a ward sets and ends each plan once, and keeps the patient's o
   expect(await actionsOf(encounterId)).toEqual(
     "override override update update update pause resume comfort-care comfort-care".split(" "),
   );
+});
+
+test("an admission takes over the stay that a patient's readings began, and a new ward is questioned", async () => {
+  const result = { case: "value", value: 80 } as const;
+  await board.client.ingest({
+    observations: [{ encounterId: "U1", patientId: "P7", code: "HEART_RATE", result }],
+  });
+  await board.client.encounters.admitEncounter({ encounterId: "U2", wardId: "U" });
+  const page = await board.open("ward=U");
+  await page.locator("input[name=secret]").fill(ADMIN_KEY);
+  await page.keyboard.press("Enter");
+  await button(page, "Admit a patient").first().click();
+  await fill(page, { "Patient number": "P7", Ward: "UU" });
+  await press(page, "Admit");
+  await told(page, /already has a stay for P7/);
+  await told(page, "There is no ward “UU” yet");
+  await sendTwice(page, "AdmitEncounter", "Admit anyway", "Admit");
+  expect((await board.client.encounters.listEncounters({ patientId: "P7" })).encounters).toMatchObject([
+    { encounterId: "U1", wardId: "UU" },
+  ]);
+  await button(page, "More").click();
+  await expectAccessible(page);
 });
 
 test("a screen that only reads is offered none of this", async () => {

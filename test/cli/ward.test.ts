@@ -49,6 +49,10 @@ test("a stay is admitted, updated, transferred, discharged and brought back", as
     birth_date: "1990-01-02",
     pregnant: false,
   });
+  expect(await succeed("update", "S", "--no-pregnant")).toContain("pregnancy ended");
+  expect(await succeed("update", "S", "--no-pregnant", "--gave-birth-on", "")).not.toContain(
+    "pregnancy ended",
+  );
   expect(await rows("transfer", "S", "--ward", "icu", "--bed", "3")).toMatchObject([
     { ward_id: "icu", bed: "3" },
   ]);
