@@ -138,7 +138,7 @@ test("a sick patient's set is entered by touch alone on a phone, with no questio
   await fill(page, { Breaths: "18", Pulse: "7" });
   await page.getByLabel("Why there is no reading: Pulse").selectOption(`${AbsentReason.UNOBTAINABLE}`);
   await button(page, "Save").tap();
-  await says(page, /Paging the rapid response team.*Pulse could not be obtained.*is still due/s);
+  await says(page, /≥0.*Paging the rapid response team.*is still due.*Pulse could not be obtained/s);
   expect(await charted("b2")).toEqual([
     "HEART_RATE UNOBTAINABLE",
     "RESP_RATE 18 /min",

@@ -75,12 +75,16 @@ export function SavedSet(props: Props): JSX.Element {
 
 function Outcome({ entry, score, events, entered, takenAt }: Consequences & Props): JSX.Element {
   const hasReadings = entered.some(({ value }) => value !== undefined);
+  // The score keeps an earlier pulse in place of one that could not be found, and must not then look final.
+  const hasAbsence = entered.some(({ item }) => item.result.case === "absentReason");
   const alerts = entry.alerts.filter(({ id }) => events.some(({ alert }) => alert?.id === id));
   return (
     <>
       {hasReadings && score && (
         <div class="set-score">
-          <ScoreOfSet score={score}>{scoreNotes(score, entry, takenAt)}</ScoreOfSet>
+          <ScoreOfSet score={{ ...score, complete: score.complete && !hasAbsence }}>
+            {scoreNotes(score, entry, takenAt)}
+          </ScoreOfSet>
         </div>
       )}
       {whoIsTold(events, entry).map(({ words, needsCall }) => (
@@ -89,7 +93,7 @@ function Outcome({ entry, score, events, entered, takenAt }: Consequences & Prop
         </p>
       ))}
       <p class="told">{describeNextSet(entry)}</p>
-      {entered.some(({ item }) => item.result.case === "absentReason") && (
+      {hasAbsence && (
         <p class="hint">
           A sign that was refused or not taken is still due, and its last reading still stands.
         </p>
