@@ -152,6 +152,7 @@ test("a shift is worked from the board with every reply lost, and each action is
   await send("ReviewPatient", "Record review");
   await button(page, /^End quiet time/).click();
   await send("LiftSuppression", "End quiet time");
+  await button(page, "More").click();
   await button(page, "End review").click();
   await page.getByLabel("Reason for ending it").fill("No better");
   await send("EndReview", "End review");

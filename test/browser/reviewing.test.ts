@@ -49,6 +49,7 @@ test("a review is of what was seen, shows who made it and until when, and can be
 
   await page.getByRole("link", { name: "a1" }).click();
   await page.getByText("<b>Fluids</b> (Reviewed by local").waitFor();
+  await button(page, "More").click();
   await button(page, "End review").click();
   await page.getByLabel("Reason for ending it").fill("No better");
   await button(page.getByRole("dialog"), "End review").click();

@@ -207,12 +207,11 @@ scenarios:
       - admit: { ward: ed, patient_id: p }
       - concern: looks unwell
       - patient: W
-        admit: 7b
+        admit: { ward: 7b, patient_id: p }
       - patient: W
         concern: new confusion
       - at: 11:00
-        patient: W
-        admit: { ward: 7b, patient_id: p }
+        discharge: to the ward
       - patient: W
         expect: { alerts: { concern: { says: looks unwell } } }
       - patient: W

@@ -27,13 +27,18 @@ export function AcceptDialog({ entry }: { entry: BoardEntry }): JSX.Element {
   }
 
   return (
-    <FormDialog title="Accept" entry={asSeen.seen} action="Accept" submit={submit}>
+    <FormDialog
+      title="Accept"
+      entry={asSeen.seen}
+      notice={<Changes asSeen={asSeen} />}
+      action="Accept"
+      submit={submit}
+    >
       <AlertChoices asSeen={asSeen} alerts={asSeen.alerts.filter(canAccept)} legend="Alerts to accept" />
       <p class="hint">
         This tells the others that you are dealing with it. It still has to be acknowledged, or it will page
         again.
       </p>
-      <Changes asSeen={asSeen} />
     </FormDialog>
   );
 }
@@ -48,14 +53,19 @@ export function DeclineDialog({ entry }: { entry: BoardEntry }): JSX.Element {
   }
 
   return (
-    <FormDialog title="Decline" entry={asSeen.seen} action="Decline" submit={submit}>
+    <FormDialog
+      title="Decline"
+      entry={asSeen.seen}
+      notice={<Changes asSeen={asSeen} />}
+      action="Decline"
+      submit={submit}
+    >
       <AlertChoices asSeen={asSeen} alerts={asSeen.alerts.filter(canDecline)} legend="Alerts to decline" />
       <TextField name="reason" label="Reason for declining" required autofocus />
       <p class="hint">
         This says that you cannot deal with it. Once everyone on duty at its level has declined, it goes to
         the next.
       </p>
-      <Changes asSeen={asSeen} />
     </FormDialog>
   );
 }

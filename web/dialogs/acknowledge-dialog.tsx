@@ -33,6 +33,7 @@ export function AcknowledgeDialog({ entry }: { entry: BoardEntry }): JSX.Element
     <FormDialog
       title="Acknowledge"
       entry={seen}
+      notice={<Changes asSeen={asSeen} />}
       action="Acknowledge"
       submit={submit}
       labels={{ note: "Note", suppress_for: "Keep warnings quiet" }}
@@ -41,7 +42,7 @@ export function AcknowledgeDialog({ entry }: { entry: BoardEntry }): JSX.Element
       <TextField name="note" label="Note (optional)" autofocus />
       {waiting.some((alert) => alert.severity === Severity.WARNING) && (
         <label class="field">
-          Keep warnings quiet, unless they worsen, for
+          Keep warnings quiet, unless worse, for
           <select name="quiet">
             <option value="">the ward's usual time</option>
             {QUIET_HOURS.map((hours) => (
@@ -62,7 +63,6 @@ export function AcknowledgeDialog({ entry }: { entry: BoardEntry }): JSX.Element
         <OtherAnswers entry={seen} />
         <DialogButton opens={<MyShiftDialog wardId={seen.encounter?.wardId ?? ""} />}>My shift</DialogButton>
       </div>
-      <Changes asSeen={asSeen} />
     </FormDialog>
   );
 }

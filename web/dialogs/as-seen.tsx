@@ -77,7 +77,7 @@ export function SeenAlert({ alert, asSeen }: { alert: Alert; asSeen: AsSeen }): 
   return <AlertLine alert={{ ...(current ?? alert), message, severity }} />;
 }
 
-/** Put this last in a form, so that nothing above it moves when it fills. */
+/** This is a dialog's `notice`. */
 export function Changes({ asSeen }: { asSeen: AsSeen }): JSX.Element {
   return (
     <div role="status" class="changes">

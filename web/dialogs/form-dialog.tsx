@@ -37,6 +37,8 @@ interface Props {
   edited?(fields: FormData): void;
   /** The labels by which a refusal names the request's fields, such as `{ birth_date: "Date of birth" }`. A `TextField` gives its own. */
   readonly labels?: FieldLabels;
+  /** It stays in view above the buttons, and nothing in the form moves when it fills. */
+  readonly notice?: ComponentChildren;
   /** A class for the dialog's own style sheet. */
   readonly class?: string;
   readonly children: ComponentChildren;
@@ -66,6 +68,8 @@ export function FormDialog(props: Props): JSX.Element {
 
   useLayoutEffect(() => {
     element.current?.showModal();
+    // Focusing a field far down must not scroll away the patient and what is being answered.
+    element.current?.scrollTo(0, 0);
     progress.opened = contentOf(form.current);
   }, []);
   // A reply can come after this dialog has gone, and must not close the next.
@@ -144,6 +148,7 @@ export function FormDialog(props: Props): JSX.Element {
           {done?.result}
         </div>
         <div class="dialog-foot">
+          {!done && props.notice}
           <div role="alert" class={question ? "problem question" : "problem"}>
             {question?.confirm ?? (typeof outcome.value === "string" ? outcome.value : undefined)}
           </div>

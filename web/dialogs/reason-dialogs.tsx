@@ -23,7 +23,13 @@ export function CloseDialog({ entry, alert: opened }: { entry: BoardEntry; alert
   }
 
   return (
-    <FormDialog title="Close alert" entry={asSeen.seen} action="Close alert" submit={submit}>
+    <FormDialog
+      title="Close alert"
+      entry={asSeen.seen}
+      notice={<Changes asSeen={asSeen} />}
+      action="Close alert"
+      submit={submit}
+    >
       <SeenAlert alert={alert} asSeen={asSeen} />
       <TextField name="reason" label="Reason for closing" required autofocus />
       <p class="hint">
@@ -31,7 +37,6 @@ export function CloseDialog({ entry, alert: opened }: { entry: BoardEntry; alert
           ? "This closes every concern above."
           : "The next abnormal reading can raise a new alert."}
       </p>
-      <Changes asSeen={asSeen} />
     </FormDialog>
   );
 }

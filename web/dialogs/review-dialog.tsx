@@ -38,6 +38,7 @@ export function ReviewDialog({ entry }: { entry: BoardEntry }): JSX.Element {
     <FormDialog
       title="Review"
       entry={seen}
+      notice={<Changes asSeen={asSeen} />}
       action="Record review"
       submit={submit}
       labels={{ until: "The end of the review" }}
@@ -62,7 +63,6 @@ export function ReviewDialog({ entry }: { entry: BoardEntry }): JSX.Element {
         This records that you have seen the patient. Until it ends, these alerts page only if they get worse.
         New alerts, concerns, overdue sets and lost signals page as ever.
       </p>
-      <Changes asSeen={asSeen} />
     </FormDialog>
   );
 }

@@ -32,6 +32,8 @@ export function TextField({ label, ...attributes }: Props): JSX.Element {
         <textarea
           {...attributes}
           data-label={label.replace(/ \(optional\)$/, "")}
+          // On a touch screen the keyboard would cover the form, for a note that most people leave empty.
+          autofocus={attributes.autofocus && (attributes.required || matchMedia("(pointer: fine)").matches)}
           rows={2}
           aria-invalid={problem.value !== ""}
           aria-describedby={problemId}

@@ -118,7 +118,7 @@ export function HandOverDialog({ own, colleagues, wardId }: Props): JSX.Element 
         )}
         <label class="field">
           <span>
-            Their bleep or phone <small>if the rota does not have it</small>
+            Their bleep or phone <small>if not on the rota</small>
           </span>
           <input name="contact" />
         </label>

@@ -98,14 +98,14 @@ export function TakeShiftDialog({ wardId }: { wardId: string }): JSX.Element {
         </label>
         <label class="field">
           <span>
-            Bleep or phone <small>if the rota does not have it</small>
+            Bleep or phone <small>if not on the rota</small>
           </span>
           <input name="contact" />
         </label>
         {!caller.value?.personName && (
           <label class="field">
             <span>
-              Your name <small>if the rota does not have it</small>
+              Your name <small>if not on the rota</small>
             </span>
             <input name="name" />
           </label>

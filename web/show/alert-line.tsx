@@ -9,6 +9,7 @@ import {
   LEVEL_WORDS,
 } from "../../src/client/display/alerts.js";
 import { describeNoResponder, describeWhoHasIt } from "../../src/client/display/people.js";
+import { splitConcerns } from "../../src/encounter/judgement/alerts/concern-message.js";
 import { now } from "../live/clock.js";
 import { Icon } from "./icon.js";
 import { primaryOf } from "./primary-score.js";
@@ -112,7 +113,9 @@ export function AlertMessage({ alert: { message } }: { alert: Alert }): JSX.Elem
 export function AlertLine({ alert }: { alert: Alert }): JSX.Element {
   return (
     <span class="alert-line">
-      <AlertMessage alert={alert} />
+      {splitConcerns(alert.message).map((message) => (
+        <AlertMessage key={message} alert={{ ...alert, message }} />
+      ))}
       <span class="alert-facts">
         <SeverityTag alert={alert} /> <NoResponderTag alerts={[alert]} /> <AlertStanding alert={alert} />
       </span>

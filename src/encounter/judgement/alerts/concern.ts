@@ -1,5 +1,3 @@
-/** A patient has one `concern` alert, whose message holds every concern that is open, newest first. */
-
 import { ESCALATION_LEVELS } from "../../../policy/levels.js";
 import type { CommandOf } from "../../commands.js";
 import type { Draft } from "../../draft.js";
@@ -7,21 +5,8 @@ import { Refusal } from "../../refusal.js";
 import { isEditedRetry } from "../../retries.js";
 import { plainWarning } from "../rules/patient-rule.js";
 import { type Alert, isWaiting } from "./alert.js";
+import { joinConcerns, splitConcerns } from "./concern-message.js";
 import { fieldsFromFinding, raise, unacknowledgedFields, updateAlert } from "./episode.js";
-
-/** Every event of the alert carries them all. No concern is refused for this: the oldest leaves the message. */
-const MAX_CONCERNS_SHOWN = 20;
-const SEPARATOR = " | ";
-const BETWEEN_CONCERNS = / \| (?=Concern (?:raised|reworded) by |Earlier concerns )/;
-const MORE = "Earlier concerns are in the timeline";
-
-const concernsIn = (message: string): string[] => message.split(BETWEEN_CONCERNS);
-
-function joinConcerns(newer: string, older: string): string {
-  const all = [...new Set([...concernsIn(newer), ...concernsIn(older)])];
-  const shown = all.length > MAX_CONCERNS_SHOWN ? [...all.slice(0, MAX_CONCERNS_SHOWN), MORE] : all;
-  return shown.join(SEPARATOR);
-}
 
 export function raiseConcern(draft: Draft, command: CommandOf<"concern">): void {
   const { actor, actorName = actor, reason, level, critical = false } = command;
@@ -69,9 +54,9 @@ function addConcern(
 
 /** The patient's two stays each have a concern open, and the ward must see both. */
 export function mergeConcerns(draft: Draft, own: Alert, other: Alert): void {
-  const known = concernsIn(own.message);
+  const known = splitConcerns(own.message);
   const isGraver = other.severity === "critical" && own.severity !== "critical";
-  if (isGraver || concernsIn(other.message).some((each) => !known.includes(each)))
+  if (isGraver || splitConcerns(other.message).some((each) => !known.includes(each)))
     addConcern(draft, own, other);
 }
 
@@ -80,7 +65,7 @@ export function mergeConcerns(draft: Draft, own: Alert, other: Alert): void {
  * answered nobody would read them, and only their writer can say whether they are worth another page.
  */
 function reword(draft: Draft, open: Alert | undefined, words: string): void {
-  if (open && concernsIn(open.message).includes(`Concern raised ${words}`)) return;
+  if (open && splitConcerns(open.message).includes(`Concern raised ${words}`)) return;
   if (open === undefined || !isWaiting(open)) {
     throw new Refusal(
       "precondition",
