@@ -64,7 +64,7 @@ test("an answer is to what was read, and never for a ward that has not seen it",
   });
   expect((await timeline("a1")).actions).toEqual(["acknowledge"]);
   await page.goto("/#ward=A&patient=a1");
-  await page.getByText("Acknowledged by local: Potassium 6.1").waitFor();
+  await page.getByText(/Acknowledged by [^:]+: Potassium 6.1 .* become: Potassium 6.3/).waitFor();
 });
 
 test("a concern pages once whatever becomes of its reply, and a second leaves the first whole", async () => {
