@@ -95,3 +95,46 @@ test("a reading names who entered it, whatever its source says and wherever it i
     await sql(hospital, "SELECT entered_by FROM report_observations WHERE encounter_id = 'other'"),
   ).toEqual([{ entered_by: "ann" }]);
 });
+
+test("the bands of oxygen, consciousness and capillary refill give the points that the scores do", async () => {
+  const { client, clock } = await openHospital();
+  const patients = {
+    news2: {},
+    pews: { birthDate: `${new Date().getFullYear() - 6}-01-01` },
+    maternity: { pregnant: true },
+  };
+  const values = {
+    SUPPLEMENTAL_O2: [0, 1],
+    O2_FLOW: [0, 0.01, 1.96, 2, 5.96, 6],
+    FIO2: [21, 21.2, 29.6, 30, 49.6, 50],
+    CAPILLARY_REFILL: [2.96, 3],
+    ACVPU: [0, 1, 4],
+  };
+  const checked = [];
+  for (const { name, rows } of (await client.scoring.listScoreDefinitions({})).definitions)
+    for (const row of rows)
+      for (const { code, bands } of row.bands.filter((each) => each.code in values)) {
+        checked.push(`${name} ${code}`);
+        for (const value of values[code as keyof typeof values]) {
+          const observations = readings(
+            "e",
+            clock(),
+            { [code]: code === "ACVPU" ? "ACVPU"[value]! : value },
+            code === "FIO2" ? { unit: "%" } : {},
+          );
+          const { scores } = await client.scoring.calculate({
+            observations,
+            ...patients[name as keyof typeof patients],
+          });
+          const part = scores!.all
+            .find((score) => score.name === name)!
+            .parts.find((each) => each.name === row.name);
+          expect(part!.points, `${name} ${code} ${value}`).toBe(
+            bands.find(({ upTo = Infinity }) => value <= upTo)!.points,
+          );
+        }
+      }
+  expect(checked.join(", ")).toBe(
+    "news2 SUPPLEMENTAL_O2, news2 O2_FLOW, news2 FIO2, news2 ACVPU, qsofa ACVPU, pews O2_FLOW, pews FIO2, pews CAPILLARY_REFILL, maternity ACVPU",
+  );
+});
