@@ -5,9 +5,8 @@ import { byBed } from "../live/patient-order.js";
 import { linkTo, wardId } from "../live/route.js";
 import { patients } from "../live/ward.js";
 import { Paper, PrintButton, usePrintout } from "../print/printout.js";
-import { describeBirth } from "../print/whose.js";
 import { count, patientName, patientNumber } from "../show/words.js";
-import { PatientSummary } from "./patient-summary.js";
+import { describeBirth, PatientSummary } from "./patient-summary.js";
 
 export function HandoverPage(): JSX.Element {
   return wardId.value ? <Handover /> : <p class="empty">Choose a ward to see its handover sheet.</p>;

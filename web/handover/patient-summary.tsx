@@ -2,19 +2,25 @@ import "./handover.css";
 import type { JSX } from "preact";
 import type { Alert } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
+import { describePregnancy, showDate } from "../care/stay-words.js";
 import { now } from "../live/clock.js";
-import { pregnancyOf } from "../show/age.js";
+import { describeAge } from "../show/age.js";
 import { AlertLine, byUrgency } from "../show/alert-line.js";
 import { flagsOf, isOverdue } from "../show/flags.js";
 import { PrimaryMark } from "../show/score-mark.js";
 import { VITAL_COLUMNS, Vital } from "../show/vital.js";
 import { capitalise, moment, toMs } from "../show/words.js";
 
+export function describeBirth({ encounter }: BoardEntry): string {
+  const date = encounter?.birthDate;
+  return date ? `born ${showDate(date)} (${describeAge(date, now.value)})` : "date of birth unknown";
+}
+
 /** How a patient stands now, with nothing cut short and nothing to press. */
 export function PatientSummary({ entry }: { entry: BoardEntry }): JSX.Element {
   const { encounter, alerts } = entry;
   const flags = flagsOf(entry, now.value);
-  const pregnancy = encounter && capitalise(pregnancyOf(encounter) ?? "");
+  const pregnancy = encounter && describePregnancy(encounter);
   // A review leaves its plan as the note of every alert, and the plan is among the flags.
   const noteOf = ({ acknowledged }: Alert): string | false | undefined =>
     acknowledged?.reason !== encounter?.review?.set?.reason && acknowledged?.reason;
@@ -50,7 +56,7 @@ export function PatientSummary({ entry }: { entry: BoardEntry }): JSX.Element {
         {alerts.length === 0 && <li class="hint">No open alerts.</li>}
         {pregnancy && (
           <li>
-            <span class="flag">{pregnancy}</span>
+            <span class="flag">{capitalise(pregnancy)}</span>
           </li>
         )}
         {flags.map(({ label, detail, isGap }) => (

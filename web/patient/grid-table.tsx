@@ -33,7 +33,7 @@ export function GridTable({ grid: { rows, columns, hasTotals }, label, open }: P
         {rows.map((row) => (
           <tr key={row.code}>
             <th scope="row">
-              {headingOf(row.code)} <small>{row.unit}</small>
+              {headingOf(row.code)} {row.unit && <small>{row.unit}</small>}
             </th>
             {columns.map((column) => (
               <Cell key={column.at} {...{ row, column, open }} />

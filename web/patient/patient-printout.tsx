@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
-import { PatientSummary } from "../handover/patient-summary.js";
+import { describePlace } from "../care/stay-words.js";
+import { describeBirth, PatientSummary } from "../handover/patient-summary.js";
 import { dayAndTime, Paper } from "../print/printout.js";
-import { describeBirth, describeWhere } from "../print/whose.js";
 import { patientName, patientNumber } from "../show/words.js";
 import { Charts } from "./charts.js";
 import { type Grid, gridsOf } from "./grid-columns.js";
@@ -24,7 +24,7 @@ export function PatientPrintout({ entry, history, isBehind }: Props): JSX.Elemen
   const details = [
     patientName(entry) !== patientNumber(entry) && patientNumber(entry),
     describeBirth(entry),
-    describeWhere(entry),
+    entry.encounter && describePlace(entry.encounter),
   ];
   const warning = history
     ? isBehind && "The record was changing as this was printed, so the newest entries may be missing."

@@ -2,6 +2,7 @@
 
 import type { Action } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
 import type { Command, CommandOf } from "../../src/encounter/commands.js";
+import { showDate } from "../care/stay-words.js";
 import { codeLabel } from "../show/inputs.js";
 import { capitalise, moment, toMs } from "../show/words.js";
 import { whoIs } from "./results.js";
@@ -29,9 +30,10 @@ function describeDetails(details: Omit<CommandOf<"update">, "kind" | "actor" | "
     patientId && `number ${patientId}`,
     // The name itself is left out, because a wall screen must not show it.
     patientName !== undefined && "name",
-    birthDate !== undefined && (birthDate ? `born ${birthDate}` : "date of birth removed"),
+    birthDate !== undefined && (birthDate ? `born ${showDate(birthDate)}` : "date of birth removed"),
     pregnant !== undefined && (pregnant ? "pregnant" : "not pregnant"),
-    gaveBirthOn && `gave birth on ${gaveBirthOn}`,
+    gaveBirthOn && `gave birth on ${showDate(gaveBirthOn)}`,
+    details.pregnancyEndedOn && `pregnancy ended on ${showDate(details.pregnancyEndedOn)}`,
     patientClass,
     reportedWard && `said to be on ${reportedWard.wardId}`,
   ].filter(Boolean);
