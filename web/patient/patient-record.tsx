@@ -9,6 +9,7 @@ import { useFetched } from "../live/fetched.js";
 import { mayAct } from "../live/session.js";
 import { status } from "../live/watch.js";
 import { PrintButton, usePrintout } from "../print/printout.js";
+import { count } from "../show/words.js";
 import { Charts } from "./charts.js";
 import { gridsOf } from "./grid-columns.js";
 import { GridKey } from "./grid-table.js";
@@ -66,6 +67,9 @@ export function PatientRecord({ entry }: { entry: BoardEntry }): JSX.Element {
           <>
             <SetGrid entry={entry} grid={grids.sets} label="Sets of observations" />
             <GridKey />
+            <p class="hint">
+              {count(grids.sets.columns.length, "set")} in this period. Earlier ones are to the left.
+            </p>
           </>
         )}
         {grids?.results.columns[0] && (
