@@ -16,6 +16,9 @@ scripts/apt-install.sh curl \
   libjsr305-java libgeronimo-annotation-1.3-spec-java libexec-maven-plugin-java libsurefire-java \
   libmaven-{compiler,resources,jar,install}-plugin-java
 
+# Each run of Maven is too short to repay the optimising compiler, which would double its processor time.
+export MAVEN_OPTS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+
 work=$(mktemp -d)
 service=
 finish() {
