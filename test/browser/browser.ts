@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import axe from "axe-core";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, firefox, type Page } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 
 const WAIT_MS = 60_000;
@@ -14,17 +14,37 @@ export const SIZES = {
   wall: { viewport: { width: 1920, height: 1080 } },
 } satisfies Record<string, BrowserContextOptions>;
 
-function chromiumPath() {
+function findBrowser(variable: string, names: string[]) {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
   const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const path = process.env.CHROMIUM_PATH ?? candidates.find(existsSync);
-  if (!path) throw new Error("The browser tests need Chromium. Put it on the path, or set CHROMIUM_PATH.");
+  const path = process.env[variable] ?? candidates.find(existsSync);
+  if (!path) throw new Error(`This test needs one of ${names.join(", ")} on the path, or ${variable} set.`);
   return path;
 }
 
 export function startBrowser() {
-  return chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu", "--disable-quic"] });
+  // The headless shell is Chromium without its windows, and opens a page in a third of the time.
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+  const executablePath = findBrowser("CHROMIUM_PATH", names);
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/**
+ * An ordinary Firefox, driven over WebDriver BiDi. It can look up no name, so it calls none of Mozilla's services.
+ * package.json keeps Playwright at 1.64, because later ones send a command that Firefox ESR 153 does not know.
+ */
+export function startFirefox() {
+  return firefox.launch({
+    channel: "moz-firefox",
+    executablePath: findBrowser("FIREFOX_PATH", ["firefox-esr", "firefox"]),
+    firefoxUserPrefs: {
+      "network.dns.disabled": true,
+      "network.proxy.type": 0,
+      "network.trr.mode": 5,
+      "network.captive-portal-service.enabled": false,
+      "dom.push.connection.enabled": false,
+    },
+  });
 }
 
 /** A fresh profile. The test fails if the page throws, breaks its security policy or calls another origin. */

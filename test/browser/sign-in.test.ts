@@ -133,7 +133,9 @@ test("behind a TLS proxy, a nurse comes back to the same view and acts on her ow
     0,
     0,
   ]);
-  expect(await page.context().cookies(tlsOrigin)).toMatchObject([
+  // The provider's own cookies are on "localhost".
+  const cookies = await page.context().cookies(tlsOrigin);
+  expect(cookies.filter(({ domain }) => domain !== "localhost")).toMatchObject([
     { name: "__Host-wardwatch-session", httpOnly: true, secure: true, sameSite: "Lax", expires: -1 },
   ]);
 

@@ -8,11 +8,11 @@ import { newPage, startBrowser } from "./browser.js";
  * Gives a file's tests one browser and one service, on an empty database and in real time. Call it at the top of
  * the file. The service is in this process, so a test that kills or freezes it needs `startServiceProcess`.
  */
-export function useBoard(options: Partial<ServiceOptions> = {}) {
+export function useBoard(options: Partial<ServiceOptions> = {}, launch = startBrowser) {
   let hospital: Hospital;
   let browser: Browser;
   beforeAll(async () => {
-    [hospital, browser] = await Promise.all([startHospital({ clock: Date.now, ...options }), startBrowser()]);
+    [hospital, browser] = await Promise.all([startHospital({ clock: Date.now, ...options }), launch()]);
   });
   afterAll(async () => {
     await browser?.close();

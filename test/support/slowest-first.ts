@@ -2,6 +2,7 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** These would otherwise start late and end the run alone. */
 const SLOWEST = [
+  "test/browser/firefox.test.ts",
   "test/cli/real-stays.test.ts",
   "test/cli/example-policies.test.ts",
   "test/failures/provisional.test.ts",
