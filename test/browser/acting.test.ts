@@ -90,7 +90,12 @@ test("a concern is raised and closed under the nurse's name, and signing out cle
   await page.locator(".timeline").getByText("Closed by nurse-E").waitFor();
   expect(await page.locator(".open-alerts li").count()).toBe(0);
 
+  const stored = () => page.evaluate<string>("JSON.stringify([sessionStorage, localStorage])");
+  const secret = await page.evaluate<string>('sessionStorage.getItem("wardwatch.credential")');
+  expect(await stored()).toContain(secret);
   await button(page, /^Sign out/).click();
   await page.getByLabel("API key or token").waitFor();
-  expect(await page.evaluate("sessionStorage.length + localStorage.length")).toBe(0);
+  // Only the mark stays by which a sleeping tab learns of the sign-out.
+  expect(await page.evaluate("[sessionStorage.length, localStorage.length]")).toEqual([0, 1]);
+  expect(await stored()).not.toContain(secret);
 });

@@ -1,11 +1,11 @@
 import type { Alert } from "../../gen/ts/wardwatch/v1/alert_pb.js";
+import { splitConcerns } from "../../src/encounter/judgement/alerts/concern-message.js";
 
 /** These scores' messages end with readings that all have a column on the row. */
 const SCORES_OF_VITALS = ["news2", "qsofa"];
 
 const SCORE = /^(?<finding>(?:Unidentified patient: )?[^,:]+)(?<advice>, [^:]+)?(?<evidence>: .*)?$/;
 const PASSED_LIMIT = /^(?<finding>.+?)(?<evidence>, (?:above|below) the \w+ limit of .+?)(?<rest>[,:] .*)?$/;
-const BETWEEN_CONCERNS = / \| (?=Concern \w+ by |Earlier concerns )/;
 const PLAIN = /^(?<finding>.+?)(?<rest>: .*)$/s;
 
 /** An alert's message in pieces, which joined give all of it. */
@@ -24,7 +24,7 @@ export function findingsIn(
   hiddenName = "",
 ): MessageParts[] {
   if (rule !== "concern") return [splitMessage(rule, message)];
-  return message.split(BETWEEN_CONCERNS).map((concern) => {
+  return splitConcerns(message).map((concern) => {
     const { finding, rest = "" } = splitMessage(rule, concern);
     return { finding, rest: withoutName(rest, hiddenName) };
   });
