@@ -52,7 +52,10 @@ test("a read key for one ward sees that ward, is offered no action, and loses it
   await signIn(page, ` ${secret} `);
   await row(page, "a1").getByText("Critical").waitFor();
   expect(await order(page)).toEqual(["a1"]);
-  expect(await page.getByRole("option").allTextContents()).toEqual(["My wards", "A"]);
+  expect(await page.getByLabel("Ward", { exact: true }).getByRole("option").allTextContents()).toEqual([
+    "My wards",
+    "A",
+  ]);
   expect(await page.locator("main").getByRole("button").count()).toBe(0);
   expect(await page.evaluate("localStorage.length")).toBe(0);
 
@@ -65,7 +68,10 @@ test("a read key for one ward sees that ward, is offered no action, and loses it
   await page.goto("/#ward=A&patient=a1");
   await page.reload();
   await page.getByRole("heading", { name: "a1", exact: true }).waitFor();
-  expect(await page.locator("main button").allTextContents()).toEqual(["4 hours", "24 hours", "3 days"]);
+  await page.locator(".timeline").waitFor();
+  const views = ["4 hours", "24 hours", "3 days", "Whole stay", "Print"];
+  expect((await page.locator("main button").allInnerTexts()).map((text) => text.trim())).toEqual(views);
+  expect(await button(page, "My shift").count()).toBe(0);
 
   await access().revokeKey({ key: "wall-A" }, asAdmin);
   await page.getByText("expired or was revoked").waitFor();
