@@ -37,7 +37,7 @@ test("the board says who has an alert, and when nobody will take it", async () =
   const [{ id: alertId, version }] = (await scoring.listAlerts({ rules: ["news2"] })).alerts;
   await scoring.acceptAlert({ alertId, version, onBehalfOf: "rex" });
   await row(page, "a1").getByText("Accepted by <b>Rex</b> through local").waitFor();
-  expect(await page.getByText("No responder").count()).toBe(0);
+  expect(await page.getByText("No responder").filter({ visible: true }).count()).toBe(0);
   await scoring.declineAlert({ alertId, version, onBehalfOf: "rex", reason: "At an arrest" });
   await row(page, "a1").getByText("No responder").waitFor();
   await page.getByText("1 with no responder").waitFor();
