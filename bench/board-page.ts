@@ -20,6 +20,13 @@ const MEMORY_SAMPLES = 8;
 const IN_FLIGHT = 16;
 const WAIT_MS = 120 * SECOND_MS;
 
+const COUNT_NODES = `{
+  const walker = document.createTreeWalker(document);
+  let nodes = 1;
+  while (walker.nextNode()) nodes++;
+  nodes;
+}`;
+
 const FAMILY_NAMES = [
   "Okafor",
   "Nowak",
@@ -143,6 +150,8 @@ async function followAnHour(client: WardwatchClient, page: Page): Promise<void> 
       minute: (60 * step) / STEPS,
       heapMb: Number((metric("JSHeapUsedSize") / 2 ** 20).toFixed(1)),
       domNodes: metric("Nodes"),
+      // Rows gain nodes as their patients gain alerts, so a leak shows only in those that are off the page.
+      offPage: metric("Nodes") - (await page.evaluate<number>(COUNT_NODES)),
       listeners: metric("JSEventListeners"),
       busySeconds: Number(metric("TaskDuration").toFixed(1)),
     });

@@ -13,6 +13,8 @@ import { worstFirst } from "./patient-order.js";
 export { severityOf } from "./patient-order.js";
 
 export const UNASSIGNED = "unassigned";
+/** They fill a screen, and are drawn much sooner than a whole page. */
+const FIRST_ROWS = 25;
 
 /** The entries as the service sent them. */
 const received = new Map<string, BoardEntry>();
@@ -35,7 +37,10 @@ export const firstArrivals = signal<readonly BoardEntry[]>([]);
 
 /** A whole hospital takes a second or more to arrive, and its first part has those who can least wait. */
 export function showFirstPart({ entries }: BoardChange): void {
-  firstArrivals.value = entries.map((entry) => withLastSetStanding(entry, now.peek())).sort(worstFirst);
+  firstArrivals.value = entries
+    .map((entry) => withLastSetStanding(entry, now.peek()))
+    .sort(worstFirst)
+    .slice(0, FIRST_ROWS);
 }
 
 /** Applies the parts of one change together, so that half a board is never shown. */

@@ -12,7 +12,7 @@ import { mapInSteps } from "../../clinical/steps.js";
 import { UNASSIGNED_WARD } from "../../encounter/encounter-record.js";
 import { Refusal } from "../../encounter/refusal.js";
 import type { Engine } from "../../engine/engine.js";
-import { runInSlices } from "../../engine/slices.js";
+import { nextSlice, runInSlices } from "../../engine/slices.js";
 import type { Policy } from "../../policy/policy.js";
 import { type Caller, maySeeWard } from "../access/caller.js";
 import { BoardPage, bytesOfEntry, toFittingEntry } from "../messages/board-bytes.js";
@@ -110,8 +110,13 @@ export function boardRpcs(engine: Engine, board: Board, live: LiveBoard): Rpc[] 
         const wardIds = wardsField(caller, request.wardIds);
         noteRead(wardIds);
         const seesUnassigned = maySeeWard(caller, UNASSIGNED_WARD);
-        for await (const message of live.watch({ wardIds, seesUnassigned, signal }))
-          yield* toWatchResponses(message);
+        for await (const message of live.watch({ wardIds, seesUnassigned, signal })) {
+          for (const response of toWatchResponses(message)) {
+            yield response;
+            // Encoding a whole hospital takes most of a second, and alerts must not wait for it.
+            if (response.message?.case === "change" && response.message.value.more) await nextSlice();
+          }
+        }
       },
     },
   });
