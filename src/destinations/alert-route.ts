@@ -158,7 +158,7 @@ export class AlertRoute implements Route {
   /** A fallback is no cover, because staff who wait for their usual pages must learn that those are not coming. */
   #cover(outbox: Outbox): SubscriptionScope | undefined {
     const { scope } = this.receiver.destination;
-    if (scope === undefined || this.receiver.failing) return undefined;
+    if (scope === undefined || !this.receiver.isKnownToWork) return undefined;
     const missedAlertIds = outbox.missedAlertIds(() => this.parts.source.eventLog.openAlerts());
     if (missedAlertIds.length === 0) return scope;
     return missedAlertIds.length > MAX_MISSED_ALERTS ? undefined : { ...scope, missedAlertIds };

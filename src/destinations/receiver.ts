@@ -51,6 +51,8 @@ export class Receiver<To extends Destination = Destination> {
   #deliveredMs = -Infinity;
   #triedMs = -Infinity;
   #leases = 0;
+  #leasedMs = -Infinity;
+  #hasOutcomeSinceLease = false;
   #wasFailing = false;
 
   constructor(
@@ -65,6 +67,16 @@ export class Receiver<To extends Destination = Destination> {
     const { since, sinceMs, cause, hasRetries, refusals } = failures;
     const isOverdue = hasRetries && performance.now() - sinceMs >= this.context.timings.failingAfterMs;
     return isOverdue || refusals >= MAX_REFUSALS ? { since, cause } : undefined;
+  }
+
+  /**
+   * The receiver may have been failing before this replica took the lease. So it must first pass a check or answer
+   * a message, and a failure soon after the lease counts at once, until something has been delivered.
+   */
+  get isKnownToWork(): boolean {
+    if (this.failing || !this.#hasOutcomeSinceLease) return false;
+    if (!this.#failures?.hasRetries || this.#deliveredMs > this.#leasedMs) return true;
+    return this.#failures.sinceMs - this.#leasedMs >= this.context.timings.failingAfterMs;
   }
 
   /** A message has failed, and none has been taken since. */
@@ -84,8 +96,12 @@ export class Receiver<To extends Destination = Destination> {
   /** Keeps the receiver connected and checked until the signal is aborted. */
   use(signal: AbortSignal): void {
     if (signal.aborted) return;
-    // Another replica has been delivering, so what this one knew is out of date.
-    if (this.#leases++ === 0) this.#failures = undefined;
+    if (this.#leases++ === 0) {
+      // Another replica has been delivering, so what this one knew is out of date.
+      this.#failures = undefined;
+      this.#hasOutcomeSinceLease = false;
+      this.#leasedMs = performance.now();
+    }
     signal.addEventListener("abort", () => this.#leases--);
   }
 
@@ -106,6 +122,7 @@ export class Receiver<To extends Destination = Destination> {
     const startedMs = performance.now();
     const outcome = await this.call(call);
     if (outcome.result === "skipped") return outcome;
+    this.#hasOutcomeSinceLease = true;
     this.context.telemetry.attempted(this.destination.name, outcome.result);
     if (outcome.result === "delivered") {
       this.#deliveredMs = performance.now();
@@ -151,12 +168,10 @@ export class Receiver<To extends Destination = Destination> {
     this.#wasFailing = failing !== undefined;
     if (this.isBusy) return;
     const { checkMs, firstRetryMs } = this.context.timings;
+    const intervalMs = this.#failures?.areOnlyChecks ? 2 * firstRetryMs : checkMs;
     // Some receivers take one connection at a time, so a replica that is standing by must not keep one.
     if (this.#leases === 0) this.close();
-    else if (
-      performance.now() - this.#triedMs >=
-      (this.#failures?.areOnlyChecks ? 2 * firstRetryMs : checkMs)
-    )
+    else if (!this.#hasOutcomeSinceLease || performance.now() - this.#triedMs >= intervalMs)
       void this.#check();
   }
 
@@ -169,6 +184,7 @@ export class Receiver<To extends Destination = Destination> {
   async #check(): Promise<void> {
     const startedMs = performance.now();
     const outcome = await this.call((sender, signal) => sender.check(signal));
+    this.#hasOutcomeSinceLease = true;
     if ("cause" in outcome) {
       if (startedMs > this.#deliveredMs) this.#noteFailure(outcome, startedMs);
     } else if (this.#failures?.areOnlyChecks) this.#recover();

@@ -47,6 +47,20 @@ test("another replica takes over, repeats only what was not taken, and under the
   expect([ids.length > 1, new Set(ids).size]).toEqual([true, 1]);
 });
 
+test("a receiver that fails from a replica's start gives no coverage, without the usual wait", async () => {
+  const { webhooks, deliverer, report, nobodyReceiving } = await open();
+  webhooks.answer("pager", 500);
+  await report("broken", "north");
+  await report("working", "south");
+  const deliveryTimings = { ...QUICK, failingAfterMs: HOUR };
+  await deliverer({ pager: { wards: ["north"] }, other: { wards: ["south"] } }, { deliveryTimings });
+  await eventually(() => webhooks.tried("pager").length).toBeGreaterThan(3);
+  await eventually(() => Promise.all(["broken", "working"].map(nobodyReceiving))).toEqual([true, false]);
+
+  webhooks.answer("pager", 204);
+  await eventually(() => nobodyReceiving("broken")).toBe(false);
+});
+
 test("a refused page reaches the fallback after a takeover, though it has been answered meanwhile", async () => {
   const { webhooks, deliverer, report, acknowledge, isIdle } = await open();
   const settings = { pager: { fallback: "spare" }, spare: { fallback_only: true } };
