@@ -16,6 +16,12 @@ import {
 } from "./recipient.js";
 import { findVisit, hasVisitNumber, isWatched, visitNumbersOf } from "./visit.js";
 
+/**
+ * No policy lets a result alert once it is older than this. A new visit's result from longer before the admission
+ * is history, and must not change the present stay. A younger one may need the ward to act.
+ */
+const OLDEST_RESULT_TO_ALERT_MS = 7 * DAY_MS;
+
 export interface FoundStay extends Pick<Recipient, "rivals"> {
   /** This is the item's address, as the decision is to see it. */
   readonly to?: AddressInput & { readonly encounterId: string };
@@ -46,7 +52,8 @@ export function findStay(
   const to = { ...address, encounterId, wardId: wardFor(stay, address) };
   const current = address.visitIds && !(stay && isWatched(stay)) ? byPatient().stay : undefined;
   if (!current || current.id === encounterId || !takesResults(current, stay, address)) return { to };
-  if (at >= current.admittedAt - (stay ? 0 : DAY_MS)) return { to: toPatient(current, address) };
+  const earliestAt = current.admittedAt - (stay ? 0 : OLDEST_RESULT_TO_ALERT_MS);
+  if (at >= earliestAt) return { to: toPatient(current, address) };
   // A result from before the admission stays with the visit's others. Naming the ward makes it alert there too.
   return { to: stay ? { ...to, wardId: current.wardId } : to };
 }

@@ -265,6 +265,23 @@ describe("classes", () => {
     ward.send(() => result(takenAt, clinic));
     expect([ward.pagesTo("W1"), ward.pagesTo("CLINIC")]).toEqual([[POTASSIUM], [POTASSIUM]]);
   });
+
+  test.each([
+    { patient: "P1", visit: "LAB1" },
+    { patient: "P1", visit: "LAB1", place: "CLINIC", class: "O" },
+  ])("a new visit's sample from two days before the admission pages the ward, for %j", (who) => {
+    const ward = hospital();
+    ward.adt("A01", ANN);
+    ward.send((at) => result(at - 2 * DAY, who));
+    expect([ward.pagesTo("W1"), ward.simulation.stateOf("LAB1")]).toEqual([[POTASSIUM], undefined]);
+  });
+
+  test("a new visit's sample that is too old to alert stays out of the present stay", () => {
+    const ward = hospital();
+    ward.adt("A01", ANN);
+    ward.send((at) => result(at - 8 * DAY, { patient: "P1", visit: "LAB1" }));
+    expect([ward.stored(), ward.stored("LAB1")]).toEqual([0, 1]);
+  });
 });
 
 describe("leave", () => {
