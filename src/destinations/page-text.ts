@@ -7,6 +7,8 @@ import type { AlertMessage, OpenAlert } from "./kind.js";
 
 /** PagerDuty refuses a longer summary, and does not say how it counts characters. */
 const MAX_SUMMARY_BYTES = 1024;
+/** A long message must not push the names of the other alerts off the end, nor they it. */
+const MAX_COMPANIONS_BYTES = 256;
 const ELLIPSIS = "...";
 
 /** Only a page has a reason and companions. */
@@ -43,9 +45,12 @@ function stateOf(alert: Alert, provisional: boolean): string | undefined {
 }
 
 function asOneLine(text: string): string {
-  const line = text.replace(/[\s\p{Cc}]+/gu, " ").replace(/\p{Cs}/gu, "\uFFFD");
-  if (Buffer.byteLength(line) <= MAX_SUMMARY_BYTES) return line;
-  const { read } = new TextEncoder().encodeInto(line, new Uint8Array(MAX_SUMMARY_BYTES - ELLIPSIS.length));
+  return text.replace(/[\s\p{Cc}]+/gu, " ").replace(/\p{Cs}/gu, "\uFFFD");
+}
+
+function cutTo(maxBytes: number, line: string): string {
+  if (Buffer.byteLength(line) <= maxBytes) return line;
+  const { read } = new TextEncoder().encodeInto(line, new Uint8Array(maxBytes - ELLIPSIS.length));
   return line.slice(0, read) + ELLIPSIS;
 }
 
@@ -57,7 +62,8 @@ export function summaryOf({ alert, patient, provisional, reason, companions = []
   const notes = [provisional && "provisional", stateOf(alert, provisional), why].filter(Boolean).join(", ");
   const others = companions.map(({ rule }) => rule).join(", ");
   const heading = `${severity.toUpperCase()}${notes && ` (${notes})`} ${where.filter(Boolean).join(", ")}`;
-  return asOneLine(`${heading}: ${message}${others && `. Also: ${others}`}`);
+  const ending = others && cutTo(MAX_COMPANIONS_BYTES, asOneLine(`. Also: ${others}`));
+  return cutTo(MAX_SUMMARY_BYTES - Buffer.byteLength(ending), asOneLine(`${heading}: ${message}`)) + ending;
 }
 
 /** What an alert lacks is left out. */
@@ -76,7 +82,7 @@ export function detailsOf(described: Described): Record<string, string> {
     recipients: recipients.map(({ name, contact }) => (contact ? `${name} (${contact})` : name)).join("; "),
     no_responder: alert.noResponder,
     // The summary is cut to fit, and several concerns can be longer than it.
-    message: summaryOf(described).endsWith(ELLIPSIS) ? alert.message : undefined,
+    message: summaryOf(described).includes(asOneLine(alert.message)) ? undefined : alert.message,
   };
   return Object.fromEntries(Object.entries(details).flatMap(([key, value]) => (value ? [[key, value]] : [])));
 }

@@ -8,7 +8,7 @@ import { addressOf, HL7_SETTINGS, Hl7Endpoint } from "./hl7/endpoint.js";
 
 const CONTROL_ID_LENGTH = 20;
 /** The other details have fields of their own. */
-const NOTES = ["alert_id", "version", "level", "reason", "recipients", "no_responder"];
+const NOTES = ["alert_id", "version", "level", "reason", "recipients", "no_responder", "message"];
 
 function openAlarmManager(endpoint: Hl7Endpoint): IncidentReceiver {
   function report(

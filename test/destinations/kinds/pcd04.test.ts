@@ -85,6 +85,20 @@ describe("an alarm report", () => {
     expect(fields(messages()[0], "OBX", 11)).toEqual(Array(7).fill("R"));
   });
 
+  test("whose text is cut still names the other alerts, and has all of the words in a note", async () => {
+    const { sender, alert, messages } = await start();
+    await sender.send(alert.page(), signal);
+    const message = `${"a".repeat(600)} and ${"b".repeat(600)}`;
+    const page = newAlert({ message }).page();
+    const companions = [{ id: "other", version: 1, rule: "qsofa" }];
+    await sender.send({ ...page, event: { ...page.event, companions } }, signal);
+    const [whole, cut] = messages();
+    expect(fields(cut, "OBX", 5)[0]).toMatch(/a and b+\.+ Also: qsofa$/);
+    expect(fields(cut, "OBX", 5)[0]).toHaveLength(1024);
+    expect(fields(cut, "NTE", 3).at(-1)).toBe(`message: ${message}`);
+    expect(fields(whole, "NTE", 3).join()).not.toContain("message:");
+  });
+
   test("is encoded as MSH-18 says", async () => {
     const { sender, alert, received } = await start({ charset: "8859/1" });
     await sender.send({ ...alert.page(), patient: { patientId: "P1", name: "Müller, Zoë" } }, signal);
