@@ -12,6 +12,8 @@ import type { RowDecoder } from "./row-decoder.js";
 export const ALERT_FIELDS = `
   id, encounter_id AS "encounterId", ordinal, ward_id AS "wardId", rule, open, silent, ${asMs("raised_at")} AS "raisedAt", alert::text`;
 
+export const READ_ALERTS = `SELECT ${ALERT_FIELDS} FROM alerts WHERE id = ANY ($1)`;
+
 const READ_EVENTS =
   "SELECT seq, event::text FROM events WHERE encounter_id = $1 AND type = 'alert' ORDER BY seq DESC";
 

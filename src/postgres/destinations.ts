@@ -9,7 +9,7 @@ import type {
 } from "../delivery/destination-store.js";
 import type { Alert } from "../encounter/judgement/alerts/alert.js";
 import type { Position } from "../engine/store.js";
-import { ALERT_FIELDS, type AlertRow, toAlerts } from "./alerts.js";
+import { type AlertRow, READ_ALERTS, toAlerts } from "./alerts.js";
 import { fromMs } from "./columns.js";
 import type { Database } from "./database.js";
 import { EVENT } from "./documents/event.js";
@@ -118,8 +118,8 @@ export class PostgresDestinations implements DestinationStore {
   }
 
   async readAlerts(ids: readonly string[]): Promise<Alert[]> {
-    const text = `SELECT ${ALERT_FIELDS} FROM alerts WHERE id = ANY ($1)`;
-    const rows = await this.database.query<AlertRow>({ text, timeoutMs: TAKEOVER_TIMEOUT_MS }, [ids]);
+    const statement = { text: READ_ALERTS, timeoutMs: TAKEOVER_TIMEOUT_MS };
+    const rows = await this.database.query<AlertRow>(statement, [ids]);
     return toAlerts(this.database, this.decoder, rows);
   }
 }

@@ -4,21 +4,21 @@ import type { Alert } from "../encounter/judgement/alerts/alert.js";
 import type { PastAction } from "../history/details.js";
 import type { AlertQuery, Queries } from "../history/queries.js";
 import { encountersOfPatient } from "./addresses.js";
-import { ALERT_FIELDS, type AlertRow, toAlerts } from "./alerts.js";
+import { ALERT_FIELDS, type AlertRow, READ_ALERTS, toAlerts } from "./alerts.js";
 import { asMs, fromMs } from "./columns.js";
 import type { Database } from "./database.js";
 import { COMMAND } from "./documents/command.js";
+import { EVENT } from "./documents/event.js";
 import { type RecordRow, toRecords } from "./records.js";
 import type { RowDecoder } from "./row-decoder.js";
 
-const READ_ALERTS = `SELECT ${ALERT_FIELDS} FROM alerts WHERE id = ANY ($1)`;
+const EVENTS_PER_READ = 50;
 
-// People answer what they have just been shown, so the search from the newest event ends soon.
-const READ_ALERT_MESSAGE = `
-  SELECT event -> 'alert' ->> 'message' AS message FROM events
-  WHERE encounter_id = $1 AND type = 'alert' AND at >= ${fromMs("$2")}
-    AND event -> 'alert' ->> 'id' = $3 AND event -> 'alert' ->> 'version' = $4
-  ORDER BY at DESC, seq DESC LIMIT 1`;
+// People answer what they have just been shown, so a search from the newest event ends soon.
+const READ_ALERT_EVENTS = `
+  SELECT seq, ${asMs("at")} AS at, event::text AS content FROM events
+  WHERE encounter_id = $1 AND type = 'alert' AND at >= ${fromMs("$2")} AND (at, seq) < (${fromMs("$3")}, $4::bigint)
+  ORDER BY events.at DESC, seq DESC LIMIT ${EVENTS_PER_READ}`;
 
 const READ_ACTIONS = `
   SELECT id, ${asMs("at")} AS at, command::text AS content FROM actions
@@ -62,8 +62,19 @@ export class PostgresQueries implements Queries {
   }
 
   async readAlertMessage({ encounterId, raisedAt, id }: Alert, version: number): Promise<string | undefined> {
-    const values = [encounterId, raisedAt, id, String(version)];
-    return (await this.database.query<{ message: string }>(READ_ALERT_MESSAGE, values))[0]?.message;
+    type Row = { seq: number; at: number; content: string };
+    let before: Omit<Row, "content"> | undefined = { at: Infinity, seq: 0 };
+    while (before) {
+      const values: unknown[] = [encounterId, raisedAt, before.at, before.seq];
+      const rows: Row[] = await this.database.query<Row>(READ_ALERT_EVENTS, values);
+      for (const { seq, content } of rows) {
+        const event = this.decoder.decode({ table: "events", key: [seq], encounterId, content }, EVENT.decode);
+        if (event?.type === "alert" && event.alert.id === id && event.alert.version === version)
+          return event.alert.message;
+      }
+      before = rows[EVENTS_PER_READ - 1];
+    }
+    return undefined;
   }
 
   async listAlerts({

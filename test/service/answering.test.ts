@@ -88,6 +88,15 @@ it.each(Object.entries(ANSWERS))(
   },
 );
 
+it("finds the words that were seen behind many later versions", async () => {
+  await admit("long");
+  const seen = await potassium("long", 6.9);
+  for (let step = 0; step < 60; step++) await potassium("long", 6.2 + (step % 2) / 10);
+  const { alert } = await hospital.client.scoring.acknowledgeAlert(seen);
+  expect(alert.version).toBeGreaterThan(seen.version + 50);
+  expect(alert.acknowledged.seenMessage).toMatch(/^Potassium 6.9 /);
+});
+
 it("refuses a review from the old ward of a patient who has no alerts", async () => {
   await admit("well");
   await hospital.client.encounters.transferEncounter({ encounterId: "well", wardId: "b" });
