@@ -19,7 +19,7 @@ import { RECORD } from "./documents/record.js";
 import type { RowDecoder } from "./row-decoder.js";
 
 const READ_COLUMNS = `
-  SELECT patient_id AS "patientId", ward_id AS "wardId", bed, policy_revision AS "policyRevision",
+  SELECT patient_id AS "patientId", patient_name AS "patientName", ward_id AS "wardId", bed, policy_revision AS "policyRevision",
     ${asMs("discharged_at")} AS "dischargedAt", ${asMs("coalesce(decided_at, 'epoch')")} AS "decidedAt", ${asMs("due_at")} AS "dueAt",
     greatest(
       1, o.step, (SELECT max(step) FROM actions WHERE encounter_id = $1), (SELECT max(step) FROM samples WHERE encounter_id = $1)) AS steps,
@@ -50,6 +50,7 @@ type Columns = Pick<
   "wardId" | "policyRevision" | "decidedAt" | "steps" | "observationCount" | "alertCount"
 > & {
   patientId: string | null;
+  patientName: string | null;
   bed: string | null;
   dischargedAt: number | null;
   dueAt: number | null;
@@ -98,6 +99,7 @@ async function rebuildRecord(database: Database, decoder: RowDecoder, id: string
     ...newRecord(id, actions[0]?.at ?? columns.decidedAt),
     ...columns,
     patientId: columns.patientId ?? "",
+    patientName: columns.patientName ?? undefined,
     bed: columns.bed ?? stays.at(-1)?.bed ?? "",
     dischargedAt: columns.dischargedAt ?? undefined,
     dueAt: columns.dueAt ?? undefined,
@@ -126,8 +128,6 @@ async function rebuildRecord(database: Database, decoder: RowDecoder, id: string
     if (command?.kind === "unmerge") record.patientIds = undefined;
     if (command?.kind !== "admit" && command?.kind !== "update" && command?.kind !== "transfer") continue;
     applyDemographics(record, command, action.at);
-    if (command.patientId === record.patientId)
-      record.patientName = command.patientName ?? record.patientName;
     record.patientClass =
       command.patientClass ?? (command.kind === "update" ? record.patientClass : undefined);
     if (command.kind === "admit" && !record.admitted) {

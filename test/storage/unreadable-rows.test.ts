@@ -110,6 +110,17 @@ describe("Upgradable: a row that cannot be read costs one encounter", () => {
     expect((await client.encounters.listObservations({ encounterId: "bad" })).observations).toHaveLength(3);
   });
 
+  test("a rebuilt record has the patient's name as it was last corrected", async () => {
+    const damage = "UPDATE encounters SET record = 'null' WHERE id = 'bad'";
+    const { client } = await damagedHospital(damage, async ({ client: { encounters } }) => {
+      const update = { encounterId: "bad", reason: "Spelling" };
+      await encounters.updateEncounter({ ...update, patientId: "p-bad", patientName: "Smyth, Ann" });
+      await encounters.updateEncounter({ ...update, patientName: "Smith, Ann" });
+    });
+    const { entry } = await client.encounters.getEncounter({ encounterId: "bad" });
+    expect(entry.encounter.patientName).toBe("Smith, Ann");
+  });
+
   test("a record that only a timer meets is reported, and the other patient's timers run", async () => {
     const { hospital, client } = await damagedHospital(
       "UPDATE encounters SET record = '{}' WHERE id = 'bad'",
