@@ -53,7 +53,7 @@ export interface HeldLease {
   readonly confirmed: Position | undefined;
 }
 
-export interface Checkpoint {
+export interface ProgressUpdate {
   /** Everything up to here is settled. If it is undefined, the stored cursor stays. */
   readonly cursor: Position | undefined;
   readonly changed: readonly AlertProgress[];
@@ -73,7 +73,7 @@ export interface LoggedScores extends Position {
 export interface DestinationStore {
   readProgress(subscriptionId: number): Promise<AlertProgress[]>;
   /** It does nothing if the lease has passed to another worker. */
-  save(lease: HeldLease, checkpoint: Checkpoint): Promise<void>;
+  save(lease: HeldLease, update: ProgressUpdate): Promise<void>;
   /** A delivery that is already recorded is passed over. `chosenFor` is the destination that selected the pages. */
   record(chosenFor: string, deliveries: readonly PageDelivery[]): Promise<void>;
   /** Returns the last few pages of each encounter since the time given for it, oldest first. */

@@ -19,7 +19,7 @@ const MAX_MISSED_ALERTS = 500;
 const EVERY_ALERT = filterFor({ criticalOnly: false });
 
 /** This lasts for as long as the replica holds the lease. */
-interface Tenure {
+interface ActiveDelivery {
   readonly lease: HeldLease;
   readonly outbox: Outbox;
   readonly follower: LogFollower;
@@ -34,7 +34,7 @@ interface Tenure {
  */
 export class AlertRoute implements Route {
   readonly #provisional: Outbox;
-  #tenure: Tenure | undefined;
+  #active: ActiveDelivery | undefined;
   #unrecorded: PageDelivery[] = [];
 
   constructor(
@@ -65,7 +65,7 @@ export class AlertRoute implements Route {
         : Promise.resolve({ head: source.eventLog.head, stored: [], offers: [] }),
     );
     if (start === undefined) return;
-    const tenure: Tenure = {
+    const active: ActiveDelivery = {
       lease,
       outbox: this.#openOutbox(false, start.stored, signal),
       follower: new LogFollower(source, context, start.head),
@@ -75,23 +75,23 @@ export class AlertRoute implements Route {
     };
     const offer = (next: Offer): void => {
       const { alert, notify, recipients } = next.event;
-      if (alert.closed) tenure.recipients.delete(alert.id);
-      else if (notify) tenure.recipients.set(alert.id, recipients);
-      tenure.outbox.offer(next);
+      if (alert.closed) active.recipients.delete(alert.id);
+      else if (notify) active.recipients.set(alert.id, recipients);
+      active.outbox.offer(next);
     };
     for (const next of start.offers) offer(next);
-    this.#tenure = tenure;
+    this.#active = active;
     signal.addEventListener("abort", () => {
-      this.#tenure = undefined;
+      this.#active = undefined;
     });
     this.tick();
-    await tenure.follower.follow(EVERY_ALERT, signal, ({ event, seq }, after) => {
+    await active.follower.follow(EVERY_ALERT, signal, ({ event, seq }, after) => {
       if (event.type === "alert") offer({ event, seq, after });
     });
   }
 
   backlogs(): Backlog[] {
-    return [...this.#provisional.chain, ...(this.#tenure?.outbox.chain ?? [])];
+    return [...this.#provisional.chain, ...(this.#active?.outbox.chain ?? [])];
   }
 
   tick(): void {
@@ -109,36 +109,36 @@ export class AlertRoute implements Route {
       outbox.progress.takeChanged();
       outbox.progress.forgetClosed(0);
     }
-    const tenure = this.#tenure;
-    if (tenure === undefined) return;
+    const active = this.#active;
+    if (active === undefined) return;
     const openRecorded = (): OpenAlertState[] =>
-      eventLog.openAlerts().map((alert) => ({ alert, recipients: tenure.recipients.get(alert.id) }));
-    for (const outbox of tenure.outbox.chain) {
+      eventLog.openAlerts().map((alert) => ({ alert, recipients: active.recipients.get(alert.id) }));
+    for (const outbox of active.outbox.chain) {
       outbox.tick();
       void outbox.refreshIfDue(openRecorded);
     }
-    tenure.setCover(this.#cover(tenure.outbox));
+    active.setCover(this.#cover(active.outbox));
   }
 
   async save(isFinal: boolean): Promise<void> {
     const { store, source } = this.parts;
     const deliveries = [...this.#unrecorded];
-    const tenure = this.#tenure;
-    const chain = tenure?.outbox.chain ?? [];
+    const active = this.#active;
+    const chain = active?.outbox.chain ?? [];
     const taken = chain.map(({ progress }) => progress.takeChanged());
     const changed = taken.flatMap((each) => each.changed);
     const cursor = settledUpTo(
       chain.flatMap(({ waiting }) => waiting),
-      tenure?.follower.position,
+      active?.follower.position,
     );
     try {
       if (deliveries.length > 0) await store.record(this.receiver.destination.name, deliveries);
       this.#unrecorded = this.#unrecorded.slice(deliveries.length);
-      if (!tenure || !(isFinal || changed.length > 0 || performance.now() - tenure.savedMs > IDLE_SAVE_MS))
+      if (!active || !(isFinal || changed.length > 0 || performance.now() - active.savedMs > IDLE_SAVE_MS))
         return;
       const forgetUpToSeq = Math.max(cursor?.seq ?? 0, source.eventLog.head.seq - MAX_REPLAYED_ENTRIES);
-      await store.save(tenure.lease, { cursor, changed, forgetUpToSeq });
-      tenure.savedMs = performance.now();
+      await store.save(active.lease, { cursor, changed, forgetUpToSeq });
+      active.savedMs = performance.now();
       for (const { progress } of chain) progress.forgetClosed(forgetUpToSeq);
     } catch (error) {
       for (const { putBack } of taken) putBack();

@@ -21,7 +21,7 @@ import type { Offer } from "./outbox.js";
 /** Reading more of the log than this would keep new pages waiting, for the sake of old ones. */
 export const MAX_REPLAYED_ENTRIES = 10_000;
 
-export interface CatchUp {
+export interface Takeover {
   readonly head: Position;
   readonly stored: readonly AlertProgress[];
   /** These are in the order in which they happened. An outbox passes over those that its receiver has had. */
@@ -134,7 +134,7 @@ export async function catchUp(
   { subscriptionId, confirmed }: HeldLease,
   destination: string,
   now: number,
-): Promise<CatchUp> {
+): Promise<Takeover> {
   const stored = await store.readProgress(subscriptionId);
   const { head, openAlerts, offers: replayed } = await replay(eventLog, confirmed);
   const waiting = openAlerts.filter(reasonToPage);

@@ -11,7 +11,7 @@ import type { History } from "../history/history.js";
 import { AlertRoute } from "./alert-route.js";
 import type { AlertDestination, Destination, ScoresDestination } from "./destination.js";
 import type { Outcome } from "./kind.js";
-import { Patients } from "./patients.js";
+import { PatientReader } from "./patients.js";
 import { type DestinationTelemetry, Receiver } from "./receiver.js";
 import type { Route } from "./route.js";
 import { ScoresRoute } from "./scores-route.js";
@@ -57,7 +57,7 @@ export class Destinations {
         destination.name,
         new Receiver(destination, { log: context.log, timings, telemetry }),
       );
-    const patients = new Patients(engine, context);
+    const patients = new PatientReader(engine, context);
     const routeParts = { source: engine, context, store, history, coverage: subscribers.coverage, patients };
     for (const receiver of this.#receivers.values()) {
       const route = takesAlerts(receiver)

@@ -12,7 +12,7 @@ import {
   type Outcome,
   SKIPPED,
 } from "./kind.js";
-import { type Described, describedBy } from "./page-text.js";
+import { type DescribedAlert, describedBy } from "./page-text.js";
 
 const MAX_REMEMBERED_INCIDENTS = 100_000;
 /** More calls than this at once could keep a page waiting. */
@@ -28,18 +28,18 @@ export interface IncidentReceiver extends Pick<AlertSender, "check" | "close"> {
   open(key: string, message: AlertMessage, signal: AbortSignal): Promise<Outcome>;
   update(key: string, message: AlertMessage, signal: AbortSignal): Promise<Outcome>;
   /** If the alert is still open, a later page has taken the incident's place. */
-  end(key: string, about: Described, signal: AbortSignal): Promise<Outcome>;
+  end(key: string, about: DescribedAlert, signal: AbortSignal): Promise<Outcome>;
   /** A receiver with a rate limit says how many calls can be made now without costing a page its turn. */
   spareCalls?(): number;
 }
 
 interface Incident {
   readonly key: string;
-  readonly about: Described;
+  readonly about: DescribedAlert;
 }
 
 /** The newest comes first. */
-function incidentsOf(about: Described): Incident[] {
+function incidentsOf(about: DescribedAlert): Incident[] {
   return about.pagedVersions.map((version) => ({ key: `${about.alert.id}-${version}`, about })).reverse();
 }
 

@@ -9,8 +9,8 @@ import { type AlertDestination, selects } from "./destination.js";
 import { type Outcome, SKIPPED } from "./kind.js";
 import { alertMessageId, alertsNamedBy, asNews, findSuperseded, patientKeyOf } from "./messages.js";
 import { PatientQueues, type Queued } from "./patient-queues.js";
-import type { Patients } from "./patients.js";
-import { Progress } from "./progress.js";
+import type { PatientReader } from "./patients.js";
+import { ReceiverProgress } from "./progress.js";
 import type { Receiver } from "./receiver.js";
 
 /** News that has waited this long is given up, which bounds what waits for a receiver that never returns. */
@@ -31,7 +31,7 @@ interface Item extends Offer, Queued {
 export interface OutboxParts {
   readonly provisional: boolean;
   readonly stored: readonly AlertProgress[];
-  readonly patients: Patients;
+  readonly patients: PatientReader;
   readonly clock: Clock;
   /** Nothing more is sent once this is aborted. */
   readonly signal: AbortSignal;
@@ -49,7 +49,7 @@ export interface OpenAlertState {
  * stays here, since the people whom it is for should have it if their receiver returns in time.
  */
 export class Outbox {
-  readonly progress: Progress;
+  readonly progress: ReceiverProgress;
   readonly #queues: PatientQueues<Item>;
   readonly #fallback: Outbox | undefined;
   #refreshDueMs = 0;
@@ -60,7 +60,7 @@ export class Outbox {
     [next, ...rest]: readonly Receiver<AlertDestination>[],
     private readonly parts: OutboxParts,
   ) {
-    this.progress = new Progress(receiver.destination, parts.stored);
+    this.progress = new ReceiverProgress(receiver.destination, parts.stored);
     this.#fallback = next && new Outbox(next, rest, parts);
     const work = {
       prune: this.#prune.bind(this),

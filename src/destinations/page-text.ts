@@ -12,16 +12,16 @@ const MAX_COMPANIONS_BYTES = 256;
 const ELLIPSIS = "...";
 
 /** Only a page has a reason and companions. */
-export interface Described extends OpenAlert, Pick<AlertEvent, "reason" | "companions"> {
+export interface DescribedAlert extends OpenAlert, Pick<AlertEvent, "reason" | "companions"> {
   readonly test?: boolean;
 }
 
-export function describedBy({ event, patient, provisional, pagedVersions, test }: AlertMessage): Described {
+export function describedBy({ event, patient, provisional, pagedVersions, test }: AlertMessage): DescribedAlert {
   const { alert, recipients, reason, companions } = event;
   return { alert, recipients, reason, companions, patient, provisional, pagedVersions, test };
 }
 
-export function levelOf({ escalation }: Alert): string {
+export function levelNameOf({ escalation }: Alert): string {
   return ESCALATION_LEVELS[escalation] ?? "";
 }
 
@@ -55,7 +55,7 @@ function cutTo(maxBytes: number, line: string): string {
 }
 
 /** A pager may cut the line short, so where to go comes first. */
-export function summaryOf({ alert, patient, provisional, reason, companions = [] }: Described): string {
+export function summaryOf({ alert, patient, provisional, reason, companions = [] }: DescribedAlert): string {
   const { severity, wardId, bed, patientId, message } = alert;
   const where = [`ward ${wardId}`, bed && `bed ${bed}`, patient?.name, patientId && `patient ${patientId}`];
   const why = reason === "new" ? undefined : reason?.replace("-", " ");
@@ -67,7 +67,7 @@ export function summaryOf({ alert, patient, provisional, reason, companions = []
 }
 
 /** What an alert lacks is left out. */
-export function detailsOf(described: Described): Record<string, string> {
+export function pageDetailsOf(described: DescribedAlert): Record<string, string> {
   const { alert, patient, recipients = [], reason } = described;
   const details = {
     alert_id: alert.id,
@@ -77,7 +77,7 @@ export function detailsOf(described: Described): Record<string, string> {
     patient_name: patient?.name,
     ward: alert.wardId,
     bed: alert.bed,
-    level: levelOf(alert),
+    level: levelNameOf(alert),
     reason,
     recipients: recipients.map(({ name, contact }) => (contact ? `${name} (${contact})` : name)).join("; "),
     no_responder: alert.noResponder,

@@ -15,7 +15,7 @@ export function patientFor({ patientName }: Destination, record: EncounterRecord
   return { patientId, patientIds, visitIds, patientClass, site, ...personal };
 }
 
-export class Patients {
+export class PatientReader {
   constructor(
     private readonly engine: Pick<Engine, "readStates">,
     private readonly context: Context,

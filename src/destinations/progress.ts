@@ -7,7 +7,7 @@ import { alertsNamedBy } from "./messages.js";
 const MAX_PAGED_VERSIONS = 50;
 
 /** This class keeps what one receiver has had of each alert, and which of that has yet to be saved. */
-export class Progress {
+export class ReceiverProgress {
   readonly #byAlert = new Map<string, AlertProgress>();
   readonly #changed = new Set<AlertProgress>();
 

@@ -5,7 +5,7 @@ import type { Context } from "../engine/context.js";
 import type { Engine } from "../engine/engine.js";
 import type { History } from "../history/history.js";
 import type { Queued } from "./patient-queues.js";
-import type { Patients } from "./patients.js";
+import type { PatientReader } from "./patients.js";
 import type { Receiver } from "./receiver.js";
 
 /** With nothing else to save, the cursor is stored this often. That also shows that the subscription is in use. */
@@ -17,7 +17,7 @@ export interface RouteParts {
   readonly store: DestinationStore;
   readonly history: History;
   readonly coverage: Coverage;
-  readonly patients: Patients;
+  readonly patients: PatientReader;
 }
 
 export interface Backlog {

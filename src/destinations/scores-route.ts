@@ -44,7 +44,7 @@ function isMonitored({ parts }: Score): boolean {
   return readingsIn(parts.filter(isValid)).some(({ monitor }) => monitor);
 }
 
-interface Tenure {
+interface ActiveDelivery {
   readonly lease: HeldLease;
   readonly queues: PatientQueues<Item>;
   readonly follower: LogFollower;
@@ -54,7 +54,7 @@ interface Tenure {
 
 /** Scores are part of the patient's chart, so every one is sent, however late. A new destination starts from now. */
 export class ScoresRoute implements Route {
-  #tenure: Tenure | undefined;
+  #active: ActiveDelivery | undefined;
 
   constructor(
     private readonly receiver: Receiver<ScoresDestination>,
@@ -69,17 +69,17 @@ export class ScoresRoute implements Route {
     const settled = (_: Item, outcome: Outcome): void => {
       if (outcome.result === "refused")
         context.log.warn({ destination, cause: outcome.cause }, "scores were refused");
-      tenure.hasSent = true;
+      active.hasSent = true;
       waiting--;
       room.wake();
     };
     const queues = new PatientQueues(this.receiver, { attempt: this.#attempt.bind(this), settled }, signal);
     const follower = new LogFollower(source, context, lease.confirmed ?? source.eventLog.head);
-    const tenure: Tenure = { lease, queues, follower, hasSent: false, savedMs: -Infinity };
-    this.#tenure = tenure;
+    const active: ActiveDelivery = { lease, queues, follower, hasSent: false, savedMs: -Infinity };
+    this.#active = active;
     this.receiver.use(signal);
     signal.addEventListener("abort", () => {
-      this.#tenure = undefined;
+      this.#active = undefined;
       room.wake();
     });
 
@@ -109,18 +109,18 @@ export class ScoresRoute implements Route {
   }
 
   backlogs(): Backlog[] {
-    return [{ receiver: this.receiver, waiting: this.#tenure?.queues.byPatient().flat() ?? [] }];
+    return [{ receiver: this.receiver, waiting: this.#active?.queues.byPatient().flat() ?? [] }];
   }
 
   tick(): void {}
 
   async save(isFinal: boolean): Promise<void> {
-    const tenure = this.#tenure;
-    if (!tenure || !(isFinal || tenure.hasSent || performance.now() - tenure.savedMs > IDLE_SAVE_MS)) return;
-    tenure.hasSent = false;
-    const cursor = settledUpTo(tenure.queues.byPatient().flat(), tenure.follower.position);
-    await this.parts.store.save(tenure.lease, { cursor, changed: [], forgetUpToSeq: 0 });
-    tenure.savedMs = performance.now();
+    const active = this.#active;
+    if (!active || !(isFinal || active.hasSent || performance.now() - active.savedMs > IDLE_SAVE_MS)) return;
+    active.hasSent = false;
+    const cursor = settledUpTo(active.queues.byPatient().flat(), active.follower.position);
+    await this.parts.store.save(active.lease, { cursor, changed: [], forgetUpToSeq: 0 });
+    active.savedMs = performance.now();
   }
 
   /** The cursor passes a monitor's change that is only put off, so the last replica may never have sent these. */

@@ -27,7 +27,7 @@ export class HeldItemFiler {
       // A locked patient's items grow for as long as the lock lasts, and every movement would try them all again.
       const rows = await this.held.readClaimable(filter, afterId, HELD_ITEMS_PER_READ, this.locks.ids);
       if (rows.length === 0) return;
-      const ready = await this.#withRecipient(rows);
+      const ready = await this.#withStay(rows);
       if (ready.length > 0) await this.#fileAndRelease(ready);
       if (rows.length < HELD_ITEMS_PER_READ) return;
       afterId = rows.at(-1)?.id ?? Infinity;
@@ -49,7 +49,7 @@ export class HeldItemFiler {
   }
 
   /** An item goes on waiting if none of its patient's stays is entitled to it. */
-  async #withRecipient(rows: readonly ClaimableItem[]): Promise<ClaimableItem[]> {
+  async #withStay(rows: readonly ClaimableItem[]): Promise<ClaimableItem[]> {
     const numbers = rows.flatMap(({ item, byPatientOnly }) => (byPatientOnly ? numbersOfHeld(item) : []));
     const encounters = await this.held.readEncountersOf([...new Set(numbers)]);
     const directory = new Directory([], encounters, this.directoryLoader.places);

@@ -19,7 +19,7 @@ import {
 } from "../hospital/batch.js";
 import { EncounterLocked } from "../hospital/encounter-locked.js";
 import { forEachOutcome, isByEncounterId, route } from "../hospital/routing.js";
-import { type Part, splitEntries } from "../hospital/split-entries.js";
+import { type BatchPart, splitEntries } from "../hospital/split-entries.js";
 import { type Copies, holdAndAlert } from "../hospital/unidentified.js";
 import { heldForEncounter, ofOtherPatient, type Unmatched, unmatched } from "../hospital/unmatched.js";
 import type { Scores } from "../scores/score.js";
@@ -78,7 +78,7 @@ interface IngestProgress {
   /** The service is filing items that it has kept. They stay where they are if that fails, so nobody is paged. */
   readonly isRefiling: boolean;
   /** This is set while one part of a batch that was split is being committed. */
-  readonly part?: Pick<Part, "continues">;
+  readonly part?: Pick<BatchPart, "continues">;
   readonly itemOutcomes: ItemOutcomes;
   readonly encounters: EncounterResult[];
 }
@@ -171,7 +171,7 @@ export class Intake {
     return { ...outcome, encounters: progress.encounters };
   }
 
-  async #commitParts(parts: readonly Part[], progress: IngestProgress): Promise<void> {
+  async #commitParts(parts: readonly BatchPart[], progress: IngestProgress): Promise<void> {
     for (const [index, { entries, continues }] of parts.entries()) {
       await nextSlice();
       try {

@@ -8,7 +8,7 @@ export interface SharedCache {
   readSnapshots(encounterIds: readonly string[]): Promise<(string | undefined)[]>;
   writeSnapshots(snapshots: ReadonlyMap<string, string>): Promise<void>;
   readPolicy(digest: string): Promise<string | undefined>;
-  writePolicy(digest: string, yaml: string): Promise<void>;
+  writePolicy(digest: string, text: string): Promise<void>;
   /** Tells the other replicas to read PostgreSQL now, so that they need not wait for their next poll. */
   wake(topic: Topic): void;
   onWake(listener: (topic: Topic) => void): void;

@@ -8,11 +8,11 @@ import { isAmbulatory, isInHospital, UNASSIGNED_WARD } from "../encounter/encoun
 import type { Directory, PatientEncounter } from "./directory.js";
 import type { LocatedAddress } from "./places.js";
 import {
+  type ChosenStay,
+  chooseStay,
   mayBeVisiting,
   NEXT_STAY_WITHIN_MS,
   type PatientItem,
-  type Recipient,
-  recipientOf,
 } from "./recipient.js";
 import { findVisit, hasVisitNumber, isWatched, visitNumbersOf } from "./visit.js";
 
@@ -22,7 +22,7 @@ import { findVisit, hasVisitNumber, isWatched, visitNumbersOf } from "./visit.js
  */
 const OLDEST_RESULT_TO_ALERT_MS = 7 * DAY_MS;
 
-export interface FoundStay extends Pick<Recipient, "rivals"> {
+export interface FoundStay extends Pick<ChosenStay, "rivals"> {
   /** This is the item's address, as the decision is to see it. */
   readonly to?: AddressInput & { readonly encounterId: string };
   /** The item names this stay's visit, and another patient. */
@@ -36,8 +36,8 @@ export function findStay(
   directory: Directory,
 ): FoundStay {
   const { patientId, patientIds, site, wardId } = address;
-  const byPatient = (): Recipient =>
-    patientId ? recipientIn(directory, { patientId, patientIds, site, wardId, at }, sender) : {};
+  const byPatient = (): ChosenStay =>
+    patientId ? chooseStayIn(directory, { patientId, patientIds, site, wardId, at }, sender) : {};
   const visit = hasVisitNumber(address)
     ? findVisit(address.visitIds ? directory.encountersWith(visitNumbersOf(address)) : [], address, sender)
     : undefined;
@@ -58,17 +58,17 @@ export function findStay(
   return { to: stay ? { ...to, wardId: current.wardId } : to };
 }
 
-const LAST_RECIPIENT = new WeakMap<Directory, { readonly key: string; readonly recipient: Recipient }>();
+const LAST_CHOICE = new WeakMap<Directory, { readonly key: string; readonly chosen: ChosenStay }>();
 
 /** A message's results share a patient and a time, so the choice among that patient's stays is made once. */
-function recipientIn(directory: Directory, item: PatientItem, sender: Sender): Recipient {
+function chooseStayIn(directory: Directory, item: PatientItem, sender: Sender): ChosenStay {
   const stays = directory.encountersWith(numbersOf(item));
-  if (stays.length < 2) return recipientOf(stays, item, sender);
+  if (stays.length < 2) return chooseStay(stays, item, sender);
   const key = JSON.stringify([item, sender.wards]);
-  const last = LAST_RECIPIENT.get(directory);
-  const recipient = last?.key === key ? last.recipient : recipientOf(stays, item, sender);
-  LAST_RECIPIENT.set(directory, { key, recipient });
-  return recipient;
+  const last = LAST_CHOICE.get(directory);
+  const chosen = last?.key === key ? last.chosen : chooseStay(stays, item, sender);
+  LAST_CHOICE.set(directory, { key, chosen });
+  return chosen;
 }
 
 /** The ward that has the patient must get what is sent to a visit in which nobody is watching them. */

@@ -14,7 +14,7 @@ import { Refusal } from "../encounter/refusal.js";
 import { NOT_KNOWN_TO_HAVE_MOVED } from "../encounter/stay/beds.js";
 import type { Hospital } from "./hospital.js";
 import type { Movement } from "./movement.js";
-import { deathCommand, type Signature } from "./patients.js";
+import { deathCommand, type SenderAndReason } from "./patients.js";
 import { type Procedure, wait } from "./procedure.js";
 
 type Place = Pick<Movement, "wardId" | "bed">;
@@ -25,7 +25,7 @@ export function* commandsOf(
   encounterId: string,
   record: EncounterRecord | undefined,
   sent: Movement,
-  signed: Signature,
+  signed: SenderAndReason,
 ): Procedure<StaffCommand[] | undefined> {
   const { kind, isOver, died } = sent;
   if (record === undefined) {
@@ -74,7 +74,7 @@ function* withUsableBed(
   encounterId: string,
   movement: Movement,
   isAdmitted: boolean,
-  { wards }: Signature,
+  { wards }: SenderAndReason,
 ): Procedure<Movement> {
   const { kind, wardId, bed, patientClass, isOver } = movement;
   if (!wardId || !bed || (kind === "update" && isAdmitted)) return movement;
@@ -102,7 +102,7 @@ function commandOf(
   movement: Movement,
   isAdmitted: boolean,
   isLate: boolean,
-  signed: Signature,
+  signed: SenderAndReason,
 ): StaffCommand {
   const { kind, at, recordedAt = at, wardId = UNASSIGNED_WARD, bed = "", site, patientClass } = movement;
   const details = detailsOf(movement);

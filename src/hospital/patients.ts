@@ -25,7 +25,7 @@ export interface StayCommand {
   readonly command: StaffCommand;
 }
 
-export type Signature = Sender & { readonly reason: string };
+export type SenderAndReason = Sender & { readonly reason: string };
 
 type MergeEntry = PatientEntry & { readonly prior: Identified };
 
@@ -69,7 +69,7 @@ export function* staysOfPatient(
 export function deathCommand(
   stay: EncounterRecord,
   movement: Movement,
-  signed: Signature,
+  signed: SenderAndReason,
 ): StaffCommand | undefined {
   const { died, at, diedAt = at } = movement;
   const { deathReportedAt = Infinity, reopenedAt = -Infinity, admittedAt } = stay;
@@ -89,7 +89,7 @@ export function deathCommand(
 export function* updatePatient(
   hospital: Hospital,
   movement: Movement,
-  signed: Signature,
+  signed: SenderAndReason,
 ): Procedure<StayCommand[] | undefined> {
   const { patientId, patientName, birthDate, at } = movement;
   if (!patientId) throw new Refusal("invalid", "patient_id: is required");
@@ -143,7 +143,7 @@ function mergeOf(
 export function* mergePatients(
   hospital: Hospital,
   movement: Movement,
-  signed: Signature,
+  signed: SenderAndReason,
 ): Procedure<StayCommand[]> {
   const entry = mergeOf(movement, signed);
   const known = (yield* wait(hospital.readPatients(numbersOf(entry)))).find(({ key }) => key === entry.key);
@@ -160,7 +160,7 @@ function reusesNumber({ admittedAt, birthDate }: EncounterRecord, merge: MergeEn
   return admittedAt > merge.at && Boolean(birthDate && merge.birthDate) && birthDate !== merge.birthDate;
 }
 
-function* mergeCommands(hospital: Hospital, entry: MergeEntry, signed: Signature): Procedure<StayCommand[]> {
+function* mergeCommands(hospital: Hospital, entry: MergeEntry, signed: SenderAndReason): Procedure<StayCommand[]> {
   const { key, at, prior, patientId, patientIds, patientName, birthDate } = entry;
   const ofPrior = (yield* matchingStays(hospital, prior)).filter((stay) => !reusesNumber(stay, entry));
   const ofSurvivor = yield* matchingStays(hospital, entry);
@@ -182,7 +182,7 @@ function* mergeCommands(hospital: Hospital, entry: MergeEntry, signed: Signature
 export function* unmergePatients(
   hospital: Hospital,
   movement: Movement,
-  signed: Signature,
+  signed: SenderAndReason,
 ): Procedure<StayCommand[] | undefined> {
   const pair = mergeOf(movement, signed);
   const joins = ({ prior = {}, ...survivor }: PatientEntry, a: Identified, b: Identified): boolean =>
@@ -224,7 +224,7 @@ export function* completePatient(
   }
   const people = entries.filter((entry) => !entry.prior && isSamePatient(stay, entry));
   const known = stay.patientNamedBy || !isOnePatient(people, stay) ? [] : people;
-  const details = lackedBy(stay, known, yield* correctionsFor(hospital, stay));
+  const details = missingDetails(stay, known, yield* correctionsFor(hospital, stay));
   return details ? [{ encounterId: stay.id, command: { kind: "update", ...details, ...signed } }] : [];
 }
 
@@ -259,7 +259,7 @@ function* correctionsFor(hospital: Hospital, stay: EncounterRecord): Procedure<C
 }
 
 /** The newest word on a name or birth date counts, whether it was the feed's or a correction. */
-function lackedBy(
+function missingDetails(
   stay: EncounterRecord,
   entries: readonly PatientEntry[],
   corrections: readonly Correction[],

@@ -16,7 +16,7 @@ function inCapitals(names: Record<string, string | number> = {}): Map<string, st
   return new Map(Object.entries(names).map(([from, to]) => [from.toUpperCase(), String(to)]));
 }
 
-export function wardOfSite(site: string, wardId: string): string {
+function wardOfSite(site: string, wardId: string): string {
   return `${site}/${wardId}`.slice(0, MAX_NAME_LENGTH);
 }
 

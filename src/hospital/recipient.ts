@@ -24,30 +24,30 @@ export interface PatientItem extends Identified {
   readonly site?: string | undefined;
 }
 
-export interface Recipient {
+export interface ChosenStay {
   readonly stay?: PatientEncounter | undefined;
   /** The item's numbers fit these stays equally well, and they are not all one patient's. */
   readonly rivals?: readonly PatientEncounter[] | undefined;
 }
 
 /** A sender that is limited to wards finds only their stays, or one with no ward, so it learns nothing of any other. */
-export function recipientOf(
+export function chooseStay(
   candidates: readonly PatientEncounter[],
   item: PatientItem,
   { wards }: Pick<Sender, "wards"> = {},
-): Recipient {
+): ChosenStay {
   const encounters = candidates.filter((stay) => isSamePatient(stay, item));
-  const recipient = latestEntitled(encounters, item);
-  if (wards === undefined) return recipient;
+  const chosen = latestEntitled(encounters, item);
+  if (wards === undefined) return chosen;
   const own = latestEntitled(
     encounters.filter(({ wardId }) => wards.includes(wardId)),
     item,
   );
-  return own.stay || own.rivals || recipient.stay?.wardId !== UNASSIGNED_WARD ? own : recipient;
+  return own.stay || own.rivals || chosen.stay?.wardId !== UNASSIGNED_WARD ? own : chosen;
 }
 
 /** The latest stay is chosen even for a sample from an earlier one, because its ward can act on the result. */
-function latestEntitled(encounters: readonly PatientEncounter[], item: PatientItem): Recipient {
+function latestEntitled(encounters: readonly PatientEncounter[], item: PatientItem): ChosenStay {
   const recent = encounters.filter((encounter) => item.at < endOf(encounter) + RESULT_AFTER_DISCHARGE_MS);
   const entitled = recent.filter((encounter) => isEntitled(encounter, recent, item)).sort(latestFirst);
   if (entitled.length < 2) return { stay: entitled[0] };
@@ -170,7 +170,7 @@ export function handoversOf(
   now: number,
 ): Handover[] {
   const { patientId, patientIds } = patient;
-  const to = recipientOf(encounters, { patientId, patientIds, at: now }).stay;
+  const to = chooseStay(encounters, { patientId, patientIds, at: now }).stay;
   if (to?.patientNamedBy === undefined) return [];
   const { actor, credential, wards, at } = to.patientNamedBy;
   const isCovered = ({ wardId }: PatientEncounter): boolean => wards.includes(wardId);

@@ -21,7 +21,7 @@ import type { Movement } from "./movement.js";
 import { commandsOf } from "./movement-commands.js";
 import {
   mergePatients,
-  type Signature,
+  type SenderAndReason,
   type StayCommand,
   staysOfPatient,
   unmergePatients,
@@ -72,7 +72,7 @@ function* located(hospital: Hospital, movement: Movement, { wards }: Sender): Pr
 function* plan(
   hospital: Hospital,
   movement: Movement,
-  signed: Signature,
+  signed: SenderAndReason,
 ): Procedure<StayCommand[] | undefined> {
   const { kind, patientId } = movement;
   if (kind === "update-patient" || kind === "merge" || kind === "unmerge")
@@ -167,7 +167,7 @@ function* forStay(
   encounterId: string,
   record: EncounterRecord | undefined,
   movement: Movement,
-  signed: Signature,
+  signed: SenderAndReason,
 ): Procedure<StayCommand[] | undefined> {
   const commands = yield* commandsOf(hospital, encounterId, record, movement, signed);
   const plannedFor = movementStamp(record);
@@ -181,7 +181,7 @@ function* forStay(
 function* renumber(
   hospital: Hospital,
   movement: Movement,
-  signed: Signature,
+  signed: SenderAndReason,
 ): Procedure<StayCommand[] | undefined> {
   const { kind, prior = {}, patientId, patientName, birthDate, at, recordedAt: asOf = at } = movement;
   if (signed.wards)

@@ -8,7 +8,7 @@ import type { Entry } from "./batch.js";
 /** Each of these is in charted observations, or in what costs as much. A batch of 1,000 items is never split. */
 const SPLIT_FROM = 8000;
 const MANY_ADDRESSES_PER_PART = 4000;
-const KEPT_TOGETHER = 2000;
+const MAX_COST_KEPT_TOGETHER = 2000;
 /** Each of one patient's sets is judged in turn, so these parts are smaller. */
 const ONE_ADDRESS_PER_PART = 400;
 const COST_OF_AN_ADDRESS = 3;
@@ -16,22 +16,22 @@ const SAMPLES_PER_COST = 100;
 /** Each minute of a series is stored as a row, and gives a median. */
 const COST_OF_A_MINUTE = 2;
 
-export interface Part {
+export interface BatchPart {
   readonly entries: readonly Entry[];
   /** The next part has later items for the same address. */
   readonly continues: boolean;
 }
 
 /** Each address's items stay together if they fit in one part, and otherwise go oldest first. */
-export function splitEntries(entries: readonly Entry[]): Part[] {
+export function splitEntries(entries: readonly Entry[]): BatchPart[] {
   if (costOfAll(entries) + entries.length * COST_OF_AN_ADDRESS <= SPLIT_FROM)
     return [{ entries, continues: false }];
   const shared: Entry[][] = [[]];
-  const own: Part[] = [];
+  const own: BatchPart[] = [];
   let sharedCost = 0;
   for (const group of byAddress(entries)) {
     const cost = costOfAll(group);
-    if (cost > KEPT_TOGETHER) own.push(...splitByTime(group));
+    if (cost > MAX_COST_KEPT_TOGETHER) own.push(...splitByTime(group));
     else {
       if (sharedCost + cost > MANY_ADDRESSES_PER_PART) {
         shared.push([]);
@@ -77,7 +77,7 @@ function byAddress(entries: readonly Entry[]): Iterable<Entry[]> {
   return groups.values();
 }
 
-function splitByTime(entries: readonly Entry[]): Part[] {
+function splitByTime(entries: readonly Entry[]): BatchPart[] {
   const signals = new Map<string, Series>();
   for (const entry of entries)
     if ("series" in entry) signals.set(`${entry.series.code}\n${entry.series.source}`, entry.series);
@@ -101,7 +101,7 @@ function splitByTime(entries: readonly Entry[]): Part[] {
   let cost = 0;
   timed.forEach(({ entry, at }, index) => {
     // A set is judged whole, unless it is far larger than any real one.
-    const limit = at === timed[index - 1]?.at ? KEPT_TOGETHER : ONE_ADDRESS_PER_PART;
+    const limit = at === timed[index - 1]?.at ? MAX_COST_KEPT_TOGETHER : ONE_ADDRESS_PER_PART;
     if (cost >= limit) {
       parts.push([]);
       cost = 0;

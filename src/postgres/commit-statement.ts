@@ -1,5 +1,5 @@
 import { type Columns, namesOf, selectRows, unnest } from "./columns.js";
-import { ENCOUNTERS, EVENT_COLUMNS, PARTS, type Part, type Rows, STAMP, WON } from "./commit-tables.js";
+import { ENCOUNTERS, EVENT_COLUMNS, PARTS, type StatementPart, type Rows, STAMP, WON } from "./commit-tables.js";
 
 const IF_FREE = "FOR NO KEY UPDATE SKIP LOCKED";
 const EXPECTED = `SELECT ${unnest(3, "text")} AS id, ${unnest(4, "bigint")} AS stamp`;
@@ -7,7 +7,7 @@ const EXPECTED = `SELECT ${unnest(3, "text")} AS id, ${unnest(4, "bigint")} AS s
 const TAKEN = `
   SELECT id FROM (${EXPECTED}) r WHERE (SELECT true FROM encounters WHERE id = r.id AND stamp = r.stamp ${IF_FREE})`;
 
-function blockedIn({ table, condition }: NonNullable<Part<never>["changes"]>, rows: string): string {
+function blockedIn({ table, condition }: NonNullable<StatementPart<never>["changes"]>, rows: string): string {
   const stored = `SELECT true FROM ${table} t WHERE ${condition} LIMIT 1`;
   return `
     SELECT encounter_id FROM (${rows}) r WHERE CASE

@@ -34,7 +34,7 @@ const NOW = fromMs("$2");
 /** "IS TRUE" makes it a hash look-up. As a join, it would be planned for ten rows, as a nested loop. */
 export const WON = "(r.encounter_id IN (SELECT id FROM won)) IS TRUE";
 
-export interface Part<Row> {
+export interface StatementPart<Row> {
   readonly columns: Columns<Row>;
   /** `rows` is the query that gives this part's rows. */
   sql(rows: string): string;
@@ -42,7 +42,7 @@ export interface Part<Row> {
   readonly changes?: { readonly table: string; readonly condition: string };
 }
 
-function insertInto<Row>(table: string, columns: Columns<Row>, onConflict = ""): Part<Row> {
+function insertInto<Row>(table: string, columns: Columns<Row>, onConflict = ""): StatementPart<Row> {
   return {
     columns,
     sql: (rows) =>
@@ -50,13 +50,13 @@ function insertInto<Row>(table: string, columns: Columns<Row>, onConflict = ""):
   };
 }
 
-function upsertInto<Row>(table: string, columns: Columns<Row>, key: string[], changed: string[]): Part<Row> {
+function upsertInto<Row>(table: string, columns: Columns<Row>, key: string[], changed: string[]): StatementPart<Row> {
   const settings = changed.map((column) => `${column} = excluded.${column}`).join(", ");
   const onConflict = `ON CONFLICT (${key.join(", ")}) DO UPDATE SET ${settings}`;
   return { ...insertInto(table, columns, onConflict), changes: { table, condition: matching(key) } };
 }
 
-function update<Row>(table: string, columns: Columns<Row>, condition: string, settings: string): Part<Row> {
+function update<Row>(table: string, columns: Columns<Row>, condition: string, settings: string): StatementPart<Row> {
   return {
     columns,
     sql: (rows) =>
@@ -69,7 +69,7 @@ function matching(key: readonly string[]): string {
   return key.map((column) => `t.${column} = r.${column}`).join(" AND ");
 }
 
-export const ENCOUNTERS: Part<EncounterWrite> = {
+export const ENCOUNTERS: StatementPart<EncounterWrite> = {
   columns: {
     id: ["text", ({ record }) => record.id],
     expected_stamp: ["bigint", ({ expected }) => expected?.stamp],
@@ -147,7 +147,7 @@ const IS_STORED_OBSERVATION = `
       OFFSET 0) found
     LIMIT 1)`;
 
-export const PARTS: { [Name in keyof Rows]: Part<Rows[Name][number]> } = {
+export const PARTS: { [Name in keyof Rows]: StatementPart<Rows[Name][number]> } = {
   observed: insertInto("observations", OBSERVATION_COLUMNS),
   retracted: update(
     "observations",

@@ -82,7 +82,7 @@ function gather(writes: readonly EncounterWrite[], now: number): { rows: Rows; e
   return { rows, events };
 }
 
-interface Outcome {
+interface CommitResult {
   readonly lost: { id: string; lockHolder: LockHolder | null }[] | null;
   readonly after: { seq: number; stamp: Stamp } | null;
 }
@@ -107,7 +107,7 @@ export function prepareCommit(
     timeoutMs: DEFAULT_QUERY_TIMEOUT_MS + rowCount * TIMEOUT_PER_ROW_MS,
   };
   return async (database) => {
-    const [outcome] = await database.query<Outcome>(statement, parameters);
+    const [outcome] = await database.query<CommitResult>(statement, parameters);
     const conflicts = new Set<string>();
     const locked = new Map<string, LockHolder>();
     for (const { id, lockHolder } of outcome?.lost ?? []) {

@@ -1,6 +1,6 @@
 import type {
   AlertProgress,
-  Checkpoint,
+  ProgressUpdate,
   DestinationStore,
   HeldLease,
   LoggedPage,
@@ -76,7 +76,7 @@ export class PostgresDestinations implements DestinationStore {
     return rows.map(({ progress }) => progress);
   }
 
-  async save(lease: HeldLease, { cursor, changed, forgetUpToSeq }: Checkpoint): Promise<void> {
+  async save(lease: HeldLease, { cursor, changed, forgetUpToSeq }: ProgressUpdate): Promise<void> {
     await this.database.query({ name: "save a destination's progress", text: SAVE }, [
       lease.subscriptionId,
       lease.workerId,

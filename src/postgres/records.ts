@@ -45,7 +45,7 @@ export interface RecordRow {
   readonly record: string;
 }
 
-type Columns = Pick<
+type CopiedColumns = Pick<
   EncounterRecord,
   "wardId" | "policyRevision" | "decidedAt" | "steps" | "observationCount" | "alertCount"
 > & {
@@ -88,7 +88,7 @@ export async function toRecords(
 /** Pauses, comfort-care plans and the patient's own limits are left out, so the ward's ordinary rules watch the patient. */
 async function rebuildRecord(database: Database, decoder: RowDecoder, id: string): Promise<EncounterRecord> {
   const [[found], stays, actions] = await Promise.all([
-    database.query<Columns>(READ_COLUMNS, [id]),
+    database.query<CopiedColumns>(READ_COLUMNS, [id]),
     database.query<BedStay>(READ_STAYS, [id]),
     database.query<{ id: number; at: number; command: string }>(READ_ACTIONS, [id]),
   ]);

@@ -101,8 +101,8 @@ export class RedisCache implements SharedCache {
     return (await this.redis.get(`${this.prefix}policy:${digest}`).catch(ignore)) ?? undefined;
   }
 
-  async writePolicy(digest: string, yaml: string): Promise<void> {
-    await this.redis.set(`${this.prefix}policy:${digest}`, yaml, "EX", ttlSeconds()).catch(ignore);
+  async writePolicy(digest: string, text: string): Promise<void> {
+    await this.redis.set(`${this.prefix}policy:${digest}`, text, "EX", ttlSeconds()).catch(ignore);
   }
 
   wake(topic: Topic): void {

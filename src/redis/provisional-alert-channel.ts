@@ -1,8 +1,8 @@
 import type { Redis } from "ioredis";
 import type { ProvisionalAlertChannel } from "../engine/outage/provisional-alert-message.js";
 
-const MAX_NOTICES = 10_000;
-const NOTICES_PER_READ = 100;
+const MAX_MESSAGES = 10_000;
+const MESSAGES_PER_READ = 100;
 const TTL_SECONDS = 24 * 3600;
 
 const ignore = (): undefined => undefined;
@@ -29,7 +29,7 @@ export class RedisProvisionalAlertChannel implements ProvisionalAlertChannel {
   async post(text: string): Promise<boolean> {
     const replies = await this.redis
       .pipeline()
-      .xadd(this.names.key, "MAXLEN", "~", MAX_NOTICES, "*", "notice", text)
+      .xadd(this.names.key, "MAXLEN", "~", MAX_MESSAGES, "*", "notice", text)
       .expire(this.names.key, TTL_SECONDS)
       .publish(this.names.channel, text)
       .exec()
@@ -47,7 +47,7 @@ export class RedisProvisionalAlertChannel implements ProvisionalAlertChannel {
   async readNew(): Promise<{ key: string; text: string }[]> {
     const entries =
       (await this.redis
-        .xrange(this.names.key, `(${this.#lastKey}`, "+", "COUNT", NOTICES_PER_READ)
+        .xrange(this.names.key, `(${this.#lastKey}`, "+", "COUNT", MESSAGES_PER_READ)
         .catch(ignore)) ?? [];
     this.#lastKey = entries.at(-1)?.[0] ?? this.#lastKey;
     return entries.map(([key, [, text = ""]]) => ({ key, text }));

@@ -17,7 +17,7 @@ export interface ReplacedPeriod {
   readonly until: number;
 }
 
-export interface Entry {
+export interface RotaEntry {
   readonly shifts: readonly Shift[];
   readonly source: string;
   readonly replace: readonly ReplacedPeriod[];
@@ -32,7 +32,7 @@ export interface Author {
 
 export function* enterShifts(
   stored: StoredRota,
-  entry: Entry,
+  entry: RotaEntry,
   { signature, newId }: Author,
 ): Steps<RotaChange> {
   const entered = stored.shifts.filter(({ origin }) => origin === "entered");
@@ -74,7 +74,7 @@ export function* enterShifts(
 }
 
 /** A nurses' rota must not remove the doctors, so an entry with no source replaces only its own levels and people. */
-function replacedBy({ shifts, source, replace }: Entry): (shift: StoredShift) => boolean {
+function replacedBy({ shifts, source, replace }: RotaEntry): (shift: StoredShift) => boolean {
   const levels = new Set(shifts.map(levelOnWard));
   const people = new Set(shifts.map(personOnWard));
   const periods = groupBy(replace, ({ wardId }) => wardId);

@@ -14,7 +14,7 @@ import {
   type Outcome,
   SKIPPED,
 } from "../kind.js";
-import { type Described, describedBy, detailsOf, levelOf, summaryOf } from "../page-text.js";
+import { type DescribedAlert, describedBy, pageDetailsOf, levelNameOf, summaryOf } from "../page-text.js";
 import { secretFrom } from "../secret.js";
 
 const ALERT_NAME = "WardwatchPage";
@@ -42,26 +42,26 @@ function labelsOf({
   pagedVersions,
   provisional,
   test,
-}: Described): Record<string, string | undefined> {
+}: DescribedAlert): Record<string, string | undefined> {
   return {
     alertname: ALERT_NAME,
     alert_id: alert.id,
     page: String(pagedVersions.at(-1)),
     rule: alert.rule,
     severity: alert.severity,
-    level: levelOf(alert),
+    level: levelNameOf(alert),
     ward: alert.wardId,
     provisional: provisional ? "true" : undefined,
     test: test ? "true" : undefined,
   };
 }
 
-function annotationsOf(about: Described): Record<string, string> {
-  return { ...detailsOf(about), summary: summaryOf(about) };
+function annotationsOf(about: DescribedAlert): Record<string, string> {
+  return { ...pageDetailsOf(about), summary: summaryOf(about) };
 }
 
 /** A page keeps its labels when the alert eases or moves, because new labels would notify again. */
-function firing(about: Described, known: Firing | undefined): object {
+function firing(about: DescribedAlert, known: Firing | undefined): object {
   const now = Date.now();
   const lastsMs = about.test ? TEST_LASTS_MS : about.provisional ? PROVISIONAL_LASTS_MS : LASTS_MS;
   return {
@@ -73,7 +73,7 @@ function firing(about: Described, known: Firing | undefined): object {
 }
 
 /** Alertmanager ignores an earlier end that is still in its future, so the time is one from its own clock. */
-function ended(about: Described, { labels, annotations, startsAt, updatedAt }: Firing): object {
+function ended(about: DescribedAlert, { labels, annotations, startsAt, updatedAt }: Firing): object {
   return {
     labels,
     annotations: about.alert.closed
@@ -125,7 +125,7 @@ class Alertmanager implements AlertSender {
   }
 
   /** If the earlier pages cannot be looked up, the next refresh ends them. */
-  async #page(about: Described, signal: AbortSignal): Promise<Outcome> {
+  async #page(about: DescribedAlert, signal: AbortSignal): Promise<Outcome> {
     const known =
       about.pagedVersions.length > 1
         ? await this.#list(AbortSignal.any([signal, AbortSignal.timeout(PAGE_LOOKUP_MS)]), about.alert.id)
@@ -147,7 +147,7 @@ class Alertmanager implements AlertSender {
   }
 
   /** Fires the last page of each open alert, and ends the others. Another destination's pages are left alone. */
-  async #post(alerts: readonly Described[], known: readonly Firing[], signal: AbortSignal): Promise<Outcome> {
+  async #post(alerts: readonly DescribedAlert[], known: readonly Firing[], signal: AbortSignal): Promise<Outcome> {
     const changes = alerts.flatMap((about) => {
       const { alert, pagedVersions } = about;
       const pages = known.filter(

@@ -7,7 +7,7 @@ import { UNIDENTIFIED_PREFIX } from "../../encounter/encounter-record.js";
 import { type ScoreReport, writeScores } from "../../formats/hl7/write-scores.js";
 import { parseDuration } from "../../policy/duration.js";
 import { type Outcome, type ScoresKind, type ScoresMessage, type ScoresSender, SKIPPED } from "../kind.js";
-import { addressOf, HL7_SETTINGS, Hl7Endpoint } from "./hl7/endpoint.js";
+import { mllpAddressOf, HL7_SETTINGS, Hl7Endpoint } from "./hl7/endpoint.js";
 import { afterWriting, reportsOf } from "./hl7/score-reports.js";
 
 const MAX_REMEMBERED_STAYS = 5000;
@@ -111,7 +111,7 @@ export const hl7Scores: ScoresKind = {
         .refine((intervalMs) => intervalMs >= SECOND_MS && intervalMs <= 4 * HOUR_MS, NOT_AN_INTERVAL)
         .prefault("15m"),
     }).transform((settings, context) => {
-      const address = addressOf(settings, context);
+      const address = mllpAddressOf(settings, context);
       return () => new RecordSystem(new Hl7Endpoint(address, settings), settings.monitor_interval);
     }),
 };

@@ -5,7 +5,7 @@ import { isHeld } from "../../encounter/judgement/alerts/alert.js";
 import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../http.js";
 import { IncidentPerPage, type IncidentReceiver } from "../incident-per-page.js";
 import { type AlertKind, type AlertMessage, type Outcome, SKIPPED } from "../kind.js";
-import { answersLastPage, describedBy, detailsOf, levelOf, summaryOf } from "../page-text.js";
+import { answersLastPage, describedBy, pageDetailsOf, levelNameOf, summaryOf } from "../page-text.js";
 import { secretFrom } from "../secret.js";
 
 const EVENTS_API = "https://events.pagerduty.com/v2/enqueue";
@@ -23,9 +23,9 @@ function payloadOf(message: AlertMessage): object {
     severity: alert.severity,
     timestamp: new Date(at).toISOString(),
     group: alert.wardId,
-    component: levelOf(alert),
+    component: levelNameOf(alert),
     class: alert.rule,
-    custom_details: detailsOf(about),
+    custom_details: pageDetailsOf(about),
   };
 }
 

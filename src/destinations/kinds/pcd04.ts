@@ -3,8 +3,8 @@ import { hash } from "node:crypto";
 import { type AlarmReport, writeAlarm } from "../../formats/hl7/write-alarm.js";
 import { IncidentPerPage, type IncidentReceiver } from "../incident-per-page.js";
 import type { AlertKind, Outcome } from "../kind.js";
-import { answersLastPage, type Described, describedBy, detailsOf, summaryOf } from "../page-text.js";
-import { addressOf, HL7_SETTINGS, Hl7Endpoint } from "./hl7/endpoint.js";
+import { answersLastPage, type DescribedAlert, describedBy, pageDetailsOf, summaryOf } from "../page-text.js";
+import { mllpAddressOf, HL7_SETTINGS, Hl7Endpoint } from "./hl7/endpoint.js";
 
 const CONTROL_ID_LENGTH = 20;
 /** The other details have fields of their own. */
@@ -14,13 +14,13 @@ function openAlarmManager(endpoint: Hl7Endpoint): IncidentReceiver {
   function report(
     controlId: string,
     { alarmId, phase }: Pick<AlarmReport, "alarmId" | "phase">,
-    about: Described,
+    about: DescribedAlert,
     signal: AbortSignal,
   ): Promise<Outcome> {
     const { alert, patient } = about;
     const { encounterId, patientId, wardId, bed } = alert;
     const subject = { patientId, ...patient, encounterId, wardId, bed };
-    const details = detailsOf(about);
+    const details = pageDetailsOf(about);
     const alarm = {
       alarmId,
       phase,
@@ -58,7 +58,7 @@ export const pcd04: AlertKind = {
   needsPatient: true,
   settings: () =>
     HL7_SETTINGS.transform((settings, context) => {
-      const address = addressOf(settings, context);
+      const address = mllpAddressOf(settings, context);
       return () => new IncidentPerPage(openAlarmManager(new Hl7Endpoint(address, settings)));
     }),
 };

@@ -4,7 +4,7 @@ import { MAX_ENCOUNTERS_IN_MEMORY } from "../state/state-cache.js";
 import type { LockHolder, Stamp } from "../store.js";
 
 /** A lock that lasts less than this, such as that of an administrator's update, is simply waited out. */
-const PATIENCE_MS = 500;
+const BRIEF_LOCK_MS = 500;
 const MIN_RETRY_MS = 2;
 const MAX_RETRY_MS = 100;
 const CHECK_AGAIN_MS = 1000;
@@ -57,7 +57,7 @@ export class LockedEncounters {
     lock.lastSeenAt = now;
     const lastedMs = now - lock.firstSeenAt;
     // Another replica's commit either ends soon or becomes an outage for every patient.
-    if (holder === "replica" || lastedMs < PATIENCE_MS)
+    if (holder === "replica" || lastedMs < BRIEF_LOCK_MS)
       return Math.min(MAX_RETRY_MS, Math.max(MIN_RETRY_MS, lastedMs / 2));
     if (!lock.isLasting && this.ids.length === 0)
       this.context.log.error("another PostgreSQL session is holding a lock on a patient's record");

@@ -57,7 +57,7 @@ export class FeedCounter extends PeriodicTask {
 
   /** Counts one message or request, and its items. */
   countMessage(source: string, items: ItemCounts): void {
-    const feed = this.#silentSourceOf(source);
+    const feed = this.#unwrittenOf(source);
     feed.messages++;
     if (items.refused > 0) feed.refusedMessages++;
     feed.lastHeardAt = this.context.clock();
@@ -68,17 +68,17 @@ export class FeedCounter extends PeriodicTask {
 
   /** Counts items that the service took from a kept message, which does not show that the source is alive. */
   countItems(source: string, items: ItemCounts): void {
-    addItems(this.#silentSourceOf(source), items);
+    addItems(this.#unwrittenOf(source), items);
   }
 
   countKinds(source: string, passedOver: readonly PassedOver[]): void {
     if (passedOver.length === 0) return;
-    const feed = this.#silentSourceOf(source);
+    const feed = this.#unwrittenOf(source);
     feed.kinds ??= new PassedOverCounts();
     for (const item of passedOver) feed.kinds.add(item);
   }
 
-  #silentSourceOf(name: string): Unwritten {
+  #unwrittenOf(name: string): Unwritten {
     const known = this.#unwritten.get(name);
     if (known) return known;
     const source = this.#unwritten.size < MAX_UNWRITTEN_SOURCES ? printable(name) : OTHER_SOURCES;

@@ -9,7 +9,7 @@ import { type AlertKey, alertKeyOf, type EventLog, type LogListener } from "./ev
 /** The log is polled as well, because Redis may lose a wake-up or be absent. */
 const POLL_MS = 250;
 /** Replicas that commit by turns would read the log after every commit. Only alerts and moves are worth that. */
-const ROUTINE_NEWS_MS = 50;
+const ROUTINE_WAKE_MS = 50;
 const ENTRIES_PER_READ = 500;
 /** A subscriber further behind than this reads from PostgreSQL. */
 const RECENT_ENTRIES = 2000;
@@ -22,7 +22,7 @@ export class LogReader implements EventLog {
   readonly #listeners = new Set<LogListener>();
   readonly #follow: PeriodicTask;
   #isBehind = false;
-  #newsTimer: NodeJS.Timeout | undefined;
+  #wakeTimer: NodeJS.Timeout | undefined;
 
   /** `backlog` is the same log, on connections that lagging subscribers can wait for without delaying anyone else. */
   constructor(
@@ -64,8 +64,8 @@ export class LogReader implements EventLog {
     if (isSamePosition(appended.after, this.#head)) this.#append(appended.entries);
     else this.#isBehind = true;
     if (appended.entries.some(({ event }) => event.type === "alert" || event.type === "move"))
-      this.#spreadNews();
-    else this.#newsTimer ??= setTimeout(() => this.#spreadNews(), ROUTINE_NEWS_MS).unref();
+      this.#wakeReaders();
+    else this.#wakeTimer ??= setTimeout(() => this.#wakeReaders(), ROUTINE_WAKE_MS).unref();
   }
 
   async readAfter(position: Position): Promise<readonly LogEntry[]> {
@@ -88,9 +88,9 @@ export class LogReader implements EventLog {
     return this.#follow.stop();
   }
 
-  #spreadNews(): void {
-    clearTimeout(this.#newsTimer);
-    this.#newsTimer = undefined;
+  #wakeReaders(): void {
+    clearTimeout(this.#wakeTimer);
+    this.#wakeTimer = undefined;
     if (this.#isBehind) this.#follow.runSoon();
     this.#isBehind = false;
     this.cache.wake("log");

@@ -11,7 +11,7 @@ function namedScore(name: Name, score: Fields): Fields {
   return { name, label: LABELS[name], primary, ...score };
 }
 
-export function upgradeScores({ news2, qsofa, gcs, sofa, ...rest }: Fields): Fields {
+function upgradeScores({ news2, qsofa, gcs, sofa, ...rest }: Fields): Fields {
   const scores = { news2, qsofa, gcs, sofa };
   return {
     ...rest,
@@ -27,7 +27,7 @@ export function upgradeAlert(alert: Fields): Fields {
   return alert;
 }
 
-export function upgradeSummary(summary: Fields): Fields {
+function upgradeSummary(summary: Fields): Fields {
   const { news2, qsofa, gcs, sofa, news2WithExpired, sofaWithExpired, ...rest } = summary;
   const present = (totals: Fields): Fields =>
     Object.fromEntries(Object.entries(totals).filter(([, total]) => total !== undefined));

@@ -52,7 +52,7 @@ export const HL7_SETTINGS = z.strictObject({
 type Hl7Settings = z.output<typeof HL7_SETTINGS>;
 
 /** Patient data leaves this machine unencrypted only if the file says so. */
-export function addressOf(settings: Hl7Settings, context: z.RefinementCtx): MllpAddress {
+export function mllpAddressOf(settings: Hl7Settings, context: z.RefinementCtx): MllpAddress {
   const { host, port, ca_file: ca, cert_file: cert, key_file: key } = settings;
   const refuse = (name: keyof Hl7Settings, message: string): never => {
     context.addIssue({ code: "custom", path: [name], message });
