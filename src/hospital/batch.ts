@@ -36,6 +36,10 @@ export type Entry = (ObservationItem | SeriesItem) & {
   readonly sentTo?: AddressInput;
 };
 
+export function timeOf(entry: Entry): number {
+  return "series" in entry ? entry.series.start : entry.observation.at;
+}
+
 export interface Rejection extends Problem {
   readonly index: number;
   readonly inSeries: boolean;

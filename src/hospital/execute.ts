@@ -5,8 +5,8 @@ import type { Decision } from "../encounter/decide.js";
 import type { EncounterRecord } from "../encounter/encounter-record.js";
 import { settleBed, withBedHistory } from "./beds.js";
 import type { Hospital } from "./hospital.js";
-import { continueStays, readStaysOf } from "./next-stay.js";
-import { completePatient, type StayCommand } from "./patients.js";
+import { continueStays } from "./next-stay.js";
+import { completePatient, readStaysOf, type StayCommand } from "./patients.js";
 import { type Procedure, wait } from "./procedure.js";
 import { handoversOf } from "./recipient.js";
 

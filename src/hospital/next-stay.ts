@@ -3,10 +3,11 @@
  * command here can be repeated, and the records say what is still to do, so any later call finishes the work.
  */
 
-import { type Identified, isSamePatient, numbersOf } from "../clinical/identifiers.js";
+import { type Identified, isSamePatient } from "../clinical/identifiers.js";
 import { type EncounterRecord, SERVICE_ACTOR } from "../encounter/encounter-record.js";
 import type { StayLink } from "../encounter/stay/next-stay/stay-link.js";
 import type { Hospital } from "./hospital.js";
+import { readStaysOf } from "./patients.js";
 import { type Procedure, wait } from "./procedure.js";
 import { nextStayOf } from "./recipient.js";
 
@@ -14,11 +15,6 @@ import { nextStayOf } from "./recipient.js";
 const MAX_ROUNDS = 10;
 
 const SIGNED = { actor: SERVICE_ACTOR, reason: "the patient went from one stay to the next" };
-
-export function* readStaysOf(hospital: Hospital, patient: Identified): Procedure<EncounterRecord[]> {
-  const candidates = yield* wait(hospital.readEncountersOf(numbersOf(patient)));
-  return candidates.filter((stay) => isSamePatient(stay, patient));
-}
 
 /** `stays` are all that answer to the patient's numbers. */
 export function* continueStays(

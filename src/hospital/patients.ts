@@ -35,8 +35,10 @@ function keyOf(who: Identified): string {
   return `${authority.toUpperCase()}|${value}`;
 }
 
-function* matchingStays(hospital: Hospital, who: Identified): Procedure<EncounterRecord[]> {
-  return (yield* wait(hospital.readEncountersOf(numbersOf(who)))).filter((stay) => isSamePatient(stay, who));
+/** Returns every stay that answers to the patient's numbers, whoever is asking. */
+export function* readStaysOf(hospital: Hospital, patient: Identified): Procedure<EncounterRecord[]> {
+  const candidates = yield* wait(hospital.readEncountersOf(numbersOf(patient)));
+  return candidates.filter((stay) => isSamePatient(stay, patient));
 }
 
 /** A stay whose patient a ward named for itself learns nothing while the patient is on another ward. */
@@ -61,7 +63,7 @@ export function* staysOfPatient(
   who: Identified,
   { wards }: Sender,
 ): Procedure<EncounterRecord[]> {
-  const stays = (yield* matchingStays(hospital, who)).filter(({ wardId }) => wards?.includes(wardId) ?? true);
+  const stays = (yield* readStaysOf(hospital, who)).filter(({ wardId }) => wards?.includes(wardId) ?? true);
   return ownStays(stays, stays, who);
 }
 
@@ -162,8 +164,8 @@ function reusesNumber({ admittedAt, birthDate }: EncounterRecord, merge: MergeEn
 
 function* mergeCommands(hospital: Hospital, entry: MergeEntry, signed: SenderAndReason): Procedure<StayCommand[]> {
   const { key, at, prior, patientId, patientIds, patientName, birthDate } = entry;
-  const ofPrior = (yield* matchingStays(hospital, prior)).filter((stay) => !reusesNumber(stay, entry));
-  const ofSurvivor = yield* matchingStays(hospital, entry);
+  const ofPrior = (yield* readStaysOf(hospital, prior)).filter((stay) => !reusesNumber(stay, entry));
+  const ofSurvivor = yield* readStaysOf(hospital, entry);
   const all = [...ofPrior, ...ofSurvivor];
   const stays = [...ownStays(ofPrior, all, prior), ...ownStays(ofSurvivor, all, entry)];
   return [...new Map(stays.map((stay) => [stay.id, stay])).values()]
@@ -243,7 +245,7 @@ type Correction = Pick<PatientEntry, "at" | "patientName" | "birthDate">;
 /** Returns the names and birth dates that were corrected in the patient's other stays. "" is one that was cleared. */
 function* correctionsFor(hospital: Hospital, stay: EncounterRecord): Procedure<Correction[]> {
   if (stay.patientName !== undefined && stay.birthDate !== undefined) return [];
-  const others = (yield* matchingStays(hospital, stay)).filter(({ id }) => id !== stay.id);
+  const others = (yield* readStaysOf(hospital, stay)).filter(({ id }) => id !== stay.id);
   if (!others.some(({ correctedAt }) => correctedAt) || !isOnePatient(others, stay)) return [];
   // By admitting a number, a ward must be able neither to read another ward's patient nor to write to them.
   const covers = ({ patientNamedBy }: EncounterRecord, { wardId }: EncounterRecord): boolean =>

@@ -7,7 +7,7 @@ import type { ItemOutcome, ObservationItem, Observe, SeriesItem } from "../encou
 import { senderKey } from "../encounter/record/archive.js";
 import { idConflict } from "../encounter/record/duplicates.js";
 import { firstSampleFrom, sampleTime } from "../encounter/record/samples/window.js";
-import type { BatchSender, Entry } from "./batch.js";
+import { type BatchSender, type Entry, timeOf } from "./batch.js";
 import { type Bed, bedKey, type Directory, type Occupancy } from "./directory.js";
 import { findStay } from "./find-stay.js";
 import type { Places } from "./places.js";
@@ -51,10 +51,6 @@ export function addressesOf(entries: readonly Entry[], places: Places): Addresse
     if (wanted.since < (beds.get(key)?.since ?? Infinity)) beds.set(key, wanted);
   }
   return { beds: [...beds.values()], numbers: [...numbers] };
-}
-
-function timeOf(entry: Entry): number {
-  return "series" in entry ? entry.series.start : entry.observation.at;
 }
 
 /** Cuts a series wherever the occupant of its bed changed. */

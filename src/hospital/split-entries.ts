@@ -3,7 +3,7 @@
 import type { Series } from "../clinical/codes/check-input.js";
 import { MINUTE_MS } from "../clinical/time.js";
 import { firstSampleFrom, sampleTime } from "../encounter/record/samples/window.js";
-import type { Entry } from "./batch.js";
+import { type Entry, timeOf } from "./batch.js";
 
 /** Each of these is in charted observations, or in what costs as much. A batch of 1,000 items is never split. */
 const SPLIT_FROM = 8000;
@@ -59,10 +59,6 @@ function costOfAll(entries: readonly Entry[]): number {
   let cost = 0;
   for (const entry of entries) cost += costOf(entry);
   return cost;
-}
-
-function timeOf(entry: Entry): number {
-  return "series" in entry ? entry.series.start : entry.observation.at;
 }
 
 function byAddress(entries: readonly Entry[]): Iterable<Entry[]> {

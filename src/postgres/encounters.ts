@@ -23,7 +23,7 @@ import { arraysOf, asMs, type Columns, fromMs, selectRows } from "./columns.js";
 import { commitNothing, prepareCommit } from "./commit.js";
 import { type Database, StatementError } from "./database.js";
 import { dayOf, type Partitions } from "./partitions.js";
-import { type RecordRow, toRecords } from "./records.js";
+import { READ_RECORDS, type RecordRow, toRecords } from "./records.js";
 import type { RowDecoder } from "./row-decoder.js";
 import {
   decodeObservation,
@@ -76,8 +76,6 @@ const READ_SAMPLES_OF_CODE = `
 const READ_ORIGINALS = `
   SELECT ${OBSERVATION_FIELDS} FROM unnest($1::text[], $2::text[]) w (source, sender_id),
   LATERAL (SELECT * FROM observations WHERE source = w.source AND sender_id = w.sender_id AND replaces IS NULL OFFSET 0) o`;
-
-const READ_RECORDS = "SELECT id, stamp, record::text FROM encounters WHERE id = ANY ($1)";
 
 const READ_CHANGED = `
   SELECT e.id, e.stamp, CASE WHEN e.stamp IS DISTINCT FROM w.stamp THEN e.record::text END AS record

@@ -18,6 +18,8 @@ import { UnreadableDocument } from "./documents/document.js";
 import { RECORD } from "./documents/record.js";
 import type { RowDecoder } from "./row-decoder.js";
 
+export const READ_RECORDS = "SELECT id, stamp, record::text FROM encounters WHERE id = ANY ($1)";
+
 const READ_COLUMNS = `
   SELECT patient_id AS "patientId", patient_name AS "patientName", ward_id AS "wardId", bed, policy_revision AS "policyRevision",
     ${asMs("discharged_at")} AS "dischargedAt", ${asMs("coalesce(decided_at, 'epoch')")} AS "decidedAt", ${asMs("due_at")} AS "dueAt",

@@ -3,7 +3,7 @@ import type { SearchStore } from "../board/store.js";
 import type { EncounterRecord } from "../encounter/encounter-record.js";
 import { asMs, fromMs } from "./columns.js";
 import type { Database } from "./database.js";
-import { type RecordRow, toRecords } from "./records.js";
+import { READ_RECORDS, type RecordRow, toRecords } from "./records.js";
 import type { RowDecoder } from "./row-decoder.js";
 
 const CANDIDATES = `
@@ -13,8 +13,6 @@ const CANDIDATES = `
 
 const READ_CANDIDATES = `
   ${CANDIDATES} AND on_board UNION ALL ${CANDIDATES} AND NOT on_board AND discharged_at >= ${fromMs("$2")}`;
-
-const READ_RECORDS = "SELECT id, stamp, record::text FROM encounters WHERE id = ANY ($1)";
 
 export class PostgresSearch implements SearchStore {
   constructor(

@@ -1,9 +1,10 @@
 /** The only label that varies is a destination's name, which comes from the operator's file. */
-import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import { Counter, Histogram, Registry } from "prom-client";
 import { SECOND_MS } from "../clinical/time.js";
 import type { Destination } from "../destinations/destination.js";
 import type { DestinationTelemetry } from "../destinations/receiver.js";
 import type { DestinationStatus } from "../destinations/status.js";
+import { ScrapedMetrics } from "./scraped-metrics.js";
 
 const PAGE_SECONDS = [0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10, 30, 60, 300];
 
@@ -41,19 +42,11 @@ export class DestinationMetrics implements DestinationTelemetry {
       this.#fallbackPages.inc({ destination }, 0);
       this.#pageSeconds.zero({ destination });
     }
-    const registers = [this.registry];
-    function gauge(name: string, help: string, read: (status: DestinationStatus) => number | boolean): void {
-      new Gauge({
-        name: `wardwatch_destination_${name}`,
-        help,
-        labelNames: ["destination"],
-        registers,
-        collect() {
-          this.reset();
-          for (const status of statuses()) this.set({ destination: status.name }, Number(read(status)));
-        },
-      });
-    }
+    const scraped = new ScrapedMetrics(this.registry);
+    const gauge = (name: string, help: string, read: (status: DestinationStatus) => number | boolean): void =>
+      scraped.gaugeBy(`destination_${name}`, help, "destination", () =>
+        statuses().map((status) => [status.name, Number(read(status))]),
+      );
     gauge("failing", "1 while a destination is failing.", ({ state }) => state === "failing");
     gauge(
       "unattended",
@@ -71,14 +64,11 @@ export class DestinationMetrics implements DestinationTelemetry {
       "The wait of the oldest of them.",
       (status) => status.longestWaitMs / SECOND_MS,
     );
-    new Gauge({
-      name: "wardwatch_stalled_workers",
-      help: "Workers of named subscriptions on this replica that take pages and confirm nothing.",
-      registers,
-      collect() {
-        this.set(stalledWorkers());
-      },
-    });
+    scraped.gauge(
+      "stalled_workers",
+      "Workers of named subscriptions on this replica that take pages and confirm nothing.",
+      stalledWorkers,
+    );
   }
 
   attempted(destination: string, result: string): void {

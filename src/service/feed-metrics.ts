@@ -1,23 +1,15 @@
 /** Only the feeds that the policy expects have a series, so no label comes from a request. */
-import { Gauge, Registry } from "prom-client";
+import { Registry } from "prom-client";
 import { SECOND_MS } from "../clinical/time.js";
 import type { Engine } from "../engine/engine.js";
 import type { ExpectedFeed } from "../engine/feeds/silent-feed-alerts.js";
+import { ScrapedMetrics } from "./scraped-metrics.js";
 
 export function feedMetrics({ feeds }: Engine): Registry {
   const registry = new Registry();
-  function gauge(name: string, help: string, read: (feed: ExpectedFeed) => number): void {
-    new Gauge({
-      name: `wardwatch_${name}`,
-      help,
-      labelNames: ["feed"],
-      registers: [registry],
-      collect() {
-        this.reset();
-        for (const feed of feeds.alerts.expected()) this.set({ feed: feed.source }, read(feed));
-      },
-    });
-  }
+  const scraped = new ScrapedMetrics(registry);
+  const gauge = (name: string, help: string, read: (feed: ExpectedFeed) => number): void =>
+    scraped.gaugeBy(name, help, "feed", () => feeds.alerts.expected().map((feed) => [feed.source, read(feed)]));
   gauge("feed_silent", "1 while an expected feed is silent.", ({ isSilent }) => Number(isSilent));
   gauge(
     "feed_last_accepted_timestamp_seconds",

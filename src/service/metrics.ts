@@ -1,14 +1,13 @@
 /** These are a replica's Prometheus metrics. No label comes from a request, so none can hold a patient's data. */
 
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { Counter, collectDefaultMetrics, Histogram, Registry } from "prom-client";
 import { REASONS_TO_PAGE } from "../api/messages/alert.js";
 import type { Route } from "../api/rpc.js";
 import type { ProblemReason } from "../clinical/input.js";
 import type { PassedOver, PassedOverReason } from "../clinical/passed-over.js";
 import { SECOND_MS } from "../clinical/time.js";
 import type { AlertEvent } from "../encounter/changes.js";
-import type { Alert } from "../encounter/judgement/alerts/alert.js";
-import { isWaiting } from "../encounter/judgement/alerts/alert.js";
+import { type Alert, isWaiting } from "../encounter/judgement/alerts/alert.js";
 import type { Telemetry } from "../engine/context.js";
 import type { DatabaseClock } from "../engine/database-clock.js";
 import type { Engine } from "../engine/engine.js";
@@ -24,6 +23,7 @@ import type { DeliveryFigures } from "./board-and-delivery.js";
 import { feedMetrics } from "./feed-metrics.js";
 import { type Ports, portMetrics } from "./port-metrics.js";
 import { rotaMetrics } from "./rota-metrics.js";
+import { ScrapedMetrics } from "./scraped-metrics.js";
 
 const SEVERITIES: readonly Severity[] = ["warning", "critical"];
 const MACHINE_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
@@ -47,6 +47,7 @@ function familyOf(rule: string): string {
 /** Counts on the hot path are plain numbers, which prom-client sees only at a scrape. */
 export class Metrics implements Telemetry {
   readonly #registry = new Registry();
+  readonly #scraped = new ScrapedMetrics(this.#registry);
   readonly #items = { accepted: 0, duplicate: 0 };
   readonly #rejections: Record<ProblemReason, number> = {
     missing: 0,
@@ -93,16 +94,17 @@ export class Metrics implements Telemetry {
 
   /** `engine` is a function because the engine is given its telemetry when it is made. */
   constructor(private readonly engine: () => Engine) {
-    this.#tally("ingested_items", "Observations and series taken in.", "outcome", this.#items);
-    this.#tally("rejected_items", "Observations and series rejected.", "reason", this.#rejections);
-    this.#tally("passed_over_items", "Items that were counted and not stored.", "reason", this.#passedOver);
-    this.#tally("forwarded_requests", "Requests passed to another replica.", "outcome", this.#forwarded);
-    this.#tally("state_reads", "Encounter states, by where each was found.", "source", this.#states);
-    this.#scrapedCounter("calls", "Calls and streams that have ended.", ["method", "code"], (counter) => {
-      for (const [method, codes] of this.#calls) {
-        for (const [code, count] of Object.entries(codes)) counter.inc({ method, code }, count);
-      }
-    });
+    const scraped = this.#scraped;
+    scraped.counterBy("ingested_items", "Observations and series taken in.", "outcome", this.#items);
+    scraped.counterBy("rejected_items", "Observations and series rejected.", "reason", this.#rejections);
+    scraped.counterBy("passed_over_items", "Items that were counted and not stored.", "reason", this.#passedOver);
+    scraped.counterBy("forwarded_requests", "Requests passed to another replica.", "outcome", this.#forwarded);
+    scraped.counterBy("state_reads", "Encounter states, by where each was found.", "source", this.#states);
+    scraped.counter("calls", "Calls and streams that have ended.", ["method", "code"], () =>
+      [...this.#calls].flatMap(([method, codes]) =>
+        Object.entries(codes).map(([code, count]) => [{ method, code }, count] as const),
+      ),
+    );
     // `increase` misses the first event of a series that did not start at zero.
     for (const family of [...DEFAULT_POLICY.definitions.rules.map(({ name }) => name), ...RULE_FAMILIES]) {
       this.#suppressions.inc({ family }, 0);
@@ -169,12 +171,12 @@ export class Metrics implements Telemetry {
   ): Route {
     this.#watchAlerts(delivery);
     this.#watchReplica(delivery, redis);
-    this.#gauge(
+    this.#scraped.gauge(
       "clock_skew_seconds",
       "This machine's clock less PostgreSQL's.",
       () => clock.skewMs / SECOND_MS,
     );
-    this.#gauge(
+    this.#scraped.gauge(
       "clock_correction_seconds",
       "What is added to PostgreSQL's clock, to cancel a jump.",
       () => clock.correctionMs / SECOND_MS,
@@ -222,8 +224,8 @@ export class Metrics implements Telemetry {
       const since = waiting(alerts).reduce((first, { waitingSince }) => Math.min(first, waitingSince), now);
       return (now - since) / SECOND_MS;
     });
-    this.#gauge("uncovered_alerts", "Open alerts that no subscriber receives.", delivery.uncoveredAlerts);
-    this.#gauge(
+    this.#scraped.gauge("uncovered_alerts", "Open alerts that no subscriber receives.", delivery.uncoveredAlerts);
+    this.#scraped.gauge(
       "provisional_alerts",
       "Provisional alerts that are open.",
       () => engine.provisionalAlerts.since(0).filter(({ event }) => !event.alert.closed).length,
@@ -232,13 +234,13 @@ export class Metrics implements Telemetry {
 
   #watchReplica(delivery: DeliveryFigures, cache: RedisCache | undefined): void {
     const { availability, locks } = this.engine();
-    this.#gauge("subscribers", "Alert streams that are open.", delivery.subscriberCount);
-    this.#gauge("subscriber_lag_events", "How far behind the slowest subscriber is.", delivery.subscriberLag);
-    this.#gauge("timer_lag_seconds", "The wait of the oldest due timer.", () => this.#timerLagMs / SECOND_MS);
-    this.#gauge("degraded", "1 while PostgreSQL takes no commits.", () => Number(availability.degraded));
-    this.#gauge("locked_encounters", "Encounters that another session has locked.", () => locks.ids.length);
+    this.#scraped.gauge("subscribers", "Alert streams that are open.", delivery.subscriberCount);
+    this.#scraped.gauge("subscriber_lag_events", "How far behind the slowest subscriber is.", delivery.subscriberLag);
+    this.#scraped.gauge("timer_lag_seconds", "The wait of the oldest due timer.", () => this.#timerLagMs / SECOND_MS);
+    this.#scraped.gauge("degraded", "1 while PostgreSQL takes no commits.", () => Number(availability.degraded));
+    this.#scraped.gauge("locked_encounters", "Encounters that another session has locked.", () => locks.ids.length);
     if (cache === undefined) return;
-    this.#gauge("redis_reachable", "1 if Redis takes every command.", async () =>
+    this.#scraped.gauge("redis_reachable", "1 if Redis takes every command.", async () =>
       Number(await cache.works()),
     );
   }
@@ -247,53 +249,16 @@ export class Metrics implements Telemetry {
     return new Counter({ name: `wardwatch_${name}_total`, help, labelNames, registers: [this.#registry] });
   }
 
-  #scrapedCounter(name: string, help: string, labelNames: string[], fill: (counter: Counter) => void): void {
-    new Counter({
-      name: `wardwatch_${name}_total`,
-      help,
-      labelNames,
-      registers: [this.#registry],
-      collect() {
-        this.reset();
-        fill(this);
-      },
-    });
-  }
-
-  #tally(name: string, help: string, label: string, counts: Readonly<Record<string, number>>): void {
-    this.#scrapedCounter(name, help, [label], (counter) => {
-      for (const [value, count] of Object.entries(counts)) counter.inc({ [label]: value }, count);
-    });
-  }
-
   #histogram(name: string, help: string, buckets: number[], ...labelNames: string[]): Histogram {
     const registers = [this.#registry];
     return new Histogram({ name: `wardwatch_${name}_seconds`, help, buckets, labelNames, registers });
   }
 
-  #gauge(name: string, help: string, read: () => number | Promise<number>): void {
-    new Gauge({
-      name: `wardwatch_${name}`,
-      help,
-      registers: [this.#registry],
-      async collect() {
-        this.set(await read());
-      },
-    });
-  }
-
   #bySeverity(name: string, help: string, measure: (alerts: Alert[]) => number): void {
     const { eventLog } = this.engine();
-    new Gauge({
-      name: `wardwatch_${name}`,
-      help,
-      labelNames: ["severity"],
-      registers: [this.#registry],
-      collect() {
-        const open = eventLog.openAlerts().filter(({ silent }) => !silent);
-        for (const severity of SEVERITIES)
-          this.set({ severity }, measure(open.filter((alert) => alert.severity === severity)));
-      },
+    this.#scraped.gaugeBy(name, help, "severity", () => {
+      const open = eventLog.openAlerts().filter(({ silent }) => !silent);
+      return SEVERITIES.map((each) => [each, measure(open.filter(({ severity }) => severity === each))]);
     });
   }
 }
