@@ -12,13 +12,13 @@ import { type Backlog, IDLE_SAVE_MS, type Route, type RouteParts } from "./route
 
 /** This many deliveries are kept for the timeline while PostgreSQL is down. */
 const MAX_UNRECORDED = 20_000;
-/** A destination that has missed more alerts than this is no cover for any. */
+/** Every replica is told which alerts were missed. Past this many, the destination gives no coverage at all. */
 const MAX_MISSED_ALERTS = 500;
 
 /** An alert may leave the destination's wards after it has paged, so the news of every ward is read. */
 const EVERY_ALERT = filterFor({ criticalOnly: false });
 
-/** This lasts for as long as the replica holds the lease. */
+/** This is the state of a delivery, which lasts for as long as the replica holds the lease. */
 interface ActiveDelivery {
   readonly lease: HeldLease;
   readonly outbox: Outbox;
@@ -155,7 +155,7 @@ export class AlertRoute implements Route {
     return new Outbox(this.receiver, this.fallbacks, parts);
   }
 
-  /** A fallback is no cover, because staff who wait for their usual pages must learn that those are not coming. */
+  /** A fallback gives no coverage, because staff who wait for their usual pages must learn that those are not coming. */
   #cover(outbox: Outbox): SubscriptionScope | undefined {
     const { scope } = this.receiver.destination;
     if (scope === undefined || !this.receiver.isKnownToWork) return undefined;

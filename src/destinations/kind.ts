@@ -119,6 +119,6 @@ interface Kind<Takes, KindSender> {
 }
 
 export type AlertKind = Kind<"alerts", AlertSender>;
-/** Such a destination gets the scores of every set, every change of scores, and no page, so it is no cover and no fallback. */
+/** Such a destination gets every set's scores and every change of them. It gets no page, so it gives no coverage and cannot be a fallback. */
 export type ScoresKind = Kind<"scores", ScoresSender>;
 export type DestinationKind = AlertKind | ScoresKind;

@@ -234,7 +234,8 @@ export class Outbox {
       isFirstToFail = !receiver.isInDoubt;
       return outcome;
     }, failedSinceMs);
-    // The first page to fail counts as told, so that there is always a message left to show when the fault is mended.
+    // Only a delivered message ends a run of failures. The first page to fail counts as told, so that its
+    // closing stays in the queue and can end the run, even if the page itself is no longer needed.
     const mayHaveArrived = outcome.result === "retry" && (!outcome.notReceived || isFirstToFail);
     if (item.isPage && (outcome.result === "delivered" || mayHaveArrived)) progress.noteTold(event);
     return outcome;

@@ -9,7 +9,7 @@ import type { Timings } from "./timings.js";
 const AT_ONCE = { "new page": 64, "retried page": 32, other: 16 };
 export type Priority = keyof typeof AT_ONCE;
 
-/** A receiver that refuses this many messages in a row is at fault, and not the messages. Some answer a wrong key so. */
+/** Some receivers refuse every message if the key is wrong, so this many refusals in a row count as failing. */
 const MAX_REFUSALS = 3;
 
 export interface DestinationTelemetry {
@@ -135,7 +135,7 @@ export class Receiver<To extends Destination = Destination> {
     return outcome;
   }
 
-  /** Makes a call within the time limit. What comes of it is not held for or against the receiver. */
+  /** Makes a call within the time limit. Its outcome does not change whether the receiver is failing. */
   async call(call: Call<To>): Promise<Outcome> {
     const attempt = new AbortController();
     const timer = setTimeout(() => attempt.abort(), this.context.timings.attemptMs);

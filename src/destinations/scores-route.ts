@@ -123,7 +123,7 @@ export class ScoresRoute implements Route {
     active.savedMs = performance.now();
   }
 
-  /** The cursor passes a monitor's change that is only put off, so the last replica may never have sent these. */
+  /** The cursor moves past a monitor's change that a sender has delayed, so the last replica may never have sent it. */
   async #readDelayed({ confirmed }: HeldLease): Promise<LogEntry[]> {
     const { monitorDelayMs } = this.receiver.sender;
     if (confirmed === undefined || monitorDelayMs === undefined) return [];

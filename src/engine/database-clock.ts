@@ -1,4 +1,4 @@
-/** One clock rules, PostgreSQL's. docs/clocks.md says what follows for each way in which a clock can be wrong. */
+/** Every replica takes the time from PostgreSQL. docs/clocks.md says what follows for each way in which a clock can be wrong. */
 
 import type { Logger } from "pino";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../clinical/time.js";
@@ -12,7 +12,7 @@ export const CLOCK_TOLERANCE_MS = 5 * SECOND_MS;
 const SLOWEST_READING_MS = 2 * SECOND_MS;
 /** A machine whose clock moves by this much is more likely to be wrong than to have been suspended. */
 const IMPLAUSIBLE_JUMP_MS = 7 * DAY_MS;
-/** Its operator has this long to put it right. */
+/** After such a jump, the machine's clock confirms nothing for this long, so that its operator can put it right. */
 const DOUBT_FOR_MS = HOUR_MS;
 /** A longer gap between two replicas' records of the time may be a jump, and not downtime. */
 const GAP_MS = MINUTE_MS;
@@ -57,7 +57,7 @@ export class DatabaseClock {
   #latest = -Infinity;
   #lastRecordAt: number | undefined;
   #wallDoubtedUntilMs = -Infinity;
-  /** The two clocks have disagreed since either last jumped, so if they agree now, one is only passing the other. */
+  /** The two clocks have disagreed since either last jumped. If they agree now, it is by drift, and confirms nothing. */
   #haveDisagreed = false;
 
   constructor(

@@ -1,12 +1,12 @@
 /** These are the results of checking a server, which a replica does before it starts and the doctor does on demand. */
 
-/** "fail": data or alerts are at risk now. "warn": they would be after one more fault, or it could not be told. */
+/** "fail" means that data or alerts are at risk now. "warn" means that one more fault would put them at risk, or that the check could not tell. */
 export type Status = "ok" | "warn" | "fail";
 
 export interface Verdict {
   readonly status: Status;
   readonly found: string;
-  /** What to do about it. */
+  /** This tells the operator what to do about it. */
   readonly change?: string;
   /** The fault may pass by itself and a replica can serve meanwhile, so it does not stop a start. */
   readonly temporary?: boolean;

@@ -1,4 +1,7 @@
-/** A sender that works in order would repeat a refused movement, and every other patient's results would wait behind it. */
+/**
+ * A movement of a locked patient is held, and not refused. A sender that works in order would otherwise repeat it,
+ * and every other patient's results would wait behind it.
+ */
 
 import { numbersOf } from "../clinical/identifiers.js";
 import { type AddressInput, Problem } from "../clinical/input.js";

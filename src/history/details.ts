@@ -21,7 +21,7 @@ const SETTERS = new Set<Command["kind"]>([
   "comfort-care",
 ]);
 
-/** Whether `detailsAsKnown` needs the command. */
+/** Says whether `detailsAsKnown` needs the command. */
 export function setsDetails(command: Command): boolean {
   return command.kind === "observe"
     ? (command.place ?? command.details) !== undefined

@@ -20,7 +20,7 @@ export interface Batch {
 }
 
 export interface BatchSender extends Sender {
-  /** Whether they may set the codes that change how a patient is scored. */
+  /** This says whether they may set the codes that change how a patient is scored. */
   readonly isClinician: boolean;
   /** A kept message first arrived at this time, which is then that of any reading that gives none. */
   readonly receivedAt?: number;
@@ -93,7 +93,7 @@ export class ItemOutcomes {
   }
 }
 
-/** A series may be split between several of these, and then it counts under the last. */
+/** The parts of a split series may have different fates. The series then counts under the latest in this list. */
 const FATES = ["refused", "held", "duplicates", "stored"] as const;
 const HELD = FATES.indexOf("held");
 const DUPLICATE = FATES.indexOf("duplicates");
@@ -124,7 +124,7 @@ export interface BatchOutcome {
 
 /** A kept reading of a hospital's own input stays as it was accepted, even if the input has since been changed or removed. */
 function contextOfKept(input: ObservationInput, ofBatch: CheckContext): CheckContext {
-  // The service files it in its own name, but it was somebody else who entered it.
+  // The service is now the sender, but the reading must still name whoever first entered it.
   const context = { ...ofBatch, enteredBy: input.enteredBy };
   const code = input.code as Code;
   if (code in CODES && !context.vocabulary.inputs.has(code)) return context;

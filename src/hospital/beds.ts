@@ -12,7 +12,7 @@ import type { Hospital } from "./hospital.js";
 import { type Procedure, wait } from "./procedure.js";
 
 /**
- * Ends the stays that `stay` came in upon, and ends `stay` itself if a later arrival is in the bed. It can be
+ * Ends the earlier stays that overlap `stay` in its bed, and ends `stay` itself if a later arrival is in the bed. It can be
  * repeated, by any replica. Returns the decision that ended `stay`, if one did.
  */
 export function* settleBed(

@@ -21,10 +21,10 @@ export interface CalculateOptions {
   /** An observation with no time was taken with the newest that has one or, if none has, at this time. */
   readonly now: number;
   readonly policy?: Policy;
-  /** YYYY-MM-DD. Without it, the patient is scored as an adult. */
+  /** It is written as YYYY-MM-DD. Without it, the patient is scored as an adult. */
   readonly birthDate?: string;
   readonly pregnant?: boolean;
-  /** YYYY-MM-DD. The maternity score applies for 42 days after it. */
+  /** It is written as YYYY-MM-DD. The maternity score applies for 42 days after it. */
   readonly gaveBirthOn?: string;
 }
 

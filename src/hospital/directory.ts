@@ -4,7 +4,7 @@ import { Places } from "./places.js";
 
 export type Bed = Pick<BedStay, "wardId" | "bed">;
 
-/** One encounter's stay in one bed. */
+/** An occupancy is one encounter's stay in one bed. */
 export interface Occupancy extends BedStay {
   readonly encounterId: string;
 }

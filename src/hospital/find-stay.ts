@@ -92,7 +92,7 @@ function wardFor(
   return likelyWardId === undefined || stay?.wardId === wardId ? wardId : likelyWardId;
 }
 
-/** No visit vouches for the item, so it cannot say which authority a number that the stay has is from. */
+/** The item was matched without a visit, so it may add new numbers to the stay, but not change a known one's authority. */
 function toPatient(stay: PatientEncounter, address: LocatedAddress): FoundStay["to"] {
   const known = identifiersOf(stay);
   const added = address.patientIds?.filter(({ value }) => !hasValue(known, value)) ?? [];

@@ -19,7 +19,7 @@ export function numbersOfHeld({ observation, series }: HeldItem): string[] {
   return [...numbersOf(observation ?? series), ...visitNumbersOf(observation ?? series)];
 }
 
-/** Whether the item's visit or patient leads to a stay that is entitled to it. */
+/** Says whether the item's visit or patient leads to a stay that is entitled to it. */
 export function hasStay(item: HeldItem, directory: Directory): boolean {
   const address = directory.places.locate(item.observation ?? item.series);
   return findStay(address, timesOf(item).from, { actor: SERVICE_ACTOR }, directory).to !== undefined;

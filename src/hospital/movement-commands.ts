@@ -97,7 +97,7 @@ function detailsOf(movement: Movement): Demographics {
   return { patientId, patientIds, visitIds, patientName, ...currentDetails(movement, at, at) };
 }
 
-/** The first news of where a patient is admits them. */
+/** The first movement that says where a patient is admits them, whatever its kind. */
 function commandOf(
   movement: Movement,
   isAdmitted: boolean,

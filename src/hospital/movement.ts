@@ -25,17 +25,16 @@ export type MovementKind =
   | "unmerge";
 
 /**
- * A change in who or where a patient is, as a patient administration system reports it. Its ward and bed are
+ * A movement is a change in who or where a patient is, as a patient administration system reports it. Its ward and bed are
  * where the patient is afterwards. After a cancelled transfer, they are the place returned to.
  */
 export interface Movement extends AddressInput {
   readonly kind: MovementKind;
   /** These are the numbers that the patient or the visit had before. */
   readonly prior?: Pick<AddressInput, "patientId" | "patientIds" | "visitIds"> | undefined;
-  /** YYYY-MM-DD. */
+  /** This and `gaveBirthOn` are written as YYYY-MM-DD. */
   readonly birthDate?: string | undefined;
   readonly pregnant?: boolean | undefined;
-  /** YYYY-MM-DD. */
   readonly gaveBirthOn?: string | undefined;
   /** This is when it happened, in Unix milliseconds. */
   readonly at: number;

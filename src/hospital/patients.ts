@@ -1,5 +1,5 @@
 /**
- * What a feed says of a person, and not of one visit: their numbers, name and birth date, a death, or a merge.
+ * This file applies what a feed says of a person, and not of one visit: their numbers, name and birth date, a death, or a merge.
  * It goes to the stays that they have, and the directory keeps it for those to come.
  */
 
@@ -260,7 +260,7 @@ function* correctionsFor(hospital: Hospital, stay: EncounterRecord): Procedure<C
     );
 }
 
-/** The newest word on a name or birth date counts, whether it was the feed's or a correction. */
+/** Returns what the stay lacks. The newest name or birth date is taken, whether it came from the feed or a correction. */
 function missingDetails(
   stay: EncounterRecord,
   entries: readonly PatientEntry[],

@@ -50,7 +50,7 @@ class AllOriginals extends Map<string, StoredObservation | undefined> {
   }
 }
 
-/** A hospital in memory, on a clock of its own: the service's decision with no database under it. */
+/** A simulation runs the service's decision in memory, on a clock of its own and with no database. */
 export class Simulation {
   /** Setting it runs no timer by itself. Each encounter's next command first runs those that came due. */
   now: number;

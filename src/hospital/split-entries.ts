@@ -5,7 +5,7 @@ import { MINUTE_MS } from "../clinical/time.js";
 import { firstSampleFrom, sampleTime } from "../encounter/record/samples/window.js";
 import { type Entry, timeOf } from "./batch.js";
 
-/** Each of these is in charted observations, or in what costs as much. A batch of 1,000 items is never split. */
+/** These limits are costs, where one charted observation costs 1. A batch of 1,000 items is never split. */
 const SPLIT_FROM = 8000;
 const MANY_ADDRESSES_PER_PART = 4000;
 const MAX_COST_KEPT_TOGETHER = 2000;

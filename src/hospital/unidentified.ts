@@ -96,7 +96,7 @@ export function* holdAndAlert(
     if ("series" in entry) continue;
     const { bed } = entry.address;
     const correction = entry.observation.correction === "retracted" ? "retracted" : undefined;
-    // Only a critical value is copied, so a monitor's cannot wait for the next.
+    // A monitor's value usually waits for the next. Only critical ones are copied, so this one is judged at once.
     for (const wardId of wardsToAlert) {
       const encounterId = unidentifiedId(wardId, entry.address);
       addCopy(copies, { encounterId, wardId, bed }, { ...judgedAtOnce(entry.observation), correction });

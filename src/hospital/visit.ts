@@ -56,7 +56,7 @@ function isElsewhere(stay: PatientEncounter, { visitIds = [], site }: AddressInp
   return match === "namesake" || (match !== "exact" && Boolean(site && stay.site && site !== stay.site));
 }
 
-/** An earlier test outweighs every later one. Only the hospital's own feeds can put a number in `visitIds`. */
+/** Ranks the stays that share a number. An earlier test outweighs every later one. Only the hospital's own feeds can put a number in `visitIds`. */
 function fitOf(stay: PatientEncounter, address: AddressInput): number {
   const shared = sharedIds(stay, address);
   const tests = [
@@ -95,12 +95,12 @@ export function findVisit<Stay extends PatientEncounter>(
   return { kind: "new", id: `${encounterId}@${authority ?? address.site}`.slice(0, MAX_NAME_LENGTH) };
 }
 
-/** Such a stay keeps the results that name it, whatever other stays its patient has. */
+/** A stay that a ward is watching keeps the results that name it, whatever other stays its patient has. */
 export function isWatched(stay: PatientEncounter): boolean {
   return isInHospital(stay) && stay.wardId !== UNASSIGNED_WARD && !mayBeVisiting(stay);
 }
 
-/** Whether no other stay could fit the address better, so that the directory need not be asked. */
+/** Returns true if no other stay could fit the address better, so that the directory need not be asked. */
 export function isPlainlyVisit(stay: PatientEncounter, address: AddressInput): boolean {
   return (
     isWatched(stay) &&

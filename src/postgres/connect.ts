@@ -57,7 +57,7 @@ export interface Session {
   readonly server: string;
 }
 
-/** The hosts that a URL names. Of several, the one that takes writes is used, as with libpq's `target_session_attrs=read-write`. */
+/** This class connects to the hosts that a URL names. Of several, the one that takes writes is used, as with libpq's `target_session_attrs=read-write`. */
 export class PostgresHosts {
   #urls: readonly string[];
 

@@ -148,7 +148,7 @@ export class PostgresEncounters implements EncounterStore {
     }
   }
 
-  /** A probe needs all that a commit needs, or a replica would say by turns that it is well and that it is not. */
+  /** A probe needs all that a commit needs, or probes would keep ending an outage that commits keep beginning. */
   async probe(): Promise<void> {
     // One probe that waits for a missing standby holds this row, so later ones time out and do not pile up.
     await this.commits.query("UPDATE log_head SET seq = seq");

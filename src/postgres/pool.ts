@@ -1,5 +1,5 @@
 /**
- * A replica's connections to PostgreSQL. The driver's own pool does not serve here, because it fails a caller
+ * This file holds a replica's connections to PostgreSQL. The driver's own pool does not serve here, because it fails a caller
  * when the server refuses one more connection, and closes a connection after any error.
  */
 

@@ -7,7 +7,7 @@ import type { UnreadableRow, UnreadableRowStore } from "../engine/store.js";
 import type { Database } from "./database.js";
 import { FORMAT, NewerDocument, UnreadableDocument } from "./documents/document.js";
 
-/** For each table, the query that reads a row's document again by its key. Samples have no document. */
+/** Each table has a query that reads a row's document again by its key. Samples have no document. */
 const READ_DOCUMENT = {
   encounters: "SELECT record AS document FROM encounters WHERE id = $1",
   alerts: "SELECT alert AS document FROM alerts WHERE id = $1",
@@ -38,9 +38,9 @@ const MAX_REMEMBERED = 10_000;
 export interface StoredRow {
   readonly table: keyof typeof READ_DOCUMENT;
   readonly key: readonly (string | number)[];
-  /** The encounter that gets the technical alert, if the row belongs to one. */
+  /** This encounter gets the technical alert, if the row belongs to one. */
   readonly encounterId: string | null;
-  /** The text that is kept for an engineer. */
+  /** This text is kept for an engineer. */
   readonly content: string;
   /** It tells one write of a row from the next, so that the same damage done twice is reported twice. */
   readonly stamp?: number;

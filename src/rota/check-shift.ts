@@ -11,7 +11,7 @@ const MAX_SHIFT_MS = 366 * DAY_MS;
 /** A shift that is further from today than this has a mistyped year. */
 const MAX_DISTANCE_MS = 2 * 366 * DAY_MS;
 
-/** A shift as a caller gives it. An empty text is one that was left out. */
+/** This is a shift as a caller gives it. An empty text is one that was left out. */
 export interface ShiftInput {
   readonly id: string;
   readonly personId: string;

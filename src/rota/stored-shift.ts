@@ -1,4 +1,4 @@
-/** The rota as it is stored. A hand-over is a shift of its own, laid over the one that it relieves. */
+/** This is the rota as it is stored. A hand-over is a shift of its own, laid over the one that it relieves. */
 
 import { Rota } from "./rota.js";
 import { overlaps, type Shift, type StaffedLevel } from "./shift.js";

@@ -94,7 +94,7 @@ class RecordSystem implements ScoresSender {
       const { result } = await this.#write(stay, message, now, AbortSignal.timeout(LATER_ATTEMPT_MS));
       if (result === "retry" && stay.waiting === message) this.#writeLater(stay, message, LATER_ATTEMPT_MS);
     };
-    // A fault of this attempt must not end the process, and the stay's next change would meet it and report it.
+    // A bug here must not end the process. The stay's next change takes the same path, and logs it.
     stay.timer = setTimeout(() => stay.inTurn(attempt).catch(() => {}), waitMs).unref();
   }
 }

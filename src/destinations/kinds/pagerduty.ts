@@ -43,7 +43,7 @@ function openPagerDuty(url: URL, routingKey: string): IncidentReceiver {
     open: (key, message, signal) => enqueue("trigger", key, signal, payloadOf(message)),
     // A critical alert that has recovered still needs an answer, so its incident goes on paging.
     async update(key, { event: { alert, kind } }, signal) {
-      // An acceptance that holds nothing, such as a nurse's of a doctor's alert, must leave the doctor's phone ringing.
+      // If a nurse accepts a doctor's alert, the escalation is not held, and the doctor's phone must go on ringing.
       const isAnswered =
         answersLastPage(alert, alert.acknowledged) ||
         (isHeld(alert) && answersLastPage(alert, alert.accepted));

@@ -87,7 +87,7 @@ export class Group {
     return this.#hasUrgentJob;
   }
 
-  /** Nobody is the worse for a short delay to samples that caused no event. */
+  /** Such a group can wait a moment for more work, because no alert depends on it. */
   get hasOnlyEventlessSamples(): boolean {
     return this.#hasOnlyEventlessSamples;
   }

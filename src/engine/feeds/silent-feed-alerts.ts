@@ -44,7 +44,7 @@ export interface ExpectedFeed {
  */
 export class SilentFeedAlerts {
   readonly #check: PeriodicTask;
-  /** A feed has its full time to speak from when this replica first saw it in the policy. */
+  /** A feed's silence is counted from no earlier than when this replica first saw it in the policy. */
   #expectedSince = new Map<string, number>();
   #lastAcceptedAt = new Map<string, number | undefined>();
 
@@ -148,7 +148,7 @@ export class SilentFeedAlerts {
     const lastAcceptedAt = this.#lastAcceptedAt.get(source) ?? Infinity;
     // A time in the future was stored before the clock went back.
     const since = lastAcceptedAt > now + MAX_DECIDED_AHEAD_MS ? expectedSince : lastAcceptedAt;
-    // While the service was down the feed could not speak, so it has its full time again afterwards.
+    // Nothing could be accepted while the service was down, so the silence is counted afresh after an outage.
     if (now - Math.max(since, expectedSince, this.context.availability.upSince) < expectWithinMs) return [];
 
     const told = open.filter((alert) => silentSourceOf(alert) === source).map(({ wardId }) => wardId);

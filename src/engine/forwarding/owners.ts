@@ -4,7 +4,7 @@ import type { ReplicaChannel } from "./replica-channel.js";
 
 /** This is about 50 sets. A few conflicts cost less than forwarding would, and ordinary traffic stays well below it. */
 const LOST_WEIGHT_PER_SECOND = 500;
-/** Forwarding then ends, since senders may have settled on one replica each. If they have not, it begins again. */
+/** Forwarding ends after this long, since senders may have settled on one replica each. If they have not, it begins again. */
 const LASTS_MS = MINUTE_MS;
 const ANNOUNCE_MS = 100;
 const GONE_AFTER_MS = 500;

@@ -1,4 +1,4 @@
-/** Messages between the replicas of one release. Any of them may be lost or late. */
+/** The channel carries messages between the replicas of one release. Any of them may be lost or late. */
 export interface ReplicaChannel {
   readonly replicaId: string;
   send(replicaId: string, text: string): void;

@@ -1,7 +1,7 @@
 import type { AlertEvent, HeldItem } from "../../encounter/changes.js";
 import type { BatchSender } from "../../hospital/batch.js";
 
-/** A reading that was judged but not stored, addressed as its sender addressed it. */
+/** This reading was judged but not stored. It keeps the address that its sender gave it. */
 export interface UnstoredReading {
   readonly sender: BatchSender;
   readonly item: HeldItem;
@@ -9,7 +9,7 @@ export interface UnstoredReading {
   readonly anonymous: boolean;
 }
 
-/** One patient's provisional alerts, with the readings behind them, so that any replica can record them later. */
+/** A message holds one patient's provisional alerts and the readings behind them, so that any replica can record them later. */
 export interface ProvisionalAlertMessage {
   readonly id: string;
   /** This is read from `Context.realClock`. */
@@ -19,13 +19,13 @@ export interface ProvisionalAlertMessage {
   readonly readings: readonly UnstoredReading[];
 }
 
-/** Carries notices between replicas. One may arrive late, twice or never, and no method fails. */
+/** The channel carries messages between replicas. One may arrive late, twice or never, and no method fails. */
 export interface ProvisionalAlertChannel {
-  /** False if it was not kept, and should be posted again. */
+  /** Returns false if the message was not kept, and should be posted again. */
   post(text: string): Promise<boolean>;
-  /** Hears notices as they are posted. */
+  /** The listener is called with each message as it is posted. */
   onMessage(listener: (text: string) => void): void;
-  /** Some of the kept notices that have not been read yet, oldest first. */
+  /** Returns some of the kept messages that have not been read yet, oldest first. */
   readNew(): Promise<{ key: string; text: string }[]>;
   remove(keys: readonly string[]): Promise<void>;
 }

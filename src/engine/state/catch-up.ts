@@ -55,8 +55,8 @@ export async function readCatchUp(
 }
 
 /**
- * After a restore from backup, the earlier state may be of a history that was lost. It is not, if PostgreSQL's row
- * for its last observation is from before it was decided, and it cannot have made a retraction after that row.
+ * After a restore from backup, the earlier state may be of a history that was lost. It can be trusted if
+ * PostgreSQL received its last observation before it was decided, and it made no retraction after that observation.
  */
 function provesHistory({ ordinal, receivedAt, step }: StoredObservation, earlier: EncounterRecord): boolean {
   return (

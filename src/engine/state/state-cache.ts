@@ -58,7 +58,7 @@ export class StateCache {
     return states;
   }
 
-  /** The same, but it only names the long stays that must be rebuilt, so that the others need not wait for them. */
+  /** This is like `read`, but a long stay that must be rebuilt is only named, so that the others need not wait for it. */
   async readQuickly(
     ids: readonly string[],
   ): Promise<{ states: Map<string, StampedState>; longStayIds: Set<string> }> {

@@ -50,7 +50,7 @@ export const ALERT_SHAPE = z.object({
   closed: ATTRIBUTION.extend({ how: z.string(), rememberUntil: z.number() }).optional(),
 });
 
-/** `alerts.alert`. An alert event contains an alert, so a step here needs one in event.ts too. */
+/** This is stored in `alerts.alert`. An alert event contains an alert, so a step here needs one in event.ts too. */
 export const ALERT = new DocumentType<Alert>({
   name: "alert",
   shape: ALERT_SHAPE,

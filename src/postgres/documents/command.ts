@@ -48,10 +48,10 @@ const SHAPES: Record<Command["kind"], z.ZodType> = {
   separate: FROM_STAY,
 };
 
-/** `actions.command`. */
+/** This is stored in `actions.command`. */
 export const COMMAND = new DocumentType<Command>({ name: "command", shape: byKind("kind", SHAPES) });
 
-/** False for a kind of command that a later release added. */
+/** Returns false for a kind of command that a later release added. */
 export function isKnownCommand({ kind }: Command): boolean {
   return Object.hasOwn(SHAPES, kind);
 }

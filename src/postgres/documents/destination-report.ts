@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { DestinationReport } from "../../delivery/destination-store.js";
 import { DocumentType } from "./document.js";
 
-/** Each element of `replicas.destinations`. */
+/** A list of these is stored in `replicas.destinations`. */
 export const DESTINATION_REPORT = new DocumentType<DestinationReport>({
   name: "destination report",
   shape: z.object({

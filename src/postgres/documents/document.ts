@@ -1,8 +1,8 @@
-/** The one way in which a JSON document is written to PostgreSQL and read back. */
+/** This is the one way in which a JSON document is written to PostgreSQL and read back. */
 import type { z } from "zod";
 
 /**
- * The format that this release writes. Release 0.1.0 wrote format 1, and did not mark it.
+ * This release writes this format. Release 0.1.0 wrote format 1, and did not mark it.
  * A new optional field needs no new format, because every release keeps the fields that it does not know.
  */
 export const FORMAT = 2;
@@ -11,10 +11,10 @@ export type Fields = Record<string, unknown>;
 
 export interface DocumentDefinition {
   readonly name: string;
-  /** What this release relies on finding. It is checked on reads only, and its output is not used. */
+  /** This is what this release relies on finding. It is checked on reads only, and its output is not used. */
   readonly shape: z.ZodType;
   /**
-   * Under each older format, the step to the next one. A format with no step had the same shape.
+   * This gives the step from each older format to the next. A format with no step had the same shape.
    * A step may change its argument, must keep the fields that it does not know, and may throw on nonsense.
    */
   readonly upgradeFrom?: Readonly<Record<number, (old: Fields) => Fields>>;

@@ -30,14 +30,14 @@ const SHAPES: Record<LogEvent["type"], z.ZodType> = {
   }),
 };
 
-/** `events.event`. */
+/** This is stored in `events.event`. */
 export const EVENT = new DocumentType<LogEvent>({
   name: "event",
   shape: byKind("type", SHAPES),
   upgradeFrom: { 1: upgradeEvent },
 });
 
-/** False for a type of event that a later release added. */
+/** Returns false for a type of event that a later release added. */
 export function isKnownEvent({ type }: { readonly type: string }): boolean {
   return Object.hasOwn(SHAPES, type);
 }

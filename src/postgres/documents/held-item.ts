@@ -13,7 +13,7 @@ const ADDRESSED = z.object({
   bed: z.string().optional(),
 });
 
-/** `held_items.item`. An item is checked again as input when it is filed. JSON writes a gap in a series as null. */
+/** This is stored in `held_items.item`. An item is checked again as input when it is filed. JSON writes a gap in a series as null. */
 export const HELD_ITEM = new DocumentType<HeldItem>({
   name: "held item",
   shape: z.union([

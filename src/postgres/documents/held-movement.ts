@@ -7,7 +7,7 @@ interface StoredMovement extends Omit<HeldMovement, "message"> {
   readonly message: Omit<FeedMessage, "content"> & { readonly content: string };
 }
 
-/** `held_movements.held`. The message's content is in Base64. */
+/** This is stored in `held_movements.held`. The message's content is in Base64. */
 export const HELD_MOVEMENT = new DocumentType<StoredMovement>({
   name: "held movement",
   shape: z.object({

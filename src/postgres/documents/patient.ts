@@ -5,7 +5,7 @@ import { IDENTIFIERS } from "./shapes.js";
 
 const IDENTIFIED = z.object({ patientId: z.string(), patientIds: IDENTIFIERS.optional() });
 
-/** `patients.patient`. */
+/** This is stored in `patients.patient`. */
 export const PATIENT = new DocumentType<PatientEntry>({
   name: "patient",
   shape: IDENTIFIED.extend({

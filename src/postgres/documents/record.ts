@@ -48,7 +48,7 @@ const SET_PERIOD = z.object({
   lastSetAt: z.number().optional(),
 });
 
-/** `encounters.record`. */
+/** This is stored in `encounters.record`. */
 export const RECORD = new DocumentType<EncounterRecord>({
   name: "encounter record",
   upgradeFrom: { 1: upgradeRecord },

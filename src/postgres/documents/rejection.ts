@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { RejectedItem } from "../../history/queries.js";
 import { DocumentType } from "./document.js";
 
-/** `rejected_items.rejection`. */
+/** This is stored in `rejected_items.rejection`. */
 export const REJECTION = new DocumentType<RejectedItem["rejection"]>({
   name: "rejection",
   shape: z.object({ reason: z.string(), field: z.string(), message: z.string() }),

@@ -2,5 +2,5 @@ import type { Attribution } from "../../encounter/encounter-record.js";
 import { DocumentType } from "./document.js";
 import { ATTRIBUTION } from "./shapes.js";
 
-/** `observations.retracted`. */
+/** This is stored in `observations.retracted`. */
 export const RETRACTION = new DocumentType<Attribution>({ name: "retraction", shape: ATTRIBUTION });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { SubscriptionScope } from "../../delivery/subscription-scope.js";
 import { DocumentType } from "./document.js";
 
-/** Each element of `replicas.scopes`. */
+/** A list of these is stored in `replicas.scopes`. */
 export const SCOPE = new DocumentType<SubscriptionScope>({
   name: "subscriber scope",
   shape: z.object({

@@ -1,4 +1,4 @@
-/** Shapes that several documents contain. */
+/** Several documents contain these shapes. */
 import { z } from "zod";
 
 export const ATTRIBUTION = z.object({ actor: z.string(), at: z.number(), reason: z.string() });

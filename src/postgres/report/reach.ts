@@ -1,4 +1,4 @@
-/** The parts of a report that say whether pages reached anyone, and who answered. */
+/** These parts of a report say whether pages reached anyone, and who answered. */
 
 import { countOf, inPeriod, LIST_SIZE, ON_WARDS, SINCE } from "./terms.js";
 

@@ -1,4 +1,4 @@
-/** The parameters and expressions that the parts of a report's statement share. */
+/** The parts of a report's statement share these parameters and expressions. */
 
 import { fromMs } from "../columns.js";
 
