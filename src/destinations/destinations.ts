@@ -8,15 +8,15 @@ import type { Context } from "../engine/context.js";
 import type { Engine } from "../engine/engine.js";
 import { PeriodicTask } from "../engine/periodic-task.js";
 import type { History } from "../history/history.js";
-import { AlertRoute } from "./alert-route.js";
+import { AlertRoute } from "./alerts/alert-route.js";
 import type { AlertDestination, Destination, ScoresDestination } from "./destination.js";
 import type { Outcome } from "./kind.js";
 import { PatientReader } from "./patients.js";
 import { type DestinationTelemetry, Receiver } from "./receiver.js";
 import type { Route } from "./route.js";
-import { ScoresRoute } from "./scores-route.js";
+import { ScoresRoute } from "./scores/scores-route.js";
 import { type DestinationStatus, statusesOf } from "./status.js";
-import { testMessages } from "./test-page.js";
+import { testMessages } from "./alerts/test-page.js";
 import type { Timings } from "./timings.js";
 
 /** A replica that is stopping gives the attempts under way this long, so that the next does not repeat them. */

@@ -14,7 +14,7 @@ import type { Availability } from "./availability.js";
 import type { LockedEncounters } from "./commit/locked-encounters.js";
 import { DryRun } from "./dry-run/dry-run.js";
 import type { Feeds } from "./feeds/feeds.js";
-import type { HeldMovement } from "./held-movements.js";
+import type { HeldMovement } from "./directory/held-movements.js";
 import type { IngestResult } from "./intake.js";
 import type { EventLog } from "./log/event-log.js";
 import type { ProvisionalAlertSource } from "./outage/provisional-alert-store.js";

@@ -27,7 +27,7 @@ import type { Committer } from "./commit/committer.js";
 import { withDeadline } from "./commit/deadline.js";
 import { minutesOf } from "./commit/weight.js";
 import type { Context } from "./context.js";
-import type { DirectoryLoader } from "./directory-loader.js";
+import type { DirectoryLoader } from "./directory/directory-loader.js";
 import type { Policies } from "./policies.js";
 import type { Rejections } from "./rejections.js";
 import { nextSlice, runInSlices } from "./slices.js";

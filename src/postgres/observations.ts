@@ -9,7 +9,7 @@ import type { Span } from "../encounter/record/filters.js";
 import type { NewestQuery, ObservationQuery, ObservationStore } from "../engine/store.js";
 import { arraysOf, type Columns, fromMs, selectRows } from "./columns.js";
 import type { Database } from "./database.js";
-import type { RowDecoder } from "./row-decoder.js";
+import type { RowDecoder } from "./decoding/row-decoder.js";
 import { decodeObservation, KIND, MEDIAN_KIND, OBSERVATION_FIELDS, type ObservationRow } from "./rows.js";
 
 /** Other reads then still find a connection, however many long stays are being read. */

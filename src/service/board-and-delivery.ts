@@ -10,10 +10,10 @@ import type { LeaseTimings } from "../delivery/lease-coordinator.js";
 import { Subscribers } from "../delivery/subscribers.js";
 import type { Context } from "../engine/context.js";
 import type { Engine } from "../engine/engine.js";
-import { PostgresBoard } from "../postgres/board.js";
+import { PostgresBoard } from "../postgres/board/board.js";
 import type { Database } from "../postgres/database.js";
-import type { RowDecoder } from "../postgres/row-decoder.js";
-import { PostgresSubscribers } from "../postgres/subscribers.js";
+import type { RowDecoder } from "../postgres/decoding/row-decoder.js";
+import { PostgresSubscribers } from "../postgres/delivery/subscribers.js";
 import { RedisBoardIndexes } from "../redis/board-indexes.js";
 import type { RedisCache } from "../redis/cache.js";
 

@@ -7,9 +7,9 @@ import { TIMINGS } from "../destinations/timings.js";
 import type { Context } from "../engine/context.js";
 import type { Engine } from "../engine/engine.js";
 import { History } from "../history/history.js";
-import { PostgresDestinations } from "../postgres/destinations.js";
+import { PostgresDestinations } from "../postgres/delivery/destinations.js";
 import type { Postgres } from "../postgres/stores.js";
-import { DestinationMetrics } from "./destination-metrics.js";
+import { DestinationMetrics } from "./metrics/destination-metrics.js";
 import type { ServiceOptions } from "./options.js";
 
 export interface RunningDestinations {

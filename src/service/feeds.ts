@@ -10,8 +10,8 @@ import type { Rpc } from "../api/rpc.js";
 import type { Engine } from "../engine/engine.js";
 import { PostgresAccessLog } from "../postgres/access-log.js";
 import type { Database } from "../postgres/database.js";
-import { PostgresFeedCounts } from "../postgres/feed-counts.js";
-import { PostgresKeptMessages } from "../postgres/kept-messages.js";
+import { PostgresFeedCounts } from "../postgres/feeds/feed-counts.js";
+import { PostgresKeptMessages } from "../postgres/feeds/kept-messages.js";
 
 export interface FeedTools {
   readonly rpcs: Rpc[];

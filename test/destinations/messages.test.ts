@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findSuperseded } from "../../src/destinations/messages.js";
+import { findSuperseded } from "../../src/destinations/alerts/messages.js";
 import type { AlertEvent } from "../../src/encounter/changes.js";
 
 /** "x+y!" is a page for x that carries y. "x closed" is news of x. */

@@ -3,7 +3,7 @@ import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import pg from "pg";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { makeLongStay, setAt } from "../../bench/long-stay.js";
-import { PARTS } from "../../src/postgres/commit-tables.js";
+import { PARTS } from "../../src/postgres/commit/commit-tables.js";
 import { Database } from "../../src/postgres/database.js";
 import { eventually, listenTo } from "../support/listener.js";
 import { HOUR, MINUTE, readings } from "../support/readings.js";

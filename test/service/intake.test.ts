@@ -4,7 +4,7 @@ import { Code, Correction, RejectionReason } from "../../src/client/index.js";
 import { observationId } from "../../src/encounter/record/archive.js";
 import { Refusal } from "../../src/encounter/refusal.js";
 import { Intake } from "../../src/engine/intake.js";
-import { PostgresRejections } from "../../src/postgres/rejections.js";
+import { PostgresRejections } from "../../src/postgres/feeds/rejections.js";
 import { eventually } from "../support/listener.js";
 import { MINUTE, readings } from "../support/readings.js";
 import { ADMIN_KEY, openHospital, refusalOf } from "../wards/fixtures.js";

@@ -6,7 +6,7 @@ export const UNSTORABLE = "unstorable";
 
 const throughJson = (value) => JSON.parse(JSON.stringify(value));
 
-/** This class does in memory what src/postgres/commit.ts does in one statement. Each method is one atomic step. */
+/** This class does in memory what src/postgres/commit/commit.ts does in one statement. Each method is one atomic step. */
 export class MemoryDatabase {
   encounters = new Map();
   observations = [];

@@ -9,7 +9,7 @@ import { Worker } from "../../src/delivery/worker.js";
 import { Refusal } from "../../src/encounter/refusal.js";
 import { NO_TELEMETRY } from "../../src/engine/context.js";
 import { Database } from "../../src/postgres/database.js";
-import { PostgresSubscribers } from "../../src/postgres/subscribers.js";
+import { PostgresSubscribers } from "../../src/postgres/delivery/subscribers.js";
 import { startBoardAndDelivery } from "../../src/service/board-and-delivery.js";
 import { databaseLink } from "../access/fixtures.js";
 import { eventually, listenTo } from "../support/listener.js";

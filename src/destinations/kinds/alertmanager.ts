@@ -4,7 +4,7 @@
  */
 import { z } from "zod";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../clinical/time.js";
-import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../http.js";
+import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../sending/http.js";
 import {
   type AlertKind,
   type AlertMessage,
@@ -14,8 +14,8 @@ import {
   type Outcome,
   SKIPPED,
 } from "../kind.js";
-import { type DescribedAlert, describedBy, pageDetailsOf, levelNameOf, summaryOf } from "../page-text.js";
-import { secretFrom } from "../secret.js";
+import { type DescribedAlert, describedBy, pageDetailsOf, levelNameOf, summaryOf } from "../sending/page-text.js";
+import { secretFrom } from "../sending/secret.js";
 
 const ALERT_NAME = "WardwatchPage";
 /** Alertmanager reports an alert that lapses as resolved, so one must outlast any failover or outage. */

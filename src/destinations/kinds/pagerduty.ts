@@ -2,11 +2,11 @@
 import { z } from "zod";
 import { MINUTE_MS } from "../../clinical/time.js";
 import { isHeld } from "../../encounter/judgement/alerts/alert.js";
-import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../http.js";
-import { IncidentPerPage, type IncidentReceiver } from "../incident-per-page.js";
+import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../sending/http.js";
+import { IncidentPerPage, type IncidentReceiver } from "../sending/incident-per-page.js";
 import { type AlertKind, type AlertMessage, type Outcome, SKIPPED } from "../kind.js";
-import { answersLastPage, describedBy, pageDetailsOf, levelNameOf, summaryOf } from "../page-text.js";
-import { secretFrom } from "../secret.js";
+import { answersLastPage, describedBy, pageDetailsOf, levelNameOf, summaryOf } from "../sending/page-text.js";
+import { secretFrom } from "../sending/secret.js";
 
 const EVENTS_API = "https://events.pagerduty.com/v2/enqueue";
 /** PagerDuty takes about 120 calls in any minute. Past this many, the rest are kept for pages and answers. */

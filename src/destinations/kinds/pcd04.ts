@@ -1,9 +1,9 @@
 /** Sends IHE PCD-04 alarm reports to a hospital's alarm manager. */
 import { hash } from "node:crypto";
 import { type AlarmReport, writeAlarm } from "../../formats/hl7/write-alarm.js";
-import { IncidentPerPage, type IncidentReceiver } from "../incident-per-page.js";
+import { IncidentPerPage, type IncidentReceiver } from "../sending/incident-per-page.js";
 import type { AlertKind, Outcome } from "../kind.js";
-import { answersLastPage, type DescribedAlert, describedBy, pageDetailsOf, summaryOf } from "../page-text.js";
+import { answersLastPage, type DescribedAlert, describedBy, pageDetailsOf, summaryOf } from "../sending/page-text.js";
 import { mllpAddressOf, HL7_SETTINGS, Hl7Endpoint } from "./hl7/endpoint.js";
 
 const CONTROL_ID_LENGTH = 20;

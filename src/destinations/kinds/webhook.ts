@@ -5,9 +5,9 @@ import { z } from "zod";
 import { AlertEventSchema } from "../../../gen/ts/wardwatch/v1/alert_pb.js";
 import { toAlertEvent } from "../../api/messages/alert.js";
 import { SECOND_MS } from "../../clinical/time.js";
-import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../http.js";
+import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../sending/http.js";
 import type { AlertKind, AlertMessage, AlertSender } from "../kind.js";
-import { secretFrom } from "../secret.js";
+import { secretFrom } from "../sending/secret.js";
 
 /** The standard's shortest key is 24 bytes, which is 32 characters of base64. */
 const SECRET = /^(?:whsec_)?([A-Za-z0-9+/]{32,}={0,2})$/;

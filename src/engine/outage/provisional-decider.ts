@@ -12,7 +12,7 @@ import { addressesOf, type ObserveEntries, route } from "../../hospital/routing.
 import type { Rota } from "../../rota/rota.js";
 import { byEncounter } from "../by-encounter.js";
 import { type Context, logBug } from "../context.js";
-import type { DirectoryLoader } from "../directory-loader.js";
+import type { DirectoryLoader } from "../directory/directory-loader.js";
 import type { EventLog } from "../log/event-log.js";
 import type { Policies } from "../policies.js";
 import type { Snapshots, StampedState } from "../state/snapshots.js";

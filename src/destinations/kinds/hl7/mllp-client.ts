@@ -9,7 +9,7 @@ import { readAcknowledgement } from "../../../formats/hl7/acknowledgement.js";
 import { Fault } from "../../../formats/hl7/fault.js";
 import { parseMessage } from "../../../formats/hl7/message.js";
 import { MllpDecoder, mllpFrame } from "../../../formats/hl7/mllp.js";
-import { connectionFailure } from "../../http.js";
+import { connectionFailure } from "../../sending/http.js";
 import { DELIVERED, type Outcome } from "../../kind.js";
 
 const MAX_REPLY_BYTES = 64 * 1024;
