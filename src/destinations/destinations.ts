@@ -9,6 +9,7 @@ import type { Engine } from "../engine/engine.js";
 import { PeriodicTask } from "../engine/periodic-task.js";
 import type { History } from "../history/history.js";
 import { AlertRoute } from "./alerts/alert-route.js";
+import { testMessages } from "./alerts/test-page.js";
 import type { AlertDestination, Destination, ScoresDestination } from "./destination.js";
 import type { Outcome } from "./kind.js";
 import { PatientReader } from "./patients.js";
@@ -16,7 +17,6 @@ import { type DestinationTelemetry, Receiver } from "./receiver.js";
 import type { Route } from "./route.js";
 import { ScoresRoute } from "./scores/scores-route.js";
 import { type DestinationStatus, statusesOf } from "./status.js";
-import { testMessages } from "./alerts/test-page.js";
 import type { Timings } from "./timings.js";
 
 /** A replica that is stopping gives the attempts under way this long, so that the next does not repeat them. */

@@ -1,7 +1,7 @@
 import type { RejectionStore } from "../history/queries.js";
 import type { AccessLogStore } from "./access-store.js";
-import type { FeedStores } from "./feeds/store.js";
 import type { HeldMovementStore } from "./directory/held-movements.js";
+import type { FeedStores } from "./feeds/store.js";
 import type { RotaStore } from "./rota/store.js";
 import type {
   AddressStore,

@@ -162,7 +162,11 @@ function reusesNumber({ admittedAt, birthDate }: EncounterRecord, merge: MergeEn
   return admittedAt > merge.at && Boolean(birthDate && merge.birthDate) && birthDate !== merge.birthDate;
 }
 
-function* mergeCommands(hospital: Hospital, entry: MergeEntry, signed: SenderAndReason): Procedure<StayCommand[]> {
+function* mergeCommands(
+  hospital: Hospital,
+  entry: MergeEntry,
+  signed: SenderAndReason,
+): Procedure<StayCommand[]> {
   const { key, at, prior, patientId, patientIds, patientName, birthDate } = entry;
   const ofPrior = (yield* readStaysOf(hospital, prior)).filter((stay) => !reusesNumber(stay, entry));
   const ofSurvivor = yield* readStaysOf(hospital, entry);

@@ -7,10 +7,10 @@ import type { HeldFilter, PatientEntry } from "../hospital/hospital.js";
 import { RESULT_AFTER_DISCHARGE_MS } from "../hospital/recipient.js";
 import { arraysOf, asMs, fromMs, namesOf, selectRows } from "./columns.js";
 import type { Database } from "./database.js";
-import { HELD_ITEM } from "./documents/held-item.js";
-import { PATIENT } from "./documents/patient.js";
 import { type RecordRow, toRecords } from "./decoding/records.js";
 import type { RowDecoder } from "./decoding/row-decoder.js";
+import { HELD_ITEM } from "./documents/held-item.js";
+import { PATIENT } from "./documents/patient.js";
 import { HELD_COLUMNS } from "./rows.js";
 
 const STAY_FIELDS = `

@@ -1,8 +1,8 @@
 import { canServe, ReleaseTooOld } from "../engine/release.js";
 import type { CompatibilityCheck } from "../engine/store.js";
 import type { Database } from "./database.js";
-import { knownMigrations, selectAppliedMigrations } from "./migrate.js";
 import type { RowDecoder } from "./decoding/row-decoder.js";
+import { knownMigrations, selectAppliedMigrations } from "./migrate.js";
 
 const READ_OLDEST_RELEASES = `
   (SELECT 'the schema' AS subject, oldest_release AS release FROM schema_revisions ORDER BY migration DESC LIMIT 1)

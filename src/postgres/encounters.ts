@@ -18,13 +18,13 @@ import {
 } from "../engine/store.js";
 import type { SampleQuery } from "../history/samples.js";
 import { toPatientEncounter } from "../hospital/directory.js";
-import { ALERT_FIELDS, type AlertRow, toAlerts } from "./decoding/alerts.js";
 import { arraysOf, asMs, type Columns, fromMs, selectRows } from "./columns.js";
 import { commitNothing, prepareCommit } from "./commit/commit.js";
 import { type Database, StatementError } from "./database.js";
-import { dayOf, type Partitions } from "./partitions.js";
+import { ALERT_FIELDS, type AlertRow, toAlerts } from "./decoding/alerts.js";
 import { READ_RECORDS, type RecordRow, toRecords } from "./decoding/records.js";
 import type { RowDecoder } from "./decoding/row-decoder.js";
+import { dayOf, type Partitions } from "./partitions.js";
 import {
   decodeObservation,
   decodeSeries,

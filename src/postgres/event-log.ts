@@ -1,9 +1,9 @@
 import type { Alert } from "../encounter/judgement/alerts/alert.js";
 import type { BoardEvent, LogEntry, LogStore, Position } from "../engine/store.js";
-import { ALERT_FIELDS, type AlertRow, toAlerts } from "./decoding/alerts.js";
 import type { Database } from "./database.js";
-import { EVENT, isKnownEvent } from "./documents/event.js";
+import { ALERT_FIELDS, type AlertRow, toAlerts } from "./decoding/alerts.js";
 import type { RowDecoder } from "./decoding/row-decoder.js";
+import { EVENT, isKnownEvent } from "./documents/event.js";
 
 /** One statement sees one moment, so the alerts are exactly those that the log up to the head leaves open. */
 const READ_HEAD = `

@@ -1,7 +1,7 @@
 import type { HeldMovement, HeldMovementStore } from "../engine/directory/held-movements.js";
 import type { Database } from "./database.js";
-import { HELD_MOVEMENT } from "./documents/held-movement.js";
 import type { RowDecoder } from "./decoding/row-decoder.js";
+import { HELD_MOVEMENT } from "./documents/held-movement.js";
 
 /** A replica that has died leaves its claim behind. This is longer than a living one waits for a commit. */
 const CLAIM_LASTS = "interval '15 seconds'";

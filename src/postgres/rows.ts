@@ -8,11 +8,11 @@ import { SERVICE_ACTOR } from "../encounter/encounter-record.js";
 import type { StoredObservation, StoredSeries } from "../encounter/record/archive.js";
 import { timesOf } from "../hospital/held.js";
 import { asMs, type Columns } from "./columns.js";
+import { packSamples, unpackSamples } from "./decoding/packed-samples.js";
+import type { RowDecoder } from "./decoding/row-decoder.js";
 import { UnreadableDocument } from "./documents/document.js";
 import { HELD_ITEM } from "./documents/held-item.js";
 import { RETRACTION } from "./documents/retraction.js";
-import { packSamples, unpackSamples } from "./decoding/packed-samples.js";
-import type { RowDecoder } from "./decoding/row-decoder.js";
 
 export const OBSERVATION_COLUMNS: Columns<StoredObservation> = {
   encounter_id: ["text", (row) => row.encounterId],

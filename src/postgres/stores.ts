@@ -9,24 +9,24 @@ import { readDecidedAfter } from "./clock.js";
 import { PostgresCompatibility } from "./compatibility.js";
 import type { PostgresHosts } from "./connect.js";
 import { createPool, Database } from "./database.js";
+import { RowDecoder } from "./decoding/row-decoder.js";
 import { PostgresEncounters } from "./encounters.js";
 import { PostgresEventLog } from "./event-log.js";
 import { PostgresFeedAlerts } from "./feeds/feed-alerts.js";
 import { PostgresFeedCounts } from "./feeds/feed-counts.js";
-import { PostgresHeldMovements } from "./held-movements.js";
-import { PostgresHousekeeping } from "./housekeeping.js";
 import { PostgresKeptMessages } from "./feeds/kept-messages.js";
+import { PostgresRejections } from "./feeds/rejections.js";
+import { PostgresHeldMovements } from "./held-movements.js";
+import { PostgresQueries } from "./history/queries.js";
+import { PostgresTimeline } from "./history/timeline.js";
+import { PostgresHousekeeping } from "./housekeeping.js";
 import { migrate } from "./migrate.js";
 import { PostgresObservations } from "./observations.js";
 import { Partitions } from "./partitions.js";
 import { PostgresPolicies } from "./policies.js";
 import type { Quota } from "./pool.js";
-import { PostgresQueries } from "./history/queries.js";
-import { PostgresRejections } from "./feeds/rejections.js";
 import { PostgresReports } from "./report/reports.js";
 import { PostgresRota } from "./rota.js";
-import { RowDecoder } from "./decoding/row-decoder.js";
-import { PostgresTimeline } from "./history/timeline.js";
 
 /**
  * Each kind of work has its own quota, so that no number of readers can keep a commit or an alert waiting for a

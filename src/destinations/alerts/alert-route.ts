@@ -2,13 +2,13 @@ import type { SetCover } from "../../delivery/coverage.js";
 import type { AlertProgress, HeldLease, PageDelivery } from "../../delivery/destination-store.js";
 import { filterFor, type SubscriptionScope } from "../../delivery/subscription-scope.js";
 import type { AlertEvent } from "../../encounter/changes.js";
-import { catchUp, MAX_REPLAYED_ENTRIES } from "./catch-up.js";
 import type { AlertDestination } from "../destination.js";
 import { LogFollower, untilAvailable } from "../follow-log.js";
-import { type Offer, type OpenAlertState, Outbox } from "./outbox.js";
 import { settledUpTo } from "../patient-queues.js";
 import type { Receiver } from "../receiver.js";
 import { type Backlog, IDLE_SAVE_MS, type Route, type RouteParts } from "../route.js";
+import { catchUp, MAX_REPLAYED_ENTRIES } from "./catch-up.js";
+import { type Offer, type OpenAlertState, Outbox } from "./outbox.js";
 
 /** This many deliveries are kept for the timeline while PostgreSQL is down. */
 const MAX_UNRECORDED = 20_000;

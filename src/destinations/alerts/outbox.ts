@@ -7,11 +7,11 @@ import type { Clock } from "../../engine/context.js";
 import type { Position } from "../../engine/store.js";
 import { type AlertDestination, selects } from "../destination.js";
 import { type Outcome, SKIPPED } from "../kind.js";
-import { alertMessageId, alertsNamedBy, asNews, findSuperseded, patientKeyOf } from "./messages.js";
 import { PatientQueues, type Queued } from "../patient-queues.js";
 import type { PatientReader } from "../patients.js";
-import { ReceiverProgress } from "./progress.js";
 import type { Receiver } from "../receiver.js";
+import { alertMessageId, alertsNamedBy, asNews, findSuperseded, patientKeyOf } from "./messages.js";
+import { ReceiverProgress } from "./progress.js";
 
 /** News that has waited this long is given up, which bounds what waits for a receiver that never returns. */
 const NEWS_LASTS_MS = 3 * DAY_MS;

@@ -4,7 +4,6 @@
  */
 import { z } from "zod";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../clinical/time.js";
-import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../sending/http.js";
 import {
   type AlertKind,
   type AlertMessage,
@@ -14,7 +13,14 @@ import {
   type Outcome,
   SKIPPED,
 } from "../kind.js";
-import { type DescribedAlert, describedBy, pageDetailsOf, levelNameOf, summaryOf } from "../sending/page-text.js";
+import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../sending/http.js";
+import {
+  type DescribedAlert,
+  describedBy,
+  levelNameOf,
+  pageDetailsOf,
+  summaryOf,
+} from "../sending/page-text.js";
 import { secretFrom } from "../sending/secret.js";
 
 const ALERT_NAME = "WardwatchPage";
@@ -147,7 +153,11 @@ class Alertmanager implements AlertSender {
   }
 
   /** Fires the last page of each open alert, and ends the others. Another destination's pages are left alone. */
-  async #post(alerts: readonly DescribedAlert[], known: readonly Firing[], signal: AbortSignal): Promise<Outcome> {
+  async #post(
+    alerts: readonly DescribedAlert[],
+    known: readonly Firing[],
+    signal: AbortSignal,
+  ): Promise<Outcome> {
     const changes = alerts.flatMap((about) => {
       const { alert, pagedVersions } = about;
       const pages = known.filter(

@@ -7,7 +7,7 @@ import { UNIDENTIFIED_PREFIX } from "../../encounter/encounter-record.js";
 import { type ScoreReport, writeScores } from "../../formats/hl7/write-scores.js";
 import { parseDuration } from "../../policy/duration.js";
 import { type Outcome, type ScoresKind, type ScoresMessage, type ScoresSender, SKIPPED } from "../kind.js";
-import { mllpAddressOf, HL7_SETTINGS, Hl7Endpoint } from "./hl7/endpoint.js";
+import { HL7_SETTINGS, Hl7Endpoint, mllpAddressOf } from "./hl7/endpoint.js";
 import { afterWriting, reportsOf } from "./hl7/score-reports.js";
 
 const MAX_REMEMBERED_STAYS = 5000;

@@ -2,10 +2,10 @@
 import { z } from "zod";
 import { MINUTE_MS } from "../../clinical/time.js";
 import { isHeld } from "../../encounter/judgement/alerts/alert.js";
+import { type AlertKind, type AlertMessage, type Outcome, SKIPPED } from "../kind.js";
 import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../sending/http.js";
 import { IncidentPerPage, type IncidentReceiver } from "../sending/incident-per-page.js";
-import { type AlertKind, type AlertMessage, type Outcome, SKIPPED } from "../kind.js";
-import { answersLastPage, describedBy, pageDetailsOf, levelNameOf, summaryOf } from "../sending/page-text.js";
+import { answersLastPage, describedBy, levelNameOf, pageDetailsOf, summaryOf } from "../sending/page-text.js";
 import { secretFrom } from "../sending/secret.js";
 
 const EVENTS_API = "https://events.pagerduty.com/v2/enqueue";

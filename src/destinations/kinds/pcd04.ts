@@ -1,10 +1,16 @@
 /** Sends IHE PCD-04 alarm reports to a hospital's alarm manager. */
 import { hash } from "node:crypto";
 import { type AlarmReport, writeAlarm } from "../../formats/hl7/write-alarm.js";
-import { IncidentPerPage, type IncidentReceiver } from "../sending/incident-per-page.js";
 import type { AlertKind, Outcome } from "../kind.js";
-import { answersLastPage, type DescribedAlert, describedBy, pageDetailsOf, summaryOf } from "../sending/page-text.js";
-import { mllpAddressOf, HL7_SETTINGS, Hl7Endpoint } from "./hl7/endpoint.js";
+import { IncidentPerPage, type IncidentReceiver } from "../sending/incident-per-page.js";
+import {
+  answersLastPage,
+  type DescribedAlert,
+  describedBy,
+  pageDetailsOf,
+  summaryOf,
+} from "../sending/page-text.js";
+import { HL7_SETTINGS, Hl7Endpoint, mllpAddressOf } from "./hl7/endpoint.js";
 
 const CONTROL_ID_LENGTH = 20;
 /** The other details have fields of their own. */

@@ -5,8 +5,8 @@ import { z } from "zod";
 import { AlertEventSchema } from "../../../gen/ts/wardwatch/v1/alert_pb.js";
 import { toAlertEvent } from "../../api/messages/alert.js";
 import { SECOND_MS } from "../../clinical/time.js";
-import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../sending/http.js";
 import type { AlertKind, AlertMessage, AlertSender } from "../kind.js";
+import { HTTP_SETTINGS, HttpEndpoint, requireHttps } from "../sending/http.js";
 import { secretFrom } from "../sending/secret.js";
 
 /** The standard's shortest key is 24 bytes, which is 32 characters of base64. */

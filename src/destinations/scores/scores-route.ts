@@ -8,15 +8,15 @@ import type { LogEntry, Position } from "../../engine/store.js";
 import { Wakeup } from "../../engine/wakeup.js";
 import { readingsIn } from "../../scores/rule.js";
 import { isValid, type Score } from "../../scores/score.js";
-import { readScoresOfSet } from "./charted-scores.js";
+import { messageId } from "../alerts/messages.js";
 import type { ScoresDestination } from "../destination.js";
 import { LogFollower, untilAvailable } from "../follow-log.js";
 import { type Outcome, SKIPPED } from "../kind.js";
-import { messageId } from "../alerts/messages.js";
 import { PatientQueues, type Queued, settledUpTo } from "../patient-queues.js";
 import { patientFor } from "../patients.js";
 import type { Receiver } from "../receiver.js";
 import { type Backlog, IDLE_SAVE_MS, type Route, type RouteParts } from "../route.js";
+import { readScoresOfSet } from "./charted-scores.js";
 
 /** With this many waiting, no more of the log is read until one has been sent. */
 const MAX_WAITING = 2000;

@@ -16,7 +16,13 @@ export interface DescribedAlert extends OpenAlert, Pick<AlertEvent, "reason" | "
   readonly test?: boolean;
 }
 
-export function describedBy({ event, patient, provisional, pagedVersions, test }: AlertMessage): DescribedAlert {
+export function describedBy({
+  event,
+  patient,
+  provisional,
+  pagedVersions,
+  test,
+}: AlertMessage): DescribedAlert {
   const { alert, recipients, reason, companions } = event;
   return { alert, recipients, reason, companions, patient, provisional, pagedVersions, test };
 }

@@ -4,10 +4,10 @@ import type { HeldFilter } from "../../hospital/hospital.js";
 import { SERVICE_SENDER } from "../../hospital/simulation.js";
 import { withdrawCopies } from "../../hospital/unidentified.js";
 import type { LockedEncounters } from "../commit/locked-encounters.js";
-import type { DirectoryLoader } from "./directory-loader.js";
 import { type Intake, isLocked } from "../intake.js";
 import type { Policies } from "../policies.js";
 import type { AddressStore, ClaimableItem } from "../store.js";
+import type { DirectoryLoader } from "./directory-loader.js";
 
 const HELD_ITEMS_PER_READ = 1000;
 

@@ -11,10 +11,10 @@ import type { Places } from "../../hospital/places.js";
 import type { AccessEntry, AccessLogStore } from "../access-store.js";
 import type { Committer } from "../commit/committer.js";
 import type { Clock } from "../context.js";
-import type { DirectoryLoader } from "./directory-loader.js";
-import type { HeldItemFiler } from "./held-item-filer.js";
 import type { StateCache } from "../state/state-cache.js";
 import type { AddressStore } from "../store.js";
+import type { DirectoryLoader } from "./directory-loader.js";
+import type { HeldItemFiler } from "./held-item-filer.js";
 
 export interface StoredHospitalParts {
   readonly committer: Pick<Committer, "submit">;

@@ -18,11 +18,11 @@ import type { Loader } from "../commit/loader.js";
 import { type Context, NO_TELEMETRY } from "../context.js";
 import { DirectoryLoader } from "../directory/directory-loader.js";
 import { HeldItemFiler } from "../directory/held-item-filer.js";
+import { StoredHospital } from "../directory/stored-hospital.js";
 import { Intake } from "../intake.js";
 import type { Policies } from "../policies.js";
 import type { StateCache } from "../state/state-cache.js";
 import type { AddressStore } from "../store.js";
-import { StoredHospital } from "../directory/stored-hospital.js";
 import { UncommittedAddresses } from "./uncommitted-addresses.js";
 import { UncommittedEncounters } from "./uncommitted-encounters.js";
 

@@ -1,5 +1,13 @@
 import { type Columns, namesOf, selectRows, unnest } from "../columns.js";
-import { ENCOUNTERS, EVENT_COLUMNS, PARTS, type StatementPart, type Rows, STAMP, WON } from "./commit-tables.js";
+import {
+  ENCOUNTERS,
+  EVENT_COLUMNS,
+  PARTS,
+  type Rows,
+  STAMP,
+  type StatementPart,
+  WON,
+} from "./commit-tables.js";
 
 const IF_FREE = "FOR NO KEY UPDATE SKIP LOCKED";
 const EXPECTED = `SELECT ${unnest(3, "text")} AS id, ${unnest(4, "bigint")} AS stamp`;

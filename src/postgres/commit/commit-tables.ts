@@ -50,13 +50,23 @@ function insertInto<Row>(table: string, columns: Columns<Row>, onConflict = ""):
   };
 }
 
-function upsertInto<Row>(table: string, columns: Columns<Row>, key: string[], changed: string[]): StatementPart<Row> {
+function upsertInto<Row>(
+  table: string,
+  columns: Columns<Row>,
+  key: string[],
+  changed: string[],
+): StatementPart<Row> {
   const settings = changed.map((column) => `${column} = excluded.${column}`).join(", ");
   const onConflict = `ON CONFLICT (${key.join(", ")}) DO UPDATE SET ${settings}`;
   return { ...insertInto(table, columns, onConflict), changes: { table, condition: matching(key) } };
 }
 
-function update<Row>(table: string, columns: Columns<Row>, condition: string, settings: string): StatementPart<Row> {
+function update<Row>(
+  table: string,
+  columns: Columns<Row>,
+  condition: string,
+  settings: string,
+): StatementPart<Row> {
   return {
     columns,
     sql: (rows) =>

@@ -5,10 +5,10 @@ import { idOf } from "../../encounter/record/storing.js";
 import type { Committed, EncounterWrite, LockHolder, LogEvent, Stamp } from "../../engine/store.js";
 import { allNumbersOf } from "../../hospital/directory.js";
 import { arraysOf, type Columns } from "../columns.js";
-import { statementFor } from "./commit-statement.js";
-import { ENCOUNTERS, EVENT_COLUMNS, PART_NAMES, PARTS, type Rows } from "./commit-tables.js";
 import { type Database, DEFAULT_QUERY_TIMEOUT_MS } from "../database.js";
 import { belongsInHistory, type SetPeriodRow } from "../report/rows.js";
+import { statementFor } from "./commit-statement.js";
+import { ENCOUNTERS, EVENT_COLUMNS, PART_NAMES, PARTS, type Rows } from "./commit-tables.js";
 
 /** Handing on half a day of samples is one commit, and must not be taken for an outage. */
 const TIMEOUT_PER_ROW_MS = 0.1;

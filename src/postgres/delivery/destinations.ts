@@ -1,19 +1,19 @@
 import type {
   AlertProgress,
-  ProgressUpdate,
   DestinationStore,
   HeldLease,
   LoggedPage,
   LoggedScores,
   PageDelivery,
+  ProgressUpdate,
 } from "../../delivery/destination-store.js";
 import type { Alert } from "../../encounter/judgement/alerts/alert.js";
 import type { Position } from "../../engine/store.js";
-import { type AlertRow, READ_ALERTS, toAlerts } from "../decoding/alerts.js";
 import { fromMs } from "../columns.js";
 import type { Database } from "../database.js";
-import { EVENT } from "../documents/event.js";
+import { type AlertRow, READ_ALERTS, toAlerts } from "../decoding/alerts.js";
 import type { RowDecoder } from "../decoding/row-decoder.js";
+import { EVENT } from "../documents/event.js";
 
 const PAGES_PER_ENCOUNTER = 20;
 /** A takeover reads a little of every patient who has an alert waiting. */

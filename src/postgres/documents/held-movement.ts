@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { FeedMessage } from "../../engine/feeds/store.js";
 import type { HeldMovement } from "../../engine/directory/held-movements.js";
+import type { FeedMessage } from "../../engine/feeds/store.js";
 import { DocumentType } from "./document.js";
 
 interface StoredMovement extends Omit<HeldMovement, "message"> {

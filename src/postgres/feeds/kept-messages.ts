@@ -1,6 +1,11 @@
 import { createHash } from "node:crypto";
 import { DAY_MS } from "../../clinical/time.js";
-import type { KeptMessage, KeptMessageStore, MessageToKeep, RefusedMessage } from "../../engine/feeds/store.js";
+import type {
+  KeptMessage,
+  KeptMessageStore,
+  MessageToKeep,
+  RefusedMessage,
+} from "../../engine/feeds/store.js";
 import { arraysOf, asMs, type Columns, fromMs, namesOf, selectRows } from "../columns.js";
 import type { Database } from "../database.js";
 

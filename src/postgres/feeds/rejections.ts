@@ -1,8 +1,8 @@
 import type { RejectedItem, RejectionStore } from "../../history/queries.js";
 import { arraysOf, asMs, type Columns, namesOf, selectRows } from "../columns.js";
 import type { Database } from "../database.js";
-import { REJECTION } from "../documents/rejection.js";
 import type { RowDecoder } from "../decoding/row-decoder.js";
+import { REJECTION } from "../documents/rejection.js";
 
 const COLUMNS: Columns<RejectedItem> = {
   received_at: ["timestamptz", (row) => row.receivedAt],

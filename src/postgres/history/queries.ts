@@ -4,13 +4,13 @@ import type { Alert } from "../../encounter/judgement/alerts/alert.js";
 import type { PastAction } from "../../history/details.js";
 import type { AlertQuery, Queries } from "../../history/queries.js";
 import { encountersOfPatient } from "../addresses.js";
-import { ALERT_FIELDS, type AlertRow, READ_ALERTS, toAlerts } from "../decoding/alerts.js";
 import { asMs, fromMs } from "../columns.js";
 import type { Database } from "../database.js";
-import { COMMAND } from "../documents/command.js";
-import { EVENT } from "../documents/event.js";
+import { ALERT_FIELDS, type AlertRow, READ_ALERTS, toAlerts } from "../decoding/alerts.js";
 import { type RecordRow, toRecords } from "../decoding/records.js";
 import type { RowDecoder } from "../decoding/row-decoder.js";
+import { COMMAND } from "../documents/command.js";
+import { EVENT } from "../documents/event.js";
 
 const EVENTS_PER_READ = 50;
 
@@ -68,7 +68,10 @@ export class PostgresQueries implements Queries {
       const values: unknown[] = [encounterId, raisedAt, before.at, before.seq];
       const rows: Row[] = await this.database.query<Row>(READ_ALERT_EVENTS, values);
       for (const { seq, content } of rows) {
-        const event = this.decoder.decode({ table: "events", key: [seq], encounterId, content }, EVENT.decode);
+        const event = this.decoder.decode(
+          { table: "events", key: [seq], encounterId, content },
+          EVENT.decode,
+        );
         if (event?.type === "alert" && event.alert.id === id && event.alert.version === version)
           return event.alert.message;
       }

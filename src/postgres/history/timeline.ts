@@ -7,10 +7,10 @@ import {
 } from "../../history/timeline.js";
 import { asMs, fromMs } from "../columns.js";
 import type { Database } from "../database.js";
+import type { RowDecoder } from "../decoding/row-decoder.js";
 import { COMMAND, isKnownCommand } from "../documents/command.js";
 import { EVENT, isKnownEvent } from "../documents/event.js";
 import { IN_GROUP, WITH_GROUPS } from "../observations.js";
-import type { RowDecoder } from "../decoding/row-decoder.js";
 import { decodeObservation, MEDIAN_KIND, OBSERVATION_FIELDS } from "../rows.js";
 
 /** Returns SQL for the first rows of one kind that can be on the page. `rows` is a table with any conditions. */

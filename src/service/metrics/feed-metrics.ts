@@ -9,7 +9,9 @@ export function feedMetrics({ feeds }: Engine): Registry {
   const registry = new Registry();
   const scraped = new ScrapedMetrics(registry);
   const gauge = (name: string, help: string, read: (feed: ExpectedFeed) => number): void =>
-    scraped.gaugeBy(name, help, "feed", () => feeds.alerts.expected().map((feed) => [feed.source, read(feed)]));
+    scraped.gaugeBy(name, help, "feed", () =>
+      feeds.alerts.expected().map((feed) => [feed.source, read(feed)]),
+    );
   gauge("feed_silent", "1 while an expected feed is silent.", ({ isSilent }) => Number(isSilent));
   gauge(
     "feed_last_accepted_timestamp_seconds",

@@ -97,8 +97,18 @@ export class Metrics implements Telemetry {
     const scraped = this.#scraped;
     scraped.counterBy("ingested_items", "Observations and series taken in.", "outcome", this.#items);
     scraped.counterBy("rejected_items", "Observations and series rejected.", "reason", this.#rejections);
-    scraped.counterBy("passed_over_items", "Items that were counted and not stored.", "reason", this.#passedOver);
-    scraped.counterBy("forwarded_requests", "Requests passed to another replica.", "outcome", this.#forwarded);
+    scraped.counterBy(
+      "passed_over_items",
+      "Items that were counted and not stored.",
+      "reason",
+      this.#passedOver,
+    );
+    scraped.counterBy(
+      "forwarded_requests",
+      "Requests passed to another replica.",
+      "outcome",
+      this.#forwarded,
+    );
     scraped.counterBy("state_reads", "Encounter states, by where each was found.", "source", this.#states);
     scraped.counter("calls", "Calls and streams that have ended.", ["method", "code"], () =>
       [...this.#calls].flatMap(([method, codes]) =>
@@ -224,7 +234,11 @@ export class Metrics implements Telemetry {
       const since = waiting(alerts).reduce((first, { waitingSince }) => Math.min(first, waitingSince), now);
       return (now - since) / SECOND_MS;
     });
-    this.#scraped.gauge("uncovered_alerts", "Open alerts that no subscriber receives.", delivery.uncoveredAlerts);
+    this.#scraped.gauge(
+      "uncovered_alerts",
+      "Open alerts that no subscriber receives.",
+      delivery.uncoveredAlerts,
+    );
     this.#scraped.gauge(
       "provisional_alerts",
       "Provisional alerts that are open.",
@@ -235,10 +249,24 @@ export class Metrics implements Telemetry {
   #watchReplica(delivery: DeliveryFigures, cache: RedisCache | undefined): void {
     const { availability, locks } = this.engine();
     this.#scraped.gauge("subscribers", "Alert streams that are open.", delivery.subscriberCount);
-    this.#scraped.gauge("subscriber_lag_events", "How far behind the slowest subscriber is.", delivery.subscriberLag);
-    this.#scraped.gauge("timer_lag_seconds", "The wait of the oldest due timer.", () => this.#timerLagMs / SECOND_MS);
-    this.#scraped.gauge("degraded", "1 while PostgreSQL takes no commits.", () => Number(availability.degraded));
-    this.#scraped.gauge("locked_encounters", "Encounters that another session has locked.", () => locks.ids.length);
+    this.#scraped.gauge(
+      "subscriber_lag_events",
+      "How far behind the slowest subscriber is.",
+      delivery.subscriberLag,
+    );
+    this.#scraped.gauge(
+      "timer_lag_seconds",
+      "The wait of the oldest due timer.",
+      () => this.#timerLagMs / SECOND_MS,
+    );
+    this.#scraped.gauge("degraded", "1 while PostgreSQL takes no commits.", () =>
+      Number(availability.degraded),
+    );
+    this.#scraped.gauge(
+      "locked_encounters",
+      "Encounters that another session has locked.",
+      () => locks.ids.length,
+    );
     if (cache === undefined) return;
     this.#scraped.gauge("redis_reachable", "1 if Redis takes every command.", async () =>
       Number(await cache.works()),

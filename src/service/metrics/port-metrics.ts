@@ -41,7 +41,12 @@ export function portMetrics({ tls, mllp, signIn }: Ports): Registry {
   if (mllp) {
     scraped.gauge("mllp_connections", "MLLP connections that are open.", () => mllp.connections);
     scraped.counterBy("mllp_messages", "HL7 messages, by how each was answered.", "outcome", mllp.messages);
-    scraped.counterBy("mllp_dropped_connections", "MLLP connections that the replica closed.", "reason", mllp.drops);
+    scraped.counterBy(
+      "mllp_dropped_connections",
+      "MLLP connections that the replica closed.",
+      "reason",
+      mllp.drops,
+    );
   }
   return registry;
 }

@@ -9,8 +9,8 @@ import { readAcknowledgement } from "../../../formats/hl7/acknowledgement.js";
 import { Fault } from "../../../formats/hl7/fault.js";
 import { parseMessage } from "../../../formats/hl7/message.js";
 import { MllpDecoder, mllpFrame } from "../../../formats/hl7/mllp.js";
-import { connectionFailure } from "../../sending/http.js";
 import { DELIVERED, type Outcome } from "../../kind.js";
+import { connectionFailure } from "../../sending/http.js";
 
 const MAX_REPLY_BYTES = 64 * 1024;
 /** A firewall may drop an idle connection without a word, and the next page would wait on it in vain. */
