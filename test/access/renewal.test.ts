@@ -1,12 +1,15 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect as connectTls } from "node:tls";
+import { pino } from "pino";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { ScoringService } from "../../gen/ts/wardwatch/v1/scoring_service_pb.js";
 import type { Listener } from "../../src/api/transport/listen.js";
+import { Tls } from "../../src/api/transport/tls.js";
 import { scratchFolder, start } from "../cli/run.js";
-import { type Certificates, createCertificates } from "../support/certificates.js";
+import { type Certificates, createCertificates, type Identity } from "../support/certificates.js";
 import { eventually } from "../support/listener.js";
 import { readings } from "../support/readings.js";
 import { createStores } from "../support/servers.js";
@@ -104,4 +107,41 @@ test("a renewed certificate and client authority are taken up on every port, and
   });
   for (const stream of streams)
     await eventually(async () => (await stream.next()).value.message.case).toBe("event");
+});
+
+test("a renewed chain is not taken up while it is cut short, wherever the cut is", async () => {
+  const folder = scratchFolder();
+  function issue(name: string, issuer: Identity): Identity {
+    const [certFile, keyFile] = [join(folder, `${name}.crt`), join(folder, `${name}.key`)];
+    const args = [
+      ..."req -x509 -config /dev/null -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split(" "),
+      ...["-subj", `/CN=${name}`, "-out", certFile, "-keyout", keyFile],
+      ...["-CA", issuer.certFile, "-CAkey", issuer.keyFile],
+    ];
+    execFileSync("openssl", args, { stdio: "pipe" });
+    return { certFile, keyFile, cert: readFileSync(certFile), key: readFileSync(keyFile) };
+  }
+  const files = { certFile: join(folder, "cert"), keyFile: join(folder, "key") };
+  function install({ key }: Identity, ...chain: Buffer[]) {
+    writeFileSync(files.keyFile, key);
+    writeFileSync(files.certFile, Buffer.concat(chain));
+  }
+  const intermediate = issue("intermediate", old.ca);
+  const [first, second] = [issue("first", intermediate), issue("second", intermediate)];
+  install(first, first.cert, intermediate.cert);
+  const tls = (await Tls.open(files, pino({ level: "silent" })))!;
+  onTestFinished(() => tls.close());
+  async function subjectAfter(...renewal: Parameters<typeof install>) {
+    install(...renewal);
+    await tls.reload();
+    return tls.certificate.subject;
+  }
+
+  for (const length of [0, 1, 11, 20, 27, 100, intermediate.cert.length - 5])
+    expect(await subjectAfter(second, second.cert, intermediate.cert.subarray(0, length))).toBe("CN=first");
+  const cutRoot = old.ca.cert.subarray(0, 20);
+  expect(await subjectAfter(second, second.cert, intermediate.cert, cutRoot)).toBe("CN=first");
+  expect(await subjectAfter(second, second.cert, intermediate.cert, old.ca.cert)).toBe("CN=second");
+  // A certificate that a root has signed needs no chain.
+  expect(await subjectAfter(old.server, old.server.cert)).toBe("CN=server");
 });

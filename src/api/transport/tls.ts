@@ -6,6 +6,7 @@ import { PeriodicTask } from "../../engine/periodic-task.js";
 
 /** The files are read again and not watched, because a watcher misses a symbolic link that is swapped further up the path. */
 const READ_EVERY_MS = 1000;
+const BEGIN_LINE = "-----BEGIN CERTIFICATE-----";
 
 /** These are paths of PEM files. */
 export interface TlsFiles {
@@ -90,6 +91,8 @@ export class Tls {
     const { serialNumber, validFrom, validTo } = certificate;
     if (isValidNow(this.#certificate) && !isValidNow(certificate))
       throw new Error(`WARDWATCH_TLS_CERT is valid only from ${validFrom} to ${validTo}`);
+    if (isValidNow(this.#certificate) && hasLostIntermediate(this.#pems.cert, pems.cert))
+      throw new Error("WARDWATCH_TLS_CERT lacks the intermediate certificate that it had; give the whole chain");
     this.#pems = pems;
     this.#certificate = certificate;
     for (const listener of this.#listeners) listener(pems);
@@ -103,6 +106,13 @@ function isSame(a: Pems, b: Pems): boolean {
 
 function isValidNow({ validFrom, validTo }: X509Certificate): boolean {
   return Date.parse(validFrom) <= Date.now() && Date.now() <= Date.parse(validTo);
+}
+
+/** A chain that is cut short after its first certificate is a valid file, so only the old chain shows what it lacks. */
+function hasLostIntermediate(before: Buffer, after: Buffer): boolean {
+  const [leaf, ...chain] = certificatesIn(after);
+  const intermediates = certificatesIn(before).filter(({ subject, issuer }) => subject !== issuer);
+  return chain.length === 0 && intermediates.slice(1).some((each) => leaf.checkIssued(each));
 }
 
 async function readPems({ certFile, keyFile, clientCaFile }: TlsFiles): Promise<Pems> {
@@ -121,22 +131,25 @@ function read(setting: string, path: string): Promise<Buffer> {
 }
 
 function check(pems: Pems): void {
-  const certificate = parse("WARDWATCH_TLS_CERT", pems.cert, firstOfCertificates);
+  const [certificate] = parse("WARDWATCH_TLS_CERT", pems.cert, certificatesIn);
   if (!certificate.checkPrivateKey(parse("WARDWATCH_TLS_KEY", pems.key, createPrivateKey)))
     throw new Error("WARDWATCH_TLS_KEY is not the key of the first certificate in WARDWATCH_TLS_CERT");
-  if (pems.ca) parse("WARDWATCH_TLS_CLIENT_CA", pems.ca, firstOfCertificates);
+  if (pems.ca) parse("WARDWATCH_TLS_CLIENT_CA", pems.ca, certificatesIn);
   // OpenSSL has rules of its own, such as the least size of a key.
   parse("WARDWATCH_TLS_CERT", pems.cert, () => createSecureContext(pems));
 }
 
 /** Every certificate is parsed, because OpenSSL would pass over an authority that is half written. */
-function firstOfCertificates(pem: Buffer): X509Certificate {
-  const blocks = pem.toString().split(/(?=-----BEGIN )/);
-  const [first] = blocks
+function certificatesIn(pem: Buffer): [X509Certificate, ...X509Certificate[]] {
+  const text = pem.toString();
+  const lastLine = text.slice(text.lastIndexOf("\n") + 1);
+  if (lastLine !== "" && BEGIN_LINE.startsWith(lastLine)) throw new Error("it is cut short");
+  const [first, ...rest] = text
+    .split(/(?=-----BEGIN )/)
     .filter((block) => /^-----BEGIN [\w ]*CERTIFICATE-/.test(block))
     .map((block) => new X509Certificate(block));
   if (first === undefined) throw new Error("it holds no certificate");
-  return first;
+  return [first, ...rest];
 }
 
 function parse<Parsed>(setting: string, pem: Buffer, parser: (pem: Buffer) => Parsed): Parsed {
