@@ -30,6 +30,18 @@ const STAYS = {
 const wardOf = (id: string) => (id === "fast" ? "south" : "north");
 const LABELS = `encounter_id,icu_at\nbrief,\nrising,${at(20)}\nwell,${at(23)}\nfast,${at(21)}\n`;
 
+test("a ward's setting is compared with the one that it inherits", async () => {
+  const ofWard = (ward: string, limit: number) =>
+    `wards: { ${ward}: { limits: { HEART_RATE: { warning_high: ${limit} } } } }`;
+  const policies = ["--baseline", fileOf(ofWard("south", 110)), "--policy", fileOf(ofWard("north", 130))];
+  const args = [pulses({ well: [70] }), ...policies];
+  expect((await figures(...args)).differences).toEqual([
+    { setting: "wards.south.limits.HEART_RATE.warning_high", before: "110", after: "120", inherited: "after" },
+    { setting: "wards.north.limits.HEART_RATE.warning_high", before: "120", after: "130", inherited: "before" },
+  ]);
+  expect((await backtest(...args, "--table", "differences")).stdout).toMatch(/north\S+ +120 \(inherited\) +130/);
+});
+
 describe("burden", () => {
   test("is counted by rule and ward, before and after", async () => {
     const report = await figures(

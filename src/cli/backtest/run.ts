@@ -3,13 +3,13 @@ import { Backtest, DEFAULT_ACKNOWLEDGE_AFTER_MS, type Outcomes, type Plan } from
 import { readOutcomesFile } from "../../backtest/outcomes-file.js";
 import { readSweep, type Sweep } from "../../backtest/sweep.js";
 import { DAY_MS } from "../../clinical/time.js";
-import { differences } from "../../policy/differences.js";
 import { DEFAULT_POLICY, Policy } from "../../policy/policy.js";
 import type { PolicyDocument } from "../../policy/schema.js";
 import { byLine } from "../../replay/rows.js";
 import { CommandError, EXIT } from "../errors.js";
 import { readPolicyFile } from "../policy-file.js";
 import { counted, note } from "../terminal.js";
+import { changedSettings } from "./changed-settings.js";
 import type { BacktestFlags } from "./flags.js";
 import { fileHistories, type Histories, openRecord, recordHistories } from "./histories.js";
 import { printReport } from "./report/print.js";
@@ -76,28 +76,13 @@ function sweepOf({ sweep }: BacktestFlags, base: PolicyDocument): Sweep | undefi
 
 type Run = Pick<Report, "plan" | "findings" | "rejectedRows" | "differences">;
 
-function showSetting(value: unknown): string | undefined {
-  return typeof value === "string" ? value : JSON.stringify(value);
-}
-
-function differencesOf(current: Policy, proposed: Policy | undefined): Report["differences"] {
-  return (
-    proposed &&
-    differences([], current.withDefaults(), proposed.withDefaults()).map(({ path, before, after }) => ({
-      setting: path.join("."),
-      before: showSetting(before),
-      after: showSetting(after),
-    }))
-  );
-}
-
 async function onFile(path: string, plan: Plan, flags: BacktestFlags): Promise<Run> {
   const { policy = new Policy(1, {}), proposed = policy, reviewAfterMs = Infinity } = plan;
   const sweep = sweepOf(flags, proposed.document);
   const histories = await fileHistories(path, flags, policy, proposed);
   const run = await play({ ...plan, reviewAfterMs, policy, sweep }, histories);
   noteRejections(path, histories.rejected.sort(byLine));
-  return { ...run, differences: differencesOf(policy, plan.proposed) };
+  return { ...run, differences: plan.proposed && changedSettings(policy, plan.proposed) };
 }
 
 async function onRecord(plan: Plan, flags: BacktestFlags): Promise<Run> {
@@ -115,7 +100,7 @@ async function onRecord(plan: Plan, flags: BacktestFlags): Promise<Run> {
       { ...plan, filter, acknowledgeAfterMs, sweep },
       await recordHistories(reader, filter),
     );
-    return { ...run, differences: differencesOf(current, plan.proposed) };
+    return { ...run, differences: plan.proposed && changedSettings(current, plan.proposed) };
   } finally {
     await reader.close();
   }

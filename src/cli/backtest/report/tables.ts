@@ -179,7 +179,7 @@ export function differencesTable({ differences = [], file, plan }: Report): Tabl
   const value = (name: Side): Column<ChangedSetting> => ({
     name,
     value: (row) => row[name],
-    show: (row) => row[name] ?? "not set",
+    show: (row) => (row.inherited === name ? `${row[name]} (inherited)` : (row[name] ?? "not set")),
   });
   return {
     title: isAgainstLive

@@ -12,6 +12,8 @@ export interface ChangedSetting {
   readonly setting: string;
   readonly before: string | undefined;
   readonly after: string | undefined;
+  /** On this side the ward has no value of its own, so the value is the hospital's. */
+  readonly inherited?: Side;
 }
 
 export interface Report {
