@@ -1,7 +1,7 @@
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { Code } from "@connectrpc/connect";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { connect, Role } from "../../src/client/index.js";
+import { ConnectError, connect, RefusalDetailSchema, Role } from "../../src/client/index.js";
 import { ADMIN_KEY } from "../access/fixtures.js";
 import { HOUR, MINUTE } from "../support/readings.js";
 import { type Hospital, startHospital } from "../support/service.js";
@@ -115,4 +115,32 @@ test("a retry shows nothing of a patient who has since left the caller's ward", 
     wardId: "",
     patientName: "",
   });
+});
+
+test("a guess in `seen` tells nothing to a caller who may not read the patient", async () => {
+  const { encounters, access } = hospital.client;
+  const encounterId = "guessed";
+  await encounters.admitEncounter({ encounterId, wardId: "d", patientName: "Ann", pregnant: true });
+  const callers = [
+    { name: "feed-of-d", roles: [Role.INGEST], wardIds: ["d"] },
+    { name: "nurse-of-e", roles: [Role.CLINICIAN], wardIds: ["e"] },
+  ];
+  for (const key of callers) {
+    const client = connect({ address: hospital.first.address, token: (await access.createKey(key)).secret });
+    onTestFinished(() => client.close());
+    async function refusalOf(wardId: string, pregnant: boolean) {
+      // The date is wrong either way, so that a right guess changes nothing.
+      const seen = { wardId, pregnant, gaveBirthOn: "2000-01-01" };
+      const error = await client.encounters
+        .updateEncounter({ encounterId, pregnant, seen })
+        .catch(ConnectError.from);
+      const { code, rawMessage } = error as ConnectError;
+      return { code, rawMessage, details: (error as ConnectError).findDetails(RefusalDetailSchema) };
+    }
+    for (const wardId of ["d", "e"]) {
+      const refusal = await refusalOf(wardId, true);
+      expect(refusal.code).toBe(Code.PermissionDenied);
+      expect(await refusalOf(wardId, false)).toEqual(refusal);
+    }
+  }
 });

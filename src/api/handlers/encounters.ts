@@ -4,13 +4,14 @@ import { EncounterService } from "../../../gen/ts/wardwatch/v1/encounter_service
 import { checkDate } from "../../clinical/patient-details.js";
 import { HOUR_MS } from "../../clinical/time.js";
 import type { StaffCommand } from "../../encounter/commands.js";
-import { refusalOf } from "../../encounter/refusal.js";
+import { Refusal, refusalOf } from "../../encounter/refusal.js";
 import type { Engine } from "../../engine/engine.js";
+import { hasRoleOn } from "../access/caller.js";
 import { toEncounter, toSeenStay } from "../messages/encounter.js";
 import { fromRegistration } from "../messages/registration.js";
 import { durationToMs, timeField } from "../messages/time.js";
 import { type Call, implement, type Rpc } from "../rpc.js";
-import { codeField, maySeeResult, optionalName, requiredName, requiredText, signed } from "./requests.js";
+import { codeField, maySeeResult, optionalName, requestIdField, requiredName, requiredText, signed } from "./requests.js";
 
 const USUAL_PAUSE_MS = HOUR_MS;
 /** Admissions usually come from a hospital system and not from a person, so the ingest role is enough. */
@@ -29,10 +30,13 @@ export async function changeEncounter(
   { encounterId, seen, requestId }: StayRequest,
   command: StaffCommand,
 ): Promise<{ encounter: MessageInitShape<typeof EncounterSchema> }> {
+  // A refusal says which fact differs from `seen`, so guesses would tell what the record holds.
+  if (seen?.wardId && !hasRoleOn(call.caller, "read", seen.wardId))
+    throw new Refusal("forbidden", "seen: this needs the role read on the ward that it names");
   const { state } = await engine.execute(requiredName("encounter_id", encounterId), {
     ...command,
     seenStay: seen && toSeenStay(seen),
-    requestId: optionalName("request_id", requestId ?? "") || undefined,
+    requestId: requestIdField(requestId),
   });
   if (requestId && !maySeeResult(call, state)) return { encounter: { encounterId } };
   const { wardId, bed } = state.record;

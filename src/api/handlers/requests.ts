@@ -56,13 +56,17 @@ export function signed({ caller, credential }: Call, reason: string): Sender & {
   };
 }
 
-/** Signs a command whose retry the caller may name. */
+export function requestIdField(text = ""): string | undefined {
+  return optionalName("request_id", text) || undefined;
+}
+
+/** Signs a command, and adds the id by which a retry of it is recognised. */
 export function signedRequest(
   call: Call,
   { requestId }: { readonly requestId: string },
   reason: string,
 ): Sender & { reason: string; requestId: string | undefined } {
-  return { ...signed(call, reason), requestId: optionalName("request_id", requestId) || undefined };
+  return { ...signed(call, reason), requestId: requestIdField(requestId) };
 }
 
 /** A retry succeeds even if the patient has since left the caller's wards, but must then show nothing of them. */
