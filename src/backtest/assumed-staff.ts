@@ -31,7 +31,7 @@ export class AssumedStaff {
     this.#reviewAfterMs = reviewAfterMs;
   }
 
-  hear(event: AlertEvent): void {
+  noteEvent(event: AlertEvent): void {
     if (event.notify && event.alert.escalation >= DOCTOR) this.#pages.push(event);
   }
 

@@ -153,7 +153,7 @@ class HistoryPlayer {
   }
 
   #note(event: EncounterEvent): void {
-    if (event.type === "alert") this.#staff.hear(event);
+    if (event.type === "alert") this.#staff.noteEvent(event);
     if (event.encounterId !== this.history.encounterId) return;
     if (event.type === "alert") this.#playback.events.push(event);
     if (event.type === "scores")

@@ -10,9 +10,9 @@ const TIMEOUT_MS = 10_000;
 const LOCK_TIMEOUT = "60s";
 const MAX_DEADLOCKS = 20;
 /** Every Wardwatch database has this table. */
-const LANDMARK = "log_head";
+const MARKER_TABLE = "log_head";
 /** A name's workers may have had events that the backup lacks. With a wrong stamp, the next is told so, and starts afresh. */
-const SPOIL_CURSORS = "UPDATE subscriptions SET stamp = stamp + 1";
+const INVALIDATE_CURSORS = "UPDATE subscriptions SET stamp = stamp + 1";
 
 /** A backup of 0.1.0 has no such table. The first replica that meets its schema brings it up to date. */
 function refuseSchemaTooNewFor(release: string): string {
@@ -29,16 +29,16 @@ function refuseSchemaTooNewFor(release: string): string {
 /** The service's tables are in one schema, except that 0.1.0 always put its list of migrations in `public`. */
 const SURVEY = `
   WITH own AS (
-    SELECT coalesce((SELECT nspname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE pg_class.oid = to_regclass('${LANDMARK}')),
+    SELECT coalesce((SELECT nspname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE pg_class.oid = to_regclass('${MARKER_TABLE}')),
       current_schema()) AS name),
   schemas AS (
     SELECT oid, nspname FROM pg_namespace, own WHERE nspname = name OR (
-      nspname = 'public' AND to_regclass('${LANDMARK}') IS NOT NULL
+      nspname = 'public' AND to_regclass('${MARKER_TABLE}') IS NOT NULL
       AND NOT EXISTS (SELECT FROM pg_tables WHERE schemaname = name AND tablename = 'migrations'))),
   extensions AS (SELECT objid FROM pg_depend WHERE deptype = 'e')
   SELECT
     current_setting('server_version_num')::integer / 10000 AS major,
-    to_regclass('${LANDMARK}') IS NOT NULL AS "isWardwatch",
+    to_regclass('${MARKER_TABLE}') IS NOT NULL AS "isWardwatch",
     ARRAY(SELECT nspname::text FROM schemas) AS schemas,
     ARRAY(
       SELECT format('%I.%I', nspname, relname) FROM pg_class c JOIN schemas s ON s.oid = relnamespace
@@ -98,8 +98,8 @@ export async function backUpDatabase(
       const only = schemas.map((schema) => `--schema=${pg.escapeIdentifier(schema)}`);
       // The only unlogged table lists the replicas that are alive, which a backup cannot know.
       const args = ["--format=custom", "--no-unlogged-table-data", ...only];
-      const complaint = await programs.start("pg_dump", args, ["ignore", output.fd, "pipe"]).complaint;
-      if (complaint) throw new Error(`no backup was made: ${complaint}`);
+      const failure = await programs.start("pg_dump", args, ["ignore", output.fd, "pipe"]).failure;
+      if (failure) throw new Error(`no backup was made: ${failure}`);
       await output.sync();
       await rename(unfinished, file);
       const folder = await open(dirname(file));
@@ -144,13 +144,13 @@ export async function restoreDatabase(
 
     const listing = programs.start("pg_restore", ["--list", resolve(file)], ["ignore", "pipe", "pipe"]);
     const contents = (await (listing.child.stdout as Readable).toArray()).join("");
-    const unreadable = await listing.complaint;
+    const unreadable = await listing.failure;
     if (unreadable) throw new Error(`cannot read ${file} as a backup: ${unreadable}`);
-    if (!new RegExp(`TABLE DATA \\S+ ${LANDMARK} `).test(contents))
+    if (!new RegExp(`TABLE DATA \\S+ ${MARKER_TABLE} `).test(contents))
       throw new Error(`${file} is not a backup of Wardwatch`);
 
-    const complaint = await load(survey, programs, resolve(file), release);
-    if (complaint) throw new Error(`the restore failed: ${complaint}`);
+    const failure = await load(survey, programs, resolve(file), release);
+    if (failure) throw new Error(`the restore failed: ${failure}`);
   });
 }
 
@@ -168,22 +168,22 @@ async function load(
   const reader = programs.start("pg_restore", args, ["ignore", "pipe", "pipe"]);
 
   const script = psql.child.stdin as Writable;
-  script.on("error", () => {}); // psql has stopped, and its complaint says why.
+  script.on("error", () => {}); // psql has stopped, and its failure says why.
   script.write(`BEGIN; ${dropEverything(survey)}\n`);
   reader.child.stdout?.pipe(script, { end: false });
-  const complaint = await Promise.race([
-    reader.complaint,
-    psql.complaint.then((said) => said ?? "psql ended"),
+  const failure = await Promise.race([
+    reader.failure,
+    psql.failure.then((said) => said ?? "psql ended"),
   ]);
-  if (complaint === undefined) {
+  if (failure === undefined) {
     // The script leaves no search path. A backup of another schema would leave the service no tables.
     script.end(
-      `RESET search_path; SELECT FROM ${LANDMARK}; ${refuseSchemaTooNewFor(release)}; ${SPOIL_CURSORS}; COMMIT;\n`,
+      `RESET search_path; SELECT FROM ${MARKER_TABLE}; ${refuseSchemaTooNewFor(release)}; ${INVALIDATE_CURSORS}; COMMIT;\n`,
     );
-    return psql.complaint;
+    return psql.failure;
   }
   reader.child.stdout?.destroy();
   for (const { child } of [reader, psql]) child.kill();
-  await Promise.all([reader.complaint, psql.complaint]);
-  return complaint;
+  await Promise.all([reader.failure, psql.failure]);
+  return failure;
 }

@@ -11,12 +11,12 @@ import { programFolders } from "./programs.js";
 
 const PROGRAMS = ["pg_dump", "pg_restore", "psql"] as const;
 const CONNECT_TIMEOUT_SECONDS = 10;
-const MAX_COMPLAINT_LENGTH = 2000;
+const MAX_STDERR_LENGTH = 2000;
 
 export interface Run {
   readonly child: ChildProcess;
   /** What the program said if it failed, or undefined if it succeeded. It never rejects. */
-  readonly complaint: Promise<string | undefined>;
+  readonly failure: Promise<string | undefined>;
 }
 
 export interface ClientPrograms {
@@ -101,14 +101,14 @@ export async function openClientPrograms(
       const child = spawn(join(folder, program), ["--no-password", ...args], { env, stdio, signal });
       let said = "";
       child.stderr?.setEncoding("utf8").on("data", (text: string) => {
-        said = (said + text).slice(-MAX_COMPLAINT_LENGTH);
+        said = (said + text).slice(-MAX_STDERR_LENGTH);
       });
-      const complaint = once(child, "close").then(
+      const failure = once(child, "close").then(
         ([code, killer]) =>
           code === 0 ? undefined : said.trim() || `${program} ended with ${killer ?? code}`,
         (error: Error) => (signal.aborted ? "it was interrupted" : error.message),
       );
-      return { child, complaint };
+      return { child, failure };
     },
     close: () => rm(scratch, { recursive: true, force: true }),
   };

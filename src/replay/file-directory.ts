@@ -35,7 +35,7 @@ const PLAYED = new Set<Command["kind"]>([
   "unmerge",
 ]);
 
-export interface Listener {
+export interface DirectoryListener {
   /** There is no encounter if the movement is about a person who has no stay in the file. */
   onMovement(encounterId: string | undefined, step: MovementStep): void;
   onRow(row: number, found: RowAddress): void;
@@ -97,7 +97,7 @@ export class FileDirectory {
   constructor(
     { places, authorities }: PlaceNames,
     private readonly rows: RowTable,
-    private readonly listener: Listener,
+    private readonly listener: DirectoryListener,
   ) {
     const onCommand = (encounterId: string, command: Command): void => {
       this.#lookUps.clear();
@@ -138,7 +138,7 @@ export class FileDirectory {
       if (!(error instanceof Refusal)) throw error;
       problem = refusedMovement(movement, error.message);
     }
-    if (this.#commands.size > 0) this.#tell({ ...step, problem });
+    if (this.#commands.size > 0) this.#reportCommands({ ...step, problem });
     else
       this.listener.onMovement(movement.encounterId ?? (problem && movement.patientId), { ...step, problem });
   }
@@ -161,7 +161,7 @@ export class FileDirectory {
   }
 
   /** Gives each stay the commands that it has just had. The first takes the step for its own. */
-  #tell(step: MovementStep): void {
+  #reportCommands(step: MovementStep): void {
     const changed = this.#commands;
     this.#commands = new Map();
     let own = step;
@@ -233,7 +233,7 @@ export class FileDirectory {
       observations,
       series: [],
     });
-    this.#tell({ at, line: NO_LINE, movement: { kind: "update", at }, commands: [], isEffect: true });
+    this.#reportCommands({ at, line: NO_LINE, movement: { kind: "update", at }, commands: [], isEffect: true });
     this.#fileWaiting(encounterId);
   }
 

@@ -26,7 +26,7 @@ export function unauthenticated(message: string): ConnectError {
 }
 
 /** Returns the refusal for a credential that has expired or been withdrawn. */
-export function lapse(credential: Credential, clock: Clock): ConnectError | undefined {
+export function refusalIfLapsed(credential: Credential, clock: Clock): ConnectError | undefined {
   const expired = credential.expiresAtMs !== undefined && credential.expiresAtMs <= clock();
   const reason = expired ? "the credential has expired" : credential.withdrawn?.();
   return reason === undefined ? undefined : unauthenticated(reason);

@@ -122,7 +122,7 @@ export function toAlert(alert: Alert, provisional = false): AlertMessage {
   };
 }
 
-export function toPage(
+export function toPageFields(
   {
     alert,
     companions,
@@ -152,7 +152,7 @@ export function toAlertEvent(
     kind: KINDS[event.kind],
     notify: event.notify,
     heldBack: event.heldBack && REASONS_TO_HOLD[event.heldBack],
-    ...toPage(event, provisional),
+    ...toPageFields(event, provisional),
     at: toTimestamp(event.at),
     previousWardId: event.previousWardId,
   };

@@ -17,7 +17,7 @@ const ORIGINS: Record<Origin, pb.ShiftOrigin> = {
 };
 
 /** Returns -1 for a level that is unspecified or unknown. */
-export function levelOf(escalation: Escalation): number {
+export function fromEscalation(escalation: Escalation): number {
   return ESCALATIONS.indexOf(escalation);
 }
 

@@ -8,7 +8,7 @@ import type { EventFilter } from "../../delivery/event-filter.js";
 import type { AlertEvent, EncounterEvent } from "../../encounter/changes.js";
 import { toCursor } from "../../engine/log/cursor.js";
 import type { LogEntry } from "../../engine/store.js";
-import { toAlert, toAlertEvent, toPage } from "./alert.js";
+import { toAlert, toAlertEvent, toPageFields } from "./alert.js";
 import { toMove } from "./encounter.js";
 import { toScores } from "./scores.js";
 import { inParts, toBytes } from "./size.js";
@@ -56,7 +56,7 @@ function* snapshotResponses({
   alerts,
   pages,
 }: Extract<StreamMessage, { type: "snapshot" }>): Generator<Response> {
-  const pageOf = new Map(pages.map((page) => [page.alert.id, toPage(page)]));
+  const pageOf = new Map(pages.map((page) => [page.alert.id, toPageFields(page)]));
   const items = alerts.map((alert) => ({ alert: toAlert(alert), page: pageOf.get(alert.id) }));
   const toSnapshot = (
     part: typeof items,

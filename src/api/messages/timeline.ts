@@ -14,7 +14,7 @@ import { toTimestamp } from "./time.js";
 type Message = MessageInitShape<typeof TimelineEntrySchema>;
 
 /** A tick is in the audit trail only if it judged the patient by new settings. */
-const REVIEW = {
+const CHANGE_OF_SETTINGS = {
   kind: "tick",
   actor: SERVICE_ACTOR,
   reason: "the settings that apply to the patient changed",
@@ -33,7 +33,7 @@ function fromEvent(event: EncounterEvent): Message["entry"] {
 
 function fromCommand(command: Command, at: number): Message["entry"] {
   const signed: Omit<Attribution, "at"> & { kind: string } =
-    command.kind === "tick" ? REVIEW : { reason: "", ...command };
+    command.kind === "tick" ? CHANGE_OF_SETTINGS : { reason: "", ...command };
   const { kind, actor, actorName, via, reason, ...detail } = signed;
   return {
     case: "action",

@@ -4,7 +4,7 @@ import { codeToString } from "@connectrpc/connect/protocol-connect";
 import type { Logger } from "pino";
 import type { Clock } from "../../engine/context.js";
 import { actingFor, authorize, callerWith, type Requirement } from "../access/caller.js";
-import { type Authenticate, type Credential, lapse, type Peer } from "../access/credential.js";
+import { type Authenticate, type Credential, refusalIfLapsed, type Peer } from "../access/credential.js";
 import { toStatus } from "../errors.js";
 import type { Call, ReadSubject, WriteOutcome } from "../rpc.js";
 import { Capacity, Reservation } from "./capacity.js";
@@ -168,7 +168,7 @@ export class Gate {
   }
 
   #requireInForce(credential: Credential): void {
-    const lapsed = lapse(credential, this.options.clock);
+    const lapsed = refusalIfLapsed(credential, this.options.clock);
     if (lapsed) throw lapsed;
   }
 
@@ -177,7 +177,7 @@ export class Gate {
     const stalledBeforeMs = performance.now() - stallMs;
     for (const stream of this.#streams) {
       if (stream.call.signal.aborted) continue;
-      const lapsed = this.refusal ?? lapse(stream.call.credential, clock);
+      const lapsed = this.refusal ?? refusalIfLapsed(stream.call.credential, clock);
       if (lapsed) stream.end(lapsed);
       else if (stream.blockedSinceMs !== undefined && stream.blockedSinceMs < stalledBeforeMs) {
         log.warn({ credential: stream.call.credential.id }, "ended a stream whose client stopped reading");

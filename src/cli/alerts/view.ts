@@ -18,7 +18,7 @@ export function severityOf(alert: Alert): string | undefined {
   return enumName(Severity, alert.severity);
 }
 
-export function levelOf(alert: Alert): string | undefined {
+export function levelNameOf(alert: Alert): string | undefined {
   return enumName(Escalation, alert.escalation);
 }
 
@@ -55,11 +55,11 @@ function alertListing(...further: Column<Alert>[]): Listing<Alert> {
       { name: "bed", value: ({ bed }) => bed, only: "programs" },
       { name: "rule", value: ({ rule }) => rule, only: "programs" },
       { name: "severity", value: severityOf, style: (alert) => severityStyle(severityOf(alert)) },
-      { name: "level", value: levelOf, only: "people" },
+      { name: "level", value: levelNameOf, only: "people" },
       { name: "state", value: stateOf, show: showState },
       { name: "message", value: ({ message }) => message },
       ...further,
-      { name: "level", value: levelOf, only: "programs" },
+      { name: "level", value: levelNameOf, only: "programs" },
       { name: "held_back", value: ({ heldBack }) => enumName(HoldReason, heldBack), only: "programs" },
       { name: "recheck_due_at", value: ({ recheckDueAt }) => dateOf(recheckDueAt), only: "programs" },
       { name: "reviewed_until", value: ({ reviewedUntil }) => dateOf(reviewedUntil), only: "programs" },

@@ -7,7 +7,7 @@ import { CommandError, EXIT } from "../errors.js";
 import type { ConnectionFlags, ReasonFlags, ServiceFlags } from "../flags.js";
 import { type Listing, printJson, printRow, printRows } from "../output.js";
 import { readPolicyFile } from "../policy-file.js";
-import { changeEncounter } from "../stays/run.js";
+import { changeAndPrintEncounter } from "../stays/run.js";
 import { note, printableLines, printLine, type Style, write } from "../terminal.js";
 import { readTextFile } from "../text-file.js";
 
@@ -153,5 +153,5 @@ export async function override(encounterId: string, flags: OverrideFlags): Promi
   if (!flags.end && !(settings?.trim() && flags.until))
     throw new CommandError("give --settings or --file, and --until; or give --end", EXIT.usage);
   const request = { encounterId, settings, endsAt: timestampOf(flags.until), reason: flags.reason };
-  await changeEncounter(flags, ({ policy }) => policy.setPatientPolicy(request));
+  await changeAndPrintEncounter(flags, ({ policy }) => policy.setPatientPolicy(request));
 }

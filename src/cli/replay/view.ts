@@ -22,7 +22,7 @@ export function scoreRowListing({ definitions }: Policy): Listing<ScoreRow> {
   };
 }
 
-function levelOf({ alert }: AlertEvent): string | undefined {
+function levelNameOf({ alert }: AlertEvent): string | undefined {
   return ESCALATION_LEVELS[alert.escalation];
 }
 
@@ -49,7 +49,7 @@ export function alertEventListing({ document }: Policy): Listing<AlertEvent> {
         style: ({ alert }) => (alert.silent ? "dim" : severityStyle(alert.severity)),
       },
       { name: "rule", value: ({ alert }) => alert.rule },
-      { name: "level", value: levelOf, only: "people" },
+      { name: "level", value: levelNameOf, only: "people" },
       {
         name: "why",
         value: ({ reason, heldBack }) => reason ?? (heldBack && `held back: ${heldBack}`),
@@ -59,7 +59,7 @@ export function alertEventListing({ document }: Policy): Listing<AlertEvent> {
       { name: "ward_id", value: ({ wardId }) => wardId, only: "programs" },
       { name: "message", value: ({ alert }) => alert.message },
       ...(hasSilentRules(document) ? [SILENT] : []),
-      { name: "level", value: levelOf, only: "programs" },
+      { name: "level", value: levelNameOf, only: "programs" },
       { name: "reason", value: ({ reason }) => reason, only: "json" },
       { name: "held_back", value: ({ heldBack }) => heldBack, only: "json" },
     ],

@@ -10,7 +10,7 @@ import { collect, paged, withClient } from "../connection.js";
 import { CommandError, EXIT } from "../errors.js";
 import type { ServiceFlags } from "../flags.js";
 import { type Listing, printRow, printRows } from "../output.js";
-import { changeEncounter } from "../stays/run.js";
+import { changeAndPrintEncounter } from "../stays/run.js";
 import { printLine } from "../terminal.js";
 import type { SeenAlert } from "./seen.js";
 
@@ -51,7 +51,7 @@ async function openAlertsOf({ scoring }: WardwatchClient, encounterId: string): 
 }
 
 function endReview(encounterId: string, flags: ReviewFlags): Promise<void> {
-  return changeEncounter(flags, async ({ scoring, encounters }) => {
+  return changeAndPrintEncounter(flags, async ({ scoring, encounters }) => {
     await scoring.endReview({ encounterId, reason: flags.note });
     return requiredField((await encounters.getEncounter({ encounterId })).entry);
   });

@@ -28,7 +28,7 @@ export function scoreNamed(scores: Scores | undefined, name: string): Score | un
   return scores?.all.find((score) => score.name === name) ?? (field && scores?.[field]);
 }
 
-export function asShown({ value, decimals, complete, risk, parts }: Score): ShownScore {
+export function toShownScore({ value, decimals, complete, risk, parts }: Score): ShownScore {
   return {
     total: value,
     decimals,
@@ -45,7 +45,7 @@ export function scoresListing(
 ): Listing<Scores> {
   const scoreOf = (scores: Scores, name: string): ShownScore | undefined => {
     const score = scoreNamed(scores, name);
-    return score && asShown(score);
+    return score && toShownScore(score);
   };
   return {
     columns: [
@@ -65,9 +65,9 @@ function primaryFirst(scores: Scores): Score[] {
 }
 
 /** Each total with its label, such as "MEWS 5+, Shock index 0.90". */
-export function summarise(scores: Scores): string {
+export function describeTotals(scores: Scores): string {
   const totals = primaryFirst(scores).map(
-    (score) => score.value !== undefined && `${score.label} ${showTotal(asShown(score))}`,
+    (score) => score.value !== undefined && `${score.label} ${showTotal(toShownScore(score))}`,
   );
   return joinPresent(totals) || "no scores";
 }

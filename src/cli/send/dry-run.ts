@@ -18,12 +18,12 @@ import { severityOf } from "../alerts/view.js";
 import { enumName, jsonOf, placeOf, requiredField } from "../api-messages.js";
 import { type Listing, printRows } from "../output.js";
 import { printLine } from "../terminal.js";
-import type { Destination } from "./send-stays.js";
+import type { SendTarget } from "./send-stays.js";
 
 type Request = MessageInitShape<typeof DryRunRequestSchema>;
 type Answer = DryRunResponse["message"];
 
-export class DryRun implements Destination {
+export class DryRunTarget implements SendTarget {
   readonly #moves: EncounterMove[] = [];
   readonly #events: AlertEvent[] = [];
   readonly #requests = createWritableIterable<Request>();
@@ -33,12 +33,12 @@ export class DryRun implements Destination {
     this.#responses = client.feeds.dryRun(this.#requests)[Symbol.asyncIterator]();
   }
 
-  readonly ingest: Destination["ingest"] = async (observations) => {
+  readonly ingest: SendTarget["ingest"] = async (observations) => {
     const answer = await this.#ask({ step: { case: "ingest", value: { observations } } });
     return requiredField(answer?.case === "ingested" ? answer.value : undefined);
   };
 
-  readonly move: Destination["move"] = async (value) => {
+  readonly move: SendTarget["move"] = async (value) => {
     const answer = await this.#ask({ step: { case: "movement", value } });
     if (answer?.case === "refusal") throw new ConnectError(answer.value, Code.FailedPrecondition);
     return requiredField(answer?.case === "moved" ? answer.value : undefined);

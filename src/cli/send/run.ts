@@ -13,9 +13,9 @@ import { readStays } from "../observation-file.js";
 import { type Listing, printJson, printRows } from "../output.js";
 import { counted, note, printLine } from "../terminal.js";
 import { timeArgument, utcTime } from "../times.js";
-import { DryRun } from "./dry-run.js";
+import { DryRunTarget } from "./dry-run.js";
 import {
-  type Destination,
+  type SendTarget,
   liveService,
   type SendCounts,
   type StayToSend,
@@ -49,7 +49,7 @@ export async function send(file: string | undefined, flags: SendFlags): Promise<
     if (endAt !== undefined) note(`Each stay is shifted to end at ${utcTime(endAt)}.`);
     const moved =
       endAt === undefined ? stays : Array.from(stays, (stay) => shiftStay(stay, endAt, vocabulary));
-    const dryRun = flags.dryRun ? new DryRun(client) : undefined;
+    const dryRun = flags.dryRun ? new DryRunTarget(client) : undefined;
     const sent = await sendWithProgress(
       dryRun ?? liveService(client),
       [...moved, { name: "", hasEncounterId: false, steps: otherMovements }],
@@ -96,7 +96,7 @@ async function policyOf(client: WardwatchClient): Promise<Policy> {
 }
 
 async function sendWithProgress(
-  destination: Destination,
+  target: SendTarget,
   stays: readonly StayToSend[],
   rejected: RejectedRow[],
 ): Promise<SendCounts> {
@@ -109,7 +109,7 @@ async function sendWithProgress(
   const total = stays.reduce((sum, { steps }) => steps.reduce((count, step) => count + sizeOf(step), sum), 0);
   bar.start(total, 0, { trouble: "" });
   try {
-    return await sendStays(destination, stays, rejected, {
+    return await sendStays(target, stays, rejected, {
       onProgress: (count) => bar.increment(count, { trouble: "" }),
       onRetry: () => bar.update({ trouble: "waiting for the service" }),
     });

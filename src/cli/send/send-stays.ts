@@ -42,7 +42,7 @@ export interface SendCounts {
 }
 
 /** A file goes to the service, or to a dry run of it. */
-export interface Destination {
+export interface SendTarget {
   ingest(
     observations: ObservationInit[],
     options: RetryOptions,
@@ -53,7 +53,7 @@ export interface Destination {
   ): Promise<ReportMovementResponse>;
 }
 
-export function liveService(client: WardwatchClient): Destination {
+export function liveService(client: WardwatchClient): SendTarget {
   return {
     ingest: (observations, options) => client.ingest({ observations, omitScores: true }, options),
     move: (request, options) => retrying(() => client.encounters.reportMovement(request), NEVER, options),
@@ -71,7 +71,7 @@ export function sizeOf(step: Step): number {
 
 /** What is refused is added to `rejected`. */
 export async function sendStays(
-  destination: Destination,
+  target: SendTarget,
   stays: readonly StayToSend[],
   rejected: RejectedRow[],
   { onProgress, onRetry }: Progress,
@@ -80,7 +80,7 @@ export async function sendStays(
   const observations: ObservationInit[] = [];
   const lines: number[] = [];
   async function flush(): Promise<void> {
-    const reply = await destination.ingest(observations.splice(0), { onRetry });
+    const reply = await target.ingest(observations.splice(0), { onRetry });
     sent.accepted += reply.accepted;
     sent.duplicates += reply.duplicates;
     for (const { index, field, reason, message } of reply.rejections) {
@@ -96,7 +96,7 @@ export async function sendStays(
     if (step.movement || observations.length >= BATCH_ROWS) await flush();
     if (step.movement) {
       const { movement } = step;
-      const problem = await move(destination, movement, { onRetry });
+      const problem = await move(target, movement, { onRetry });
       if (problem) rejected.push({ line: step.line, problem });
       else sent.movements++;
       onProgress(1);
@@ -150,13 +150,13 @@ function resultOf({ value, text, absentReason }: ObservationInput): ObservationI
 }
 
 async function move(
-  destination: Destination,
+  target: SendTarget,
   movement: Movement,
   options: RetryOptions,
 ): Promise<Problem | undefined> {
   try {
     const { kind, encounterId, patientId, wardId, bed, birthDate, at, isOver, prior = {} } = movement;
-    const { unknownVisit } = await destination.move(
+    const { unknownVisit } = await target.move(
       {
         kind: enumValue(MovementKind, kind),
         encounterId,

@@ -21,7 +21,7 @@ interface DetailFlags extends ReasonFlags {
 }
 
 /** Makes a change, and prints the encounter as it then is. */
-export function changeEncounter(
+export function changeAndPrintEncounter(
   flags: ServiceFlags,
   change: (client: WardwatchClient) => Promise<{ encounter?: Encounter }>,
 ): Promise<void> {
@@ -57,7 +57,7 @@ export function admit(encounterId: string, flags: PlaceFlags & DetailFlags): Pro
     at: timestampOf(flags.at),
     reason,
   };
-  return changeEncounter(flags, ({ encounters }) => encounters.admitEncounter(request));
+  return changeAndPrintEncounter(flags, ({ encounters }) => encounters.admitEncounter(request));
 }
 
 export function update(encounterId: string, flags: DetailFlags): Promise<void> {
@@ -67,7 +67,7 @@ export function update(encounterId: string, flags: DetailFlags): Promise<void> {
       "give --patient, --name, --birth-date, --pregnant, --no-pregnant or --gave-birth-on",
       EXIT.usage,
     );
-  return changeEncounter(flags, ({ encounters }) =>
+  return changeAndPrintEncounter(flags, ({ encounters }) =>
     encounters.updateEncounter({
       encounterId,
       patientId,
@@ -82,7 +82,7 @@ export function update(encounterId: string, flags: DetailFlags): Promise<void> {
 
 export function transfer(encounterId: string, flags: PlaceFlags): Promise<void> {
   const { ward: wardId, bed, reason } = flags;
-  return changeEncounter(flags, ({ encounters }) =>
+  return changeAndPrintEncounter(flags, ({ encounters }) =>
     encounters.transferEncounter({ encounterId, wardId, bed, at: timestampOf(flags.at), reason }),
   );
 }
@@ -92,7 +92,7 @@ export function discharge(
   flags: ReasonFlags & { at?: number; undo?: boolean; died?: boolean },
 ): Promise<void> {
   const { reason } = flags;
-  return changeEncounter(flags, ({ encounters }) =>
+  return changeAndPrintEncounter(flags, ({ encounters }) =>
     flags.undo
       ? encounters.undoDischarge({ encounterId, reason })
       : encounters.dischargeEncounter({ encounterId, at: timestampOf(flags.at), died: flags.died, reason }),
@@ -120,19 +120,19 @@ export function merge(
 
 export function pause(encounterId: string, flags: ReasonFlags & { for?: number }): Promise<void> {
   const duration = flags.for === undefined ? undefined : durationFromMs(flags.for);
-  return changeEncounter(flags, ({ encounters }) =>
+  return changeAndPrintEncounter(flags, ({ encounters }) =>
     encounters.pauseMonitoring({ encounterId, duration, reason: flags.reason }),
   );
 }
 
 export function resume(encounterId: string, flags: ReasonFlags): Promise<void> {
-  return changeEncounter(flags, ({ encounters }) =>
+  return changeAndPrintEncounter(flags, ({ encounters }) =>
     encounters.resumeMonitoring({ encounterId, reason: flags.reason }),
   );
 }
 
 export function endMonitoring(encounterId: string, flags: ReasonFlags & { code?: string[] }): Promise<void> {
-  return changeEncounter(flags, ({ encounters }) =>
+  return changeAndPrintEncounter(flags, ({ encounters }) =>
     encounters.endMonitoring({ encounterId, codes: flags.code, reason: flags.reason }),
   );
 }
@@ -148,5 +148,5 @@ export function comfortCare(
     reviewAt: timestampOf(flags.review),
     reason: flags.reason,
   };
-  return changeEncounter(flags, ({ encounters }) => encounters.setComfortCare(request));
+  return changeAndPrintEncounter(flags, ({ encounters }) => encounters.setComfortCare(request));
 }

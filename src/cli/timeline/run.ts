@@ -31,7 +31,7 @@ import type { PeriodFlags, ServiceFlags } from "../flags.js";
 import { remarksOn, showResult } from "../observations/view.js";
 import { type Listing, printRows } from "../output.js";
 import { severityStyle } from "../score-columns.js";
-import { summarise } from "../scores/view.js";
+import { describeTotals } from "../scores/view.js";
 import { localTime, timeOfDay } from "../times.js";
 
 function describeAlertEvent(event: AlertEvent): string {
@@ -79,7 +79,7 @@ function describe({ entry }: TimelineEntry): string {
       ]);
     }
     case "scores":
-      return summarise(entry.value);
+      return describeTotals(entry.value);
     case "alertEvent":
       return describeAlertEvent(entry.value);
     case "move":

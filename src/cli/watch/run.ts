@@ -4,7 +4,7 @@ import { withClient } from "../connection.js";
 import type { ServiceFlags } from "../flags.js";
 import { untilInterrupted } from "../terminal.js";
 import { warnOfUnknownWards } from "../wards.js";
-import { feedPrinter } from "./view.js";
+import { updatePrinter } from "./view.js";
 
 interface WatchFlags extends ServiceFlags {
   readonly ward?: string[];
@@ -19,7 +19,7 @@ export function watch(flags: WatchFlags): Promise<void> {
   const minSeverity = enumValue(Severity, flags.minSeverity ?? "unspecified");
   // An unnamed watch does not count as receiving alerts, because nobody may be looking at the terminal.
   const observer = !name;
-  const print = feedPrinter(flags.format);
+  const print = updatePrinter(flags.format);
   return withClient(flags, (client) =>
     untilInterrupted(async (signal) => {
       void warnOfUnknownWards(client, wardIds, signal);

@@ -20,7 +20,7 @@ import {
   type Recipient,
   SnapshotPageSchema,
 } from "../../client/index.js";
-import { levelOf, severityOf } from "../alerts/view.js";
+import { levelNameOf, severityOf } from "../alerts/view.js";
 import { dateOf, enumName, joinPresent, jsonOf, placeOf } from "../api-messages.js";
 import type { Format } from "../flags.js";
 import { csvRenderer } from "../output.js";
@@ -175,7 +175,7 @@ function csvPrinter(): (update: AlertUpdate) => Promise<void> {
       { name: "provisional", value: ({ alert }) => alert.provisional },
       { name: "message", value: ({ alert }) => alert.message },
       { name: "cursor", value: ({ cursor }) => cursor },
-      { name: "level", value: ({ alert }) => levelOf(alert) },
+      { name: "level", value: ({ alert }) => levelNameOf(alert) },
       { name: "reason", value: ({ reason }) => enumName(PageReason, reason) },
       { name: "held_back", value: ({ heldBack }) => enumName(HoldReason, heldBack) },
       { name: "recipients", value: ({ recipients }) => namesOf(recipients) },
@@ -190,6 +190,6 @@ function csvPrinter(): (update: AlertUpdate) => Promise<void> {
   };
 }
 
-export function feedPrinter(format: Format): (update: AlertUpdate) => Promise<void> {
+export function updatePrinter(format: Format): (update: AlertUpdate) => Promise<void> {
   return { table: printForPeople, json: printAsJson, csv: csvPrinter() }[format];
 }

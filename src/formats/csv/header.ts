@@ -41,8 +41,8 @@ export const ROLE_NAMES = {
   gaveBirthOn: "gavebirthon gavebirth deliverydate dateofdelivery deliveredon deliverydatetime",
 };
 
-export type Role = keyof typeof ROLE_NAMES;
-const LONG_ONLY: readonly Role[] = ["code", "value", "text", "unit", "absentReason"];
+export type ColumnRole = keyof typeof ROLE_NAMES;
+const LONG_ONLY: readonly ColumnRole[] = ["code", "value", "text", "unit", "absentReason"];
 
 export interface Header {
   readonly delimiter: string;
@@ -50,7 +50,7 @@ export interface Header {
   readonly line: number;
   /** Where the header's line starts in the text. */
   readonly offset: number;
-  readonly columns: Readonly<Partial<Record<Role, number>>>;
+  readonly columns: Readonly<Partial<Record<ColumnRole, number>>>;
   /** A column for each vital sign. Empty in the long form. */
   readonly measures: readonly (Measure & { readonly column: number; readonly unitColumn?: number })[];
   /** These columns have the heading of an earlier measure. Nothing says what they hold, so they are not read. */
@@ -112,8 +112,8 @@ export function cleanCell(cell: string | undefined): string {
 function layoutOf(names: readonly string[], vocabulary: Vocabulary, isOfOnePatient: boolean): Layout {
   const plain = names.map(plainName);
   const bare = plain.map((name) => name.replace(/(?:utc|gmt|local|yyyymmdd|yn|yesno)$/, ""));
-  const columns: Partial<Record<Role, number>> = {};
-  for (const role of Object.keys(ROLE_NAMES) as Role[]) {
+  const columns: Partial<Record<ColumnRole, number>> = {};
+  for (const role of Object.keys(ROLE_NAMES) as ColumnRole[]) {
     const name = ROLE_NAMES[role].split(" ").find((candidate) => bare.includes(candidate));
     if (name !== undefined) columns[role] = bare.indexOf(name);
   }

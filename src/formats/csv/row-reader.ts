@@ -59,7 +59,7 @@ export class RowReader {
   }
 
   read(cells: readonly string[], line: number, spansLines: boolean): void {
-    if (this.#isFurniture(cells)) return;
+    if (this.#holdsNoData(cells)) return;
     if (spansLines) this.#reportSwallowedRows(cells, line);
     const at = this.#checkWidth(cells) ?? this.times.read(this.#timeOf(cells));
     if (at instanceof Problem) {
@@ -115,7 +115,7 @@ export class RowReader {
   }
 
   /** An empty row, a comment, or the header, which joined files repeat. */
-  #isFurniture(cells: readonly string[]): boolean {
+  #holdsNoData(cells: readonly string[]): boolean {
     const first = cleanCell(cells[0]);
     if (first === "" && cells.every((cell) => cleanCell(cell) === "")) return true;
     if (first.startsWith("#") && cells.length < this.header.names.length) return true;

@@ -1,6 +1,6 @@
 import { Problem } from "../../clinical/input.js";
 import { passOver } from "../../clinical/passed-over.js";
-import { History, isHistory } from "./history.js";
+import { ResourceVersions, isHistory } from "./history.js";
 import { type FhirOptions, type FhirReading, readFhirResource, sourceOf } from "./observation.js";
 import { type Resolve, ResourceIndex } from "./references.js";
 import { propertyOf } from "./schema.js";
@@ -32,7 +32,7 @@ export function readFhirBundle(json: unknown, options: FhirOptions, outside?: Re
       *[Symbol.iterator](): Generator<FhirReading> {
         const resolve = resolverOf(entries, outside);
         const ofEntries = { ...options, source: sourceOf(json) ?? options.source };
-        const history = isHistory(type) ? new History(entries) : undefined;
+        const history = isHistory(type) ? new ResourceVersions(entries) : undefined;
         for (const [index, entry] of entries.entries())
           yield readEntry(entry, `Bundle.entry[${index}]`, ofEntries, resolve, history);
       },
@@ -45,7 +45,7 @@ function readEntry(
   path: string,
   options: FhirOptions,
   resolve: Resolve,
-  history: History | undefined,
+  history: ResourceVersions | undefined,
 ): FhirReading {
   if (history?.isSuperseded(entry))
     return { items: [], problems: [], passedOver: [passOver("not-read", "earlier versions")] };

@@ -9,7 +9,7 @@ import { optionalInstant, type ResourceTimes, UNDATED_FIRST, UNDATED_LAST } from
 import { locationSchema, placesOf } from "./location.js";
 import {
   identifiersOfResource,
-  patientOf,
+  patientIdsOf,
   type Resolve,
   referentOf,
   targetOf,
@@ -68,7 +68,7 @@ export function readEncounter(
   const patient = resource.subject && targetOf(resource.subject, resource, resolve);
   const who = {
     ...visit,
-    ...patientOf(subject),
+    ...patientIdsOf(subject),
     patientName: patient && nameOf(patient),
     ...soundDetails({ birthDate: patient?.birthDate }, Infinity),
     patientClass: classOf(resource.class, propertyOf(json, "type")),

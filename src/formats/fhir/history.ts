@@ -9,7 +9,7 @@ export function isHistory(bundleType: unknown): boolean {
 }
 
 /** Tells which entry has the newest version of each resource. */
-export class History {
+export class ResourceVersions {
   readonly #newest = new Map<string | undefined, unknown>();
   readonly #newestWithResource = new Map<string | undefined, unknown>();
 

@@ -15,7 +15,7 @@ import { readPart, type TimedResult } from "./part-results.js";
 import { findParts, type Part, sentValue } from "./parts.js";
 import { readPatient } from "./patient.js";
 import { detailTime, readDetailValue } from "./patient-details.js";
-import { addressOf, birthDateOf, type Resolve } from "./references.js";
+import { subjectAddressOf, birthDateOf, type Resolve } from "./references.js";
 import { notGenuine, provenanceOf, wordsOf } from "./result-status.js";
 import { MAX_SAMPLES } from "./sampled-data.js";
 import { contextSchema, type FhirContext, isTooLarge, MAX_ELEMENTS, parseAt, propertyOf } from "./schema.js";
@@ -130,7 +130,7 @@ function readObservation(
   const context = parseAt(contextSchema, json, path);
   if (context instanceof Problem) return context;
   if (context.modifierExtension?.length) return unknownModifier(path);
-  const address = addressOf(context, path, resolve);
+  const address = subjectAddressOf(context, path, resolve);
   if (address === undefined || context.status === "registered") {
     reading.passedOver.push(
       address

@@ -3,7 +3,7 @@ import type { Vocabulary } from "../../clinical/codes/vocabulary.js";
 import { Problem } from "../../clinical/input.js";
 import { type PassedOver, passOver } from "../../clinical/passed-over.js";
 import { sentCode } from "../terminology/codings.js";
-import { isPlaceholder, type NamedResult, nameResult, type SentResult } from "../terminology/results.js";
+import { isPlaceholderResult, type NamedResult, nameResult, type SentResult } from "../terminology/results.js";
 import type { Part } from "./parts.js";
 import { isWaveform, readSamples } from "./sampled-data.js";
 import { propertyOf } from "./schema.js";
@@ -23,7 +23,7 @@ export function readPart(part: Part, isAlone: boolean, vocabulary: Vocabulary): 
   const { path, json, scored, codings } = part;
   const read: PartResults = { results: [], problems: [], passedOver: [] };
   const add = (value: SentResult | undefined, offsetMs?: number): void => {
-    const named = value && !isPlaceholder(value, scored, vocabulary) && nameResult(scored, value);
+    const named = value && !isPlaceholderResult(value, scored, vocabulary) && nameResult(scored, value);
     if (!named) read.passedOver.push(passOver("no-result", "placeholders", sentCode(codings)));
     else if (named instanceof Problem)
       read.problems.push(new Problem(`${path}.value`, named.reason, named.message));

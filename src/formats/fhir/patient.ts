@@ -4,7 +4,7 @@ import { Problem } from "../../clinical/input.js";
 import { soundDetails } from "../../clinical/patient-details.js";
 import type { Movement } from "../../hospital/movement.js";
 import { optionalInstant, type ResourceTimes, UNDATED_FIRST, UNDATED_LAST } from "./effective-time.js";
-import { identifiersOfResource, patientOf, type Resolve, referentOf } from "./references.js";
+import { identifiersOfResource, patientIdsOf, type Resolve, referentOf } from "./references.js";
 import { listOf, nameOf, parseAt, reference, resourceSchema } from "./schema.js";
 
 const patientSchema = resourceSchema.extend({
@@ -22,7 +22,7 @@ export function readPatient(
   const resource = parseAt(patientSchema, json, path);
   if (resource instanceof Problem) return resource;
   const { deceasedBoolean, deceasedDateTime, link = [], meta } = resource;
-  const patient = patientOf(identifiersOfResource(resource, times.fullUrl));
+  const patient = patientIdsOf(identifiersOfResource(resource, times.fullUrl));
   if (!patient.patientId) return [];
   const died = deceasedDateTime ? true : deceasedBoolean;
   // A death on a day is taken at the end of it, which the movement's own time then bounds.
@@ -39,7 +39,7 @@ export function readPatient(
   };
 
   const merges = link.flatMap(({ other, type }): Movement[] => {
-    const linked = patientOf(referentOf(other, resource, resolve));
+    const linked = patientIdsOf(referentOf(other, resource, resolve));
     if (!linked.patientId) return [];
     if (type === "replaces") return [{ kind: "merge", ...patient, ...details, prior: linked, at }];
     return type === "replaced-by" ? [{ kind: "merge", ...linked, prior: patient, at }] : [];

@@ -2,7 +2,7 @@ import { unescape as unescapeQuery } from "node:querystring";
 import { soundIdentifiers, soundPatientName } from "../../clinical/codes/check-address.js";
 import { FHIR_ID, hasValue, type Identified } from "../../clinical/identifiers.js";
 import { type AddressInput, type Identifier, Problem, quote } from "../../clinical/input.js";
-import { isPersonal, isPlaceholder } from "../terminology/identifiers.js";
+import { isPersonal, isPlaceholderId } from "../terminology/identifiers.js";
 import { type FhirContext, nameOf, propertyOf, type Reference, type Target, targetSchema } from "./schema.js";
 import { panelKeys } from "./specimen.js";
 
@@ -24,7 +24,7 @@ export interface Referent {
 export type Container = Pick<FhirContext, "contained">;
 
 /** Undefined if the observation is not of a patient, but of a device, a place or a fetus. */
-export function addressOf(
+export function subjectAddressOf(
   context: FhirContext,
   path: string,
   resolve?: Resolve,
@@ -42,7 +42,7 @@ export function addressOf(
   }
   const patient = context.subject && targetOf(context.subject, context, resolve);
   const patientName = (patient && nameOf(patient)) ?? soundPatientName(context.subject?.display);
-  return { ...visitOf(encounter), ...patientOf(subject), patientName };
+  return { ...visitOf(encounter), ...patientIdsOf(subject), patientName };
 }
 
 function withLogicalId({ id, identifiers }: Referent): Identifier[] | undefined {
@@ -52,7 +52,7 @@ function withLogicalId({ id, identifiers }: Referent): Identifier[] | undefined 
 }
 
 /** A logical id that comes alone may be the hospital's number for the patient, so it has no authority. */
-export function patientOf(referent: Referent): Identified {
+export function patientIdsOf(referent: Referent): Identified {
   const identifiers = referent.identifiers.filter((each) => each.value === referent.id || isPersonal(each));
   return {
     patientId: referent.id,
@@ -72,7 +72,7 @@ export function identifiersOfResource({ resourceType, id, identifier }: Target, 
 
 function toIdentifiers(sent: readonly Reference["identifier"][] = []): Identifier[] {
   return sent.flatMap((each) =>
-    each?.value && !isPlaceholder({ value: each.value })
+    each?.value && !isPlaceholderId({ value: each.value })
       ? { value: each.value, authority: each.system, type: each.type?.coding?.[0]?.code }
       : [],
   );

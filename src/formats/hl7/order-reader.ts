@@ -5,7 +5,7 @@ import { type PassedOver, passOver, type SentAs } from "../../clinical/passed-ov
 import type { Steps } from "../../clinical/steps.js";
 import { findScored, type Scored, sentCode, unscored } from "../terminology/codings.js";
 import { deviceCodeOf, signalOf } from "../terminology/devices.js";
-import { isPlaceholder, nameResult, nameRetraction, type SentResult } from "../terminology/results.js";
+import { isPlaceholderResult, nameResult, nameRetraction, type SentResult } from "../terminology/results.js";
 import {
   type Blood,
   bloodOf,
@@ -52,7 +52,7 @@ export interface Results {
 }
 
 /** All of a message's orders share this. */
-export interface Header {
+export interface MessageContext {
   readonly sender: string;
   readonly issuedAt: number | undefined;
   readonly isFromDevice: boolean;
@@ -69,7 +69,7 @@ export class OrderReader {
 
   constructor(
     private readonly order: Order,
-    private readonly header: Header,
+    private readonly context: MessageContext,
     private readonly times: MessageTimes,
     private readonly vocabulary: Vocabulary,
     private readonly results: Results,
@@ -97,7 +97,7 @@ export class OrderReader {
     if (WAVEFORM_TYPES.includes(obx.get(2).toUpperCase()))
       return passOver("not-read", "waveforms", sentCode(codings));
     const channel = deviceCodeOf(codings);
-    const isMonitors = channel !== undefined || this.header.isFromDevice;
+    const isMonitors = channel !== undefined || this.context.isFromDevice;
     const isCancellable = scored?.meaning.definition.kind === "lab" || (!isMonitors && obx.has(5));
     const withdrawal = withdrawalOf(obx, this.order.obr, isCancellable);
     if (!scored) {
@@ -154,7 +154,7 @@ export class OrderReader {
       : isCorrected || id
         ? "amended"
         : undefined;
-    const { sender, issuedAt } = this.header;
+    const { sender, issuedAt } = this.context;
     // A monitor gives several pulses and pressures at one instant, and deleting one must leave the others.
     const source = channel ? `${sender}/${channel}` : sender;
     let provenance = provenanceOf(obx, issuedAt);
@@ -168,8 +168,8 @@ export class OrderReader {
 
   /** Two probes can send one code at one instant, and neither must hide the other. */
   #signalOf(scored: Scored, codings: readonly Coding[], at: number): string | undefined {
-    const signal = signalOf(this.header.sender, scored, codings);
-    const occurrence = signal && count(this.header.signals, `${signal} ${at}`);
+    const signal = signalOf(this.context.sender, scored, codings);
+    const occurrence = signal && count(this.context.signals, `${signal} ${at}`);
     return occurrence && occurrence > 1 ? `${signal}/${occurrence}` : signal;
   }
 
@@ -192,7 +192,7 @@ export class OrderReader {
     if (roles.some((role) => CONTROL_ROLES.includes(role)))
       return passOver("not-genuine", "results of control specimens");
     if (value instanceof Fault) return undefined;
-    if (isPlaceholder(value, scored, this.vocabulary)) return passOver("no-result", "placeholders");
+    if (isPlaceholderResult(value, scored, this.vocabulary)) return passOver("no-result", "placeholders");
     const isEmpty = value.value === undefined && value.text === undefined;
     return isEmpty && !scored.finding ? passOver("no-result", "results with no value") : undefined;
   }

@@ -14,7 +14,7 @@ export function* readResults(message: Message, times: MessageTimes, vocabulary: 
   const results: Results = { items: [], faults: [], passedOver: [] };
   const sender = sourceOf(message);
   const sentAt = times.first([]);
-  const header = {
+  const context = {
     sender,
     issuedAt: sentAt instanceof Fault ? undefined : sentAt,
     isFromDevice: isFromDevice(message.header),
@@ -23,7 +23,7 @@ export function* readResults(message: Message, times: MessageTimes, vocabulary: 
   for (const visit of yield* visitsOf(message, vocabulary)) {
     const items: Hl7Item[] = [];
     for (const order of visit.orders)
-      yield* new OrderReader(order, header, times, vocabulary, { ...results, items }).read();
+      yield* new OrderReader(order, context, times, vocabulary, { ...results, items }).read();
     const joined = joinReplacements(items, results.passedOver);
     results.items.push(...withDetails(joined, visit, sender, times, results.faults));
     yield;

@@ -3,7 +3,7 @@
 import { soundIdentifiers, soundPatientName } from "../../clinical/codes/check-address.js";
 import { ACCOUNT, type Identified } from "../../clinical/identifiers.js";
 import type { AddressInput, Identifier, PatientClass } from "../../clinical/input.js";
-import { isPersonal, isPlaceholder } from "../terminology/identifiers.js";
+import { isPersonal, isPlaceholderId } from "../terminology/identifiers.js";
 import type { Segment } from "./message.js";
 
 /** Medical record number, then the patient's internal identifier (HL7 table 0203). */
@@ -21,7 +21,7 @@ const CLASSES: readonly (readonly [RegExp, PatientClass])[] = [
 function identifiersIn(segment: Segment | undefined, position: number): Identifier[] {
   return (segment?.repetitions(position) ?? []).flatMap((parts, repetition) => {
     const [value, , , , type] = parts;
-    if (!value || isPlaceholder({ value })) return [];
+    if (!value || isPlaceholderId({ value })) return [];
     const [name, universal] = parts.length > 3 ? (segment?.subcomponents(position, 4, repetition) ?? []) : [];
     const oid = universal && /^\d+(?:\.\d+)+$/.test(universal) ? `urn:oid:${universal}` : undefined;
     const authorities = [name || (oid ? "" : universal), oid].filter((authority) => authority);

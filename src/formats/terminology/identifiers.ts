@@ -5,11 +5,11 @@ const NOT_OF_A_PERSON = ["AN", "VN", "ACSN", "SID", "FILL", "PLAC", "MB", "SN"];
 /** Systems fill a number that they do not know with noughts, nines or a word. */
 const PLACEHOLDER = /^(?:[0\s-]+|[9\s-]{6,}|unk(?:nown)?|none|null|n\/?a)$/i;
 
-export function isPlaceholder({ value }: Identifier): boolean {
+export function isPlaceholderId({ value }: Identifier): boolean {
   return PLACEHOLDER.test(value);
 }
 
 /** Whether the number can be relied on to be one patient's alone. */
 export function isPersonal(identifier: Identifier): boolean {
-  return !NOT_OF_A_PERSON.includes(identifier.type ?? "") && !isPlaceholder(identifier);
+  return !NOT_OF_A_PERSON.includes(identifier.type ?? "") && !isPlaceholderId(identifier);
 }

@@ -57,7 +57,7 @@ export function withOffScaleFlag(
 }
 
 /** A pulse of 0 is a reading, but a weight of 0 or a pulse of -999 only fills a field. */
-export function isPlaceholder(result: SentResult, scored: Scored, vocabulary: Vocabulary): boolean {
+export function isPlaceholderResult(result: SentResult, scored: Scored, vocabulary: Vocabulary): boolean {
   const { value, text } = result;
   const written = value?.toString() ?? text?.trim();
   if (written === undefined || findOwnAnswer(written, scored.meaning, vocabulary) !== undefined) return false;

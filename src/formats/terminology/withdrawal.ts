@@ -4,7 +4,7 @@ import { splitPressurePair } from "../../clinical/codes/pressure-pair.js";
 import type { Vocabulary } from "../../clinical/codes/vocabulary.js";
 import { Problem } from "../../clinical/input.js";
 import type { Scored } from "./codings.js";
-import { isPlaceholder, type SentResult } from "./results.js";
+import { isPlaceholderResult, type SentResult } from "./results.js";
 
 const UNFIT_SPECIMEN =
   /ha?emoly|clot|contaminat|mislabel|wrong patient|unsuitable|insufficient|\bqns\b|reject|cancel|disregard/i;
@@ -53,7 +53,7 @@ export function checkHiddenCritical(
     return undefined;
   const lacksNumber =
     (result.value === undefined && result.text === undefined) ||
-    isPlaceholder(result, scored, vocabulary) ||
+    isPlaceholderResult(result, scored, vocabulary) ||
     withdraws(result, true, scored, vocabulary);
   if (!lacksNumber) return undefined;
   return new Problem("value", "missing", `${scored.code} is flagged ${flag}, and has no number to score`);

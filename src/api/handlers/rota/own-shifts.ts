@@ -9,7 +9,7 @@ import { handOver, takeShifts } from "../../../rota/own-shifts.js";
 import { EVERY_WARD, overlaps, type Shift } from "../../../rota/shift.js";
 import { afterHandOvers, type StoredShift } from "../../../rota/stored-shift.js";
 import type { Caller } from "../../access/caller.js";
-import { levelOf, toShift } from "../../messages/rota.js";
+import { fromEscalation, toShift } from "../../messages/rota.js";
 import { timeField, toMs } from "../../messages/time.js";
 import { implement, type Rpc } from "../../rpc.js";
 import { optionalName, requiredName } from "../requests.js";
@@ -33,7 +33,7 @@ export function ownShiftRpcs(engine: Engine): Rpc[] {
           id: "",
           personId: caller.name,
           name: caller.personName ?? request.name,
-          level: levelOf(request.level),
+          level: fromEscalation(request.level),
           wardIds,
           from: Math.max(signature.at, timeField("starts_at", request.startsAt) ?? 0),
           until: toMs(request.endsAt),

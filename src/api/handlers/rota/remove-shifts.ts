@@ -6,7 +6,7 @@ import { endRota, withStaffing } from "../../../rota/enter-shifts.js";
 import { findGaps } from "../../../rota/gaps.js";
 import { rotaOf } from "../../../rota/stored-shift.js";
 import { hasRoleOn } from "../../access/caller.js";
-import { levelOf, toGaps, toShift } from "../../messages/rota.js";
+import { fromEscalation, toGaps, toShift } from "../../messages/rota.js";
 import { implement, type Rpc } from "../../rpc.js";
 import { requiredName, requiredText } from "../requests.js";
 import {
@@ -62,7 +62,7 @@ export function removeShiftRpcs(engine: Engine): Rpc[] {
         const isStaffed = engine.rota.staffed.some((each) => each.wardId === given);
         const wardId = isStaffed ? given : (await wardSpeller(engine, caller))(given);
         orRefuse(checkCovers(caller, [wardId]));
-        const levels = request.levels.map(levelOf);
+        const levels = request.levels.map(fromEscalation);
         if (levels.includes(-1)) throw new Refusal("invalid", "levels: has one that is not a level");
         const { change } = await engine.rotas.edit({
           query: { wardIds: [wardId], from: signature.at, until: Infinity },

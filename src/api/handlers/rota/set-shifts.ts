@@ -13,7 +13,7 @@ import { EVERY_WARD, givesWardARota, type Shift } from "../../../rota/shift.js";
 import { rotaOf, type StoredRota } from "../../../rota/stored-shift.js";
 import type { Caller } from "../../access/caller.js";
 import { toRejection } from "../../messages/observation.js";
-import { levelOf, MAX_LISTED, toGaps, toShift } from "../../messages/rota.js";
+import { fromEscalation, MAX_LISTED, toGaps, toShift } from "../../messages/rota.js";
 import { timeField, toMs } from "../../messages/time.js";
 import { implement, type Rpc } from "../../rpc.js";
 import { optionalName, requiredName } from "../requests.js";
@@ -105,7 +105,7 @@ function* checkShifts(
   const checked = yield* mapInSteps(shifts, (shift) => {
     const wardIds = shift.wardIds.map(spell);
     const times = { from: toMs(shift.startsAt), until: toMs(shift.endsAt) };
-    const input = { ...shift, ...times, wardIds, level: levelOf(shift.level), isShared: shift.shared };
+    const input = { ...shift, ...times, wardIds, level: fromEscalation(shift.level), isShared: shift.shared };
     return checkCovers(caller, wardIds) ?? checkShift(input, now);
   });
   if (checked.every((outcome) => outcome instanceof Problem && outcome.reason === "forbidden"))
