@@ -3,7 +3,8 @@ import type { History } from "../../history/history.js";
 import type { Rpc } from "../rpc.js";
 import { alertRpcs } from "./alerts.js";
 import { encounterRpcs } from "./encounters.js";
-import { feedRpcs } from "./feeds.js";
+import { rejectionRpcs } from "./rejections.js";
+import { sampleRpcs } from "./samples.js";
 import { ingestRpcs } from "./ingest.js";
 import { movementRpcs } from "./movements.js";
 import { observationRpcs } from "./observations.js";
@@ -18,7 +19,8 @@ export function allRpcs(engine: Engine, history: History): Rpc[] {
   return [
     ...ingestRpcs(engine),
     ...scoreRpcs(engine, history),
-    ...feedRpcs(engine, history),
+    ...sampleRpcs(engine, history),
+    ...rejectionRpcs(engine, history),
     ...alertRpcs(engine, history),
     ...reviewRpcs(engine, history),
     ...timelineRpcs(history),

@@ -11,6 +11,7 @@ import { folded, headlineCards, page, pairs, table } from "../../html/page.js";
 import { axisOver, barPlot, type Line, linePlot } from "../../html/plots.js";
 import { counted } from "../../terminal.js";
 import { utcTime } from "../../times.js";
+import * as burden from "./burden-tables.js";
 import * as tables from "./tables.js";
 import {
   cautionsOf,
@@ -40,13 +41,13 @@ ${fidelity && html`<p class="notice ${fidelity.same ? "same" : "different"}">${v
 ${cautionsOf(report).map((caution) => html`<p class="notice">${caution}</p>`)}
 ${report.differences && differencesSection(report)}
 <h2>Burden</h2>
-${Boolean(before.perPatientDay || after?.perPatientDay) && burdenBars(tables.ruleRows(report), after !== undefined)}
-${table(tables.rulesTable(report))}
-${table(tables.levelsTable(report))}
-${table(tables.reasonsTable(report))}
-${folded("Each rule by level and reason", table(tables.pagesTable(report)))}
-${table(tables.wardsTable(report))}
-${before.byWard.length > 1 && folded("Each ward by rule", table(tables.burdenTable(report)))}
+${Boolean(before.perPatientDay || after?.perPatientDay) && burdenBars(burden.ruleRows(report), after !== undefined)}
+${table(burden.rulesTable(report))}
+${table(burden.levelsTable(report))}
+${table(burden.reasonsTable(report))}
+${folded("Each rule by level and reason", table(burden.pagesTable(report)))}
+${table(burden.wardsTable(report))}
+${before.byWard.length > 1 && folded("Each ward by rule", table(burden.burdenTable(report)))}
 ${affected && lostAlertsSection(report, affected)}
 ${before.prediction && outcomesSection(report)}
 ${hasSilentAlerts(report) && html`<h2>Silent rules</h2>${table(tables.silentTable(report))}`}
@@ -79,9 +80,9 @@ function headlines(report: Report): Markup {
 }
 
 /** Draws the rules that page most, with the proposed policy's bar under the current one's. */
-function burdenBars(rows: readonly tables.BurdenRow[], hasAfter: boolean): Markup {
+function burdenBars(rows: readonly burden.BurdenRow[], hasAfter: boolean): Markup {
   const sides = hasAfter ? (["before", "after"] as const) : (["before"] as const);
-  const largest = (row: tables.BurdenRow): number =>
+  const largest = (row: burden.BurdenRow): number =>
     Math.max(...sides.map((side) => row[side].perPatientDay ?? 0));
   const shown = rows.toSorted((a, b) => largest(b) - largest(a)).slice(0, MAX_BARS);
   return barPlot(

@@ -4,6 +4,7 @@ import { type AnyTable, anyTable, printPairs, printTable } from "../../titled-ta
 import type { BacktestFlags, TableName } from "../flags.js";
 import { reportPage } from "./html-page.js";
 import { reportJson } from "./json.js";
+import * as burden from "./burden-tables.js";
 import * as tables from "./tables.js";
 import {
   acknowledgementOf,
@@ -17,10 +18,10 @@ import {
 } from "./wording.js";
 
 const TABLES: Readonly<Record<TableName, (report: Report) => AnyTable>> = {
-  burden: (report) => anyTable(tables.burdenTable(report)),
-  levels: (report) => anyTable(tables.levelsTable(report)),
-  reasons: (report) => anyTable(tables.reasonsTable(report)),
-  pages: (report) => anyTable(tables.pagesTable(report)),
+  burden: (report) => anyTable(burden.burdenTable(report)),
+  levels: (report) => anyTable(burden.levelsTable(report)),
+  reasons: (report) => anyTable(burden.reasonsTable(report)),
+  pages: (report) => anyTable(burden.pagesTable(report)),
   differences: (report) => anyTable(tables.differencesTable(report)),
   missed: (report) => anyTable(tables.missedTable(report)),
   patients: (report) => anyTable(tables.patientsTable(report)),
@@ -48,10 +49,10 @@ async function printForPeople(report: Report, limit: number): Promise<void> {
   await printPairs(setUpOf(report));
   if (fidelity) await printLine().then(() => printLine(verdictOf(fidelity), fidelity.same ? "green" : "red"));
   if (report.differences) await printTable(tables.differencesTable(report));
-  await printTable(tables.rulesTable(report));
-  await printTable(tables.levelsTable(report));
-  await printTable(tables.reasonsTable(report));
-  await printTable(tables.wardsTable(report));
+  await printTable(burden.rulesTable(report));
+  await printTable(burden.levelsTable(report));
+  await printTable(burden.reasonsTable(report));
+  await printTable(burden.wardsTable(report));
   if (affected) {
     await printTable({ ...tables.patientsTable(report), rows: affected.slice(0, limit) });
     if (affected.length > limit)

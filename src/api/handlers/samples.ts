@@ -1,14 +1,10 @@
-/** These calls let an integration engineer see what became of a feed: its stored samples, and its rejected items. */
-
 import { ScoringService } from "../../../gen/ts/wardwatch/v1/scoring_service_pb.js";
 import { DAY_MS, describeDuration, HOUR_MS } from "../../clinical/time.js";
 import { Refusal } from "../../encounter/refusal.js";
 import type { Engine } from "../../engine/engine.js";
 import type { History } from "../../history/history.js";
-import { toRejection } from "../messages/observation.js";
 import { durationToMs, timeField, toDuration, toTimestamp } from "../messages/time.js";
 import { implement, type Rpc } from "../rpc.js";
-import { fromPageToken, pageSizeOf, toPage } from "./pagination.js";
 import { codeField, recordToRead } from "./requests.js";
 
 const LONGEST_RAW_MS = HOUR_MS;
@@ -35,7 +31,7 @@ function checkRange(lengthMs: number, bucketMs: number | undefined): void {
   }
 }
 
-export function feedRpcs(engine: Engine, history: History): Rpc[] {
+export function sampleRpcs(engine: Engine, history: History): Rpc[] {
   return implement(ScoringService, {
     listSamples: {
       role: "read",
@@ -63,32 +59,6 @@ export function feedRpcs(engine: Engine, history: History): Rpc[] {
           }),
         );
         return { series };
-      },
-    },
-
-    // A rejected item may belong to any ward, or to none that is known, so the caller must cover them all.
-    listRejections: {
-      role: "read",
-      allWards: true,
-      async handle({ source, pageSize, pageToken }, call) {
-        const size = pageSizeOf(pageSize);
-        const [beforeId] = fromPageToken(pageToken, [Number.MAX_SAFE_INTEGER]);
-        call.noteRead(undefined);
-        await engine.rejections.flush();
-        const { items, nextPageToken } = toPage(
-          await history.listRejections(source || undefined, beforeId, size + 1),
-          size,
-          ({ id }) => [id],
-        );
-        return {
-          items: items.map(({ rejection, source, receivedAt, item }) => ({
-            rejection: toRejection(rejection),
-            source,
-            receivedAt: toTimestamp(receivedAt),
-            item,
-          })),
-          nextPageToken,
-        };
       },
     },
   });
