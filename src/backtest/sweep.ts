@@ -9,7 +9,7 @@ import { layerSchema, type PolicyDocument, policySchema } from "../policy/schema
 import { readYaml } from "../policy/yaml.js";
 
 /** The count is limited because each value costs a whole run over the history. */
-export const MAX_SWEEP_VALUES = 25;
+const MAX_SWEEP_VALUES = 25;
 
 const FORM =
   "give SETTING=VALUES, such as limits.HEART_RATE.warning_high=110,120,130 or signals.warning=10s..60s:10s";

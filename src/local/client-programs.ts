@@ -1,5 +1,5 @@
 /** Runs pg_dump, pg_restore and psql against the database that a URL names. */
-import { type ChildProcess, type StdioOptions, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, realpathSync } from "node:fs";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { type ConnectionOptions, rootCertificates } from "node:tls";
 import type pg from "pg";
-import { programFolders } from "./programs.js";
+import { majorVersion, programFolders } from "./programs.js";
 
 const PROGRAMS = ["pg_dump", "pg_restore", "psql"] as const;
 const CONNECT_TIMEOUT_SECONDS = 10;
@@ -33,10 +33,7 @@ export function chooseClientFolder(serverMajor: number, folders = programFolders
   // Following links leaves out Debian's wrapper, whose version depends on the environment.
   const installed = [...new Set(dumpers.map((dumper) => dirname(realpathSync(dumper))))]
     .filter((folder) => PROGRAMS.every((program) => existsSync(join(folder, program))))
-    .map((folder) => {
-      const { stdout } = spawnSync(join(folder, "pg_dump"), ["--version"], { encoding: "utf8" });
-      return { folder, major: Number(/\(PostgreSQL\) (\d+)/.exec(stdout)?.[1] ?? 0) };
-    })
+    .map((folder) => ({ folder, major: majorVersion(join(folder, "pg_dump")) }))
     .sort((a, b) => a.major - b.major);
   const chosen = installed.find(({ major }) => major >= serverMajor);
   if (chosen) return chosen.folder;

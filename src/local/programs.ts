@@ -63,9 +63,9 @@ function isExecutable(path: string): boolean {
 }
 
 /** 0 for a program that does not run, so that one broken installation does not hide the others. */
-function majorVersion(postgres: string): number {
+export function majorVersion(program: string): number {
   try {
-    const banner = execFileSync(postgres, ["--version"], { encoding: "utf8", stdio: "pipe" });
+    const banner = execFileSync(program, ["--version"], { encoding: "utf8", stdio: "pipe" });
     return Number(/\(PostgreSQL\) (\d+)/.exec(banner)?.[1] ?? 0);
   } catch {
     return 0;

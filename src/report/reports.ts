@@ -1,4 +1,5 @@
 import { DateTime } from "luxon";
+import pLimit from "p-limit";
 import { DAY_MS } from "../clinical/time.js";
 import { Refusal } from "../encounter/refusal.js";
 import {
@@ -15,8 +16,7 @@ const MAX_REPORTS_UNDER_WAY = 4;
 
 /** A replica makes one report at a time, so that reports can occupy only one of PostgreSQL's cores. */
 export class Reports {
-  #last: Promise<unknown> = Promise.resolve();
-  #underWay = 0;
+  readonly #queue = pLimit(1);
 
   constructor(private readonly store: ReportStore) {}
 
@@ -41,15 +41,12 @@ export class Reports {
   }
 
   async #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.#underWay >= MAX_REPORTS_UNDER_WAY)
+    if (this.#queue.activeCount + this.#queue.pendingCount >= MAX_REPORTS_UNDER_WAY)
       throw new Refusal(
         "exhausted",
         `${MAX_REPORTS_UNDER_WAY} reports are already under way; try again shortly`,
       );
-    this.#underWay++;
-    const turn = this.#last.then(work).finally(() => this.#underWay--);
-    this.#last = turn.catch(() => {});
-    return turn;
+    return this.#queue(work);
   }
 }
 

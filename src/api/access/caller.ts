@@ -99,7 +99,7 @@ export function hasRoleOn(caller: Caller, role: Role, wardId: string): boolean {
   return grant ? coversAll(grant, [wardId]) : caller.roles.has(role) && maySeeWard(caller, wardId);
 }
 
-export function requireAllWards(caller: Caller): void {
+function requireAllWards(caller: Caller): void {
   if (caller.wards) throw new Refusal("forbidden", "this needs a credential that is not limited to wards");
 }
 

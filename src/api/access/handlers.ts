@@ -1,5 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { type Timestamp, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import { Code, ConnectError } from "@connectrpc/connect";
 import {
   type AccessEntrySchema,
@@ -21,6 +21,7 @@ import type {
 } from "../../engine/access-store.js";
 import type { Clock } from "../../engine/context.js";
 import { SIGN_IN_CREDENTIAL } from "../../engine/sign-in-store.js";
+import { toTimestamp } from "../messages/time.js";
 import { type Call, implement, type Rpc } from "../rpc.js";
 import { ADMIN_KEY_NAME, isReserved, JWT_PREFIX, LOCAL } from "./actor-names.js";
 import { type Caller, coversAll, ROLES, type Role } from "./caller.js";
@@ -184,10 +185,6 @@ function fromTimestamp(timestamp: Timestamp | undefined, field: string): number 
   const year = new Date(timeMs).getUTCFullYear();
   if (year >= 1 && year <= 9999) return timeMs;
   throw new Refusal("invalid", `${field} is not within the years 1 to 9999`);
-}
-
-function toTimestamp(timeMs: number | undefined): Timestamp | undefined {
-  return timeMs === undefined ? undefined : timestampFromMs(timeMs);
 }
 
 function toRoles(roles: readonly string[]): WireRole[] {

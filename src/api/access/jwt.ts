@@ -10,7 +10,7 @@ import { type Caller, callerOfPerson, callerWith } from "./caller.js";
 import { ALL_WARDS, claim, namesIn, PRINTABLE_NAME } from "./claims.js";
 import { type Credential, unauthenticated } from "./credential.js";
 import type { KeyRing } from "./key-ring.js";
-import { isLoopback } from "./loopback.js";
+import { isHttpsOrLoopback } from "./loopback.js";
 import type { RoleMap } from "./role-map.js";
 
 const MAX_REMEMBERED_TOKENS = 10_000;
@@ -53,7 +53,7 @@ export class JwtVerifier {
     if (!(settings.jwksUrl && settings.issuer && settings.audience))
       throw new Error("set WARDWATCH_JWKS_URL, WARDWATCH_JWT_ISSUER and WARDWATCH_JWT_AUDIENCE together");
     const url = URL.parse(settings.jwksUrl);
-    if (!url || !(url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url.hostname))))
+    if (!url || !isHttpsOrLoopback(url))
       throw new Error("WARDWATCH_JWKS_URL must be an https URL, or an http one on this machine");
     if (settings.allWards && settings.wardsClaim)
       throw new Error(

@@ -18,6 +18,11 @@ export function isLoopback(host: string): boolean {
   return address === "localhost" || address === "::1" || address === "[::1]";
 }
 
+/** Keys and tokens that cross a network must do so under TLS. */
+export function isHttpsOrLoopback({ protocol, hostname }: URL): boolean {
+  return protocol === "https:" || (protocol === "http:" && isLoopback(hostname));
+}
+
 /** A proxy on this machine makes the whole network look like loopback. */
 export function requireDirectLoopback(peer: Peer): void {
   if (isLoopback(peer.address ?? "") && PROXY_HEADERS.every((name) => peer.header(name) === undefined))

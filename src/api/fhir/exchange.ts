@@ -58,7 +58,6 @@ export function sendFailure(
   error: ConnectError,
   status = codeToHttpStatus(error.code),
 ): void {
-  if (status === 401) response.setHeader("www-authenticate", "Bearer");
   sendReply(response, failure(status, error.rawMessage));
 }
 

@@ -13,7 +13,7 @@ const STATUSES: Record<PartStatus, pb.PartStatus> = {
   missing: pb.PartStatus.MISSING,
 };
 
-export const RISKS: Record<Risk, pb.Risk> = {
+const RISKS: Record<Risk, pb.Risk> = {
   low: pb.Risk.LOW,
   "low-medium": pb.Risk.LOW_MEDIUM,
   medium: pb.Risk.MEDIUM,

@@ -63,7 +63,7 @@ export function addAlertCommands(program: Command): void {
       )
       .option("--critical", "make it critical, not a warning")
       .option("--request-id <id>", "repeat a concern whose reply was lost, without paging again")
-      .action(lazily(load, "raiseConcern")),
+      .action(lazily(() => import("./concern.js"), "raiseConcern")),
     'concern E-1042 --reason "Grey and clammy"',
     'concern E-1042 --reason "Stridor" --critical --level rapid-response',
   );

@@ -111,5 +111,3 @@ export function unsuppress(alertId: string, flags: ReasonFlags): Promise<void> {
   const request = { alertId, reason: flags.reason };
   return withClient(flags, async ({ scoring }) => printAlert(flags, await scoring.liftSuppression(request)));
 }
-
-export { raiseConcern } from "./concern.js";

@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { ROLES } from "../../api/access/caller.js";
 import { addServiceFlags, lazily, listArgument, timeOption } from "../flags.js";
 
 const load = () => import("./run.js");
-const ROLES = ["ingest", "read", "clinician", "admin", "pager", "metrics"];
 
 function rolesArgument(text: string, earlier?: readonly string[]): string[] {
   const roles = listArgument(text.toLowerCase(), earlier);
-  if (!roles.every((role) => ROLES.includes(role)))
+  if (!roles.every((role) => ROLES.some((known) => known === role)))
     throw new InvalidArgumentError(`The roles are ${ROLES.join(", ")}.`);
   return roles;
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { ESCALATION_LEVELS } from "../../policy/levels.js";
 import {
   addServiceFlags,
   lazily,
@@ -11,10 +12,9 @@ import {
 } from "../flags.js";
 
 const load = () => import("./run.js");
-const LEVELS = ["nurse", "nurse-in-charge", "doctor", "rapid-response"];
 
 function levelOption(description: string): Option {
-  return new Option("--level <level>", description).choices(LEVELS);
+  return new Option("--level <level>", description).choices(ESCALATION_LEVELS);
 }
 
 function pairArgument(text: string, earlier: readonly string[][] = []): string[][] {
@@ -26,8 +26,8 @@ function pairArgument(text: string, earlier: readonly string[][] = []): string[]
 
 function roleArgument(text: string, earlier?: readonly string[][]): string[][] {
   const pairs = pairArgument(text, earlier);
-  if (!pairs.every(([, level = ""]) => [...LEVELS, "none"].includes(level)))
-    throw new InvalidArgumentError(`A role's level is ${LEVELS.join(", ")} or none.`);
+  if (!pairs.every(([, level = ""]) => [...ESCALATION_LEVELS, "none"].includes(level)))
+    throw new InvalidArgumentError(`A role's level is ${ESCALATION_LEVELS.join(", ")} or none.`);
   return pairs;
 }
 

@@ -2,6 +2,7 @@ import { isatty } from "node:tty";
 import { setFlagsFromString } from "node:v8";
 import { type Logger, pino } from "pino";
 import { readIdentitySettings } from "../../api/access/sign-in/settings.js";
+import { hostAndPort } from "../../api/transport/port.js";
 import { defaultDataDir, type ServerUrls, startPrivateServers } from "../../local/private-servers.js";
 import { type Service, type ServiceOptions, startService } from "../../service/start.js";
 import { readDestinationsFile } from "../destinations/file.js";
@@ -81,11 +82,10 @@ export async function serve(flags: ServeFlags): Promise<void> {
       destinations,
     });
     const { grpcPort, httpPort, mllpPort, secure } = service;
-    const address = host.includes(":") ? `[${host}]` : host;
-    const mllp = mllpPort === undefined ? "" : `MLLP on ${address}:${mllpPort}, `;
+    const mllp = mllpPort === undefined ? "" : `MLLP on ${hostAndPort(host, mllpPort)}, `;
     log.info(
       { grpcPort, httpPort, mllpPort },
-      `ready: gRPC on ${address}:${grpcPort}, ${mllp}the board at http${secure ? "s" : ""}://${address}:${httpPort}/`,
+      `ready: gRPC on ${hostAndPort(host, grpcPort)}, ${mllp}the board at http${secure ? "s" : ""}://${hostAndPort(host, httpPort)}/`,
     );
     const signal = await signalled;
     log.info({ signal }, "stopping");

@@ -1,8 +1,8 @@
 import { Problem } from "../../clinical/input.js";
 
-export const MAX_JSON_DEPTH = 100;
+const MAX_JSON_DEPTH = 100;
 /** Objects, lists and their members. JSON.parse takes up to 60 bytes for each, however short its text. */
-export const MAX_JSON_VALUES = 15_000_000;
+const MAX_JSON_VALUES = 15_000_000;
 
 export interface JsonDocument {
   readonly json: unknown;

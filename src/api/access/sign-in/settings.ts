@@ -1,6 +1,6 @@
 import { HOUR_MS, MINUTE_MS } from "../../../clinical/time.js";
 import { parseDuration } from "../../../policy/duration.js";
-import { isLoopback } from "../loopback.js";
+import { isHttpsOrLoopback } from "../loopback.js";
 import type { RoleMap } from "../role-map.js";
 import { readRoleMap } from "../role-map-file.js";
 
@@ -48,7 +48,7 @@ export async function readIdentitySettings(environment: Environment): Promise<Id
     const parsed = URL.parse(required(name));
     if (
       !parsed ||
-      !(parsed.protocol === "https:" || (parsed.protocol === "http:" && isLoopback(parsed.hostname)))
+      !isHttpsOrLoopback(parsed)
     )
       throw new Error(`${name} must be an https URL, or an http one on this machine`);
     if (parsed.username || parsed.password || /[?#]/.test(parsed.href))
