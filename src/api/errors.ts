@@ -18,21 +18,24 @@ const CODES: Record<RefusalKind, Code> = {
   "out-of-range": Code.OutOfRange,
 };
 
-/** What the caller is told. A bug is logged, and its message is kept from the caller. */
+/** Gives the status that the caller is sent. A bug is logged, and its message is kept from the caller. */
 export function toStatus(error: unknown, method: string, log: Logger): ConnectError {
   if (error instanceof ConnectError) return error;
   if (error instanceof Refusal) {
     const value = toRefusalDetail(error);
     const details = value && [{ desc: RefusalDetailSchema, value }];
-    // Going through bytes mends half a surrogate pair, which cannot be put in a trailer.
+    // Encoding as UTF-8 replaces half a surrogate pair, which cannot be put in a trailer.
     return new ConnectError(Buffer.from(error.message).toString(), CODES[error.kind], undefined, details);
   }
-  // Only the stack: an error's other properties may hold the values that it was working on.
+  // Only the stack is logged, because an error's other properties may hold the values that it was working on.
   log.error({ method, stack: error instanceof Error ? error.stack : typeof error }, "a call failed");
   return new ConnectError("internal error; the service's log has the cause", Code.Internal);
 }
 
-/** A google.rpc.Status (code = 1, message = 2, details = 3), which Connect does not export, with the details that fit. */
+/**
+ * Encodes a google.rpc.Status with as many details as fit. It is written by hand, because Connect does not
+ * export that message.
+ */
 export function encodeStatusDetails(error: ConnectError, message: string, maxBytes: number): Uint8Array {
   const writer = new BinaryWriter().tag(1, WireType.Varint).int32(error.code);
   writer.tag(2, WireType.LengthDelimited).string(message);

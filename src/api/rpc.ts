@@ -86,16 +86,19 @@ export interface RouteCall extends Call {
   readBody(maxBytes?: number): Promise<Buffer>;
 }
 
-/** A plain HTTP route. A Refusal thrown before the reply starts becomes a JSON error with its status. */
+/** This is a plain HTTP route. A Refusal thrown before the reply starts becomes a JSON error with its status. */
 export interface Route {
   /** GET also answers HEAD. */
   readonly method: "GET" | "POST" | "PUT" | "DELETE";
-  /** Exact, or a prefix if it ends in `*`. An exact path wins, then the longest prefix. */
+  /** The path is exact, or is a prefix if it ends in `*`. An exact path wins, and then the longest prefix. */
   readonly path: string;
   /** On a public route the caller has no role and no ward. */
   readonly role: Requirement["role"] | "public";
   readonly allWards?: boolean;
-  /** Answers under any Host, for probes that call a replica by its address. Only if it shows no patient data. */
+  /**
+   * The route answers under any Host, because probes call a replica by its address. Set this only if it shows
+   * no patient data.
+   */
   readonly anyHost?: boolean;
   /** Answers a failure in the route's own format. Default: Connect's JSON. */
   readonly sendError?: (response: ServerResponse, error: ConnectError, status?: number) => void;

@@ -37,7 +37,7 @@ const HEADERS = {
   "referrer-policy": "same-origin",
   "x-content-type-options": "nosniff",
   "x-frame-options": "DENY",
-  // Checked on every load, so that an upgrade reaches each screen when it next reloads.
+  // The browser checks on every load, so that an upgrade reaches each screen when it next reloads.
   "cache-control": "no-cache",
 };
 
@@ -46,7 +46,10 @@ interface Asset {
   readonly etag: string;
 }
 
-/** The ward board's files. They hold no patient data: the page signs in and calls the API like any client. */
+/**
+ * Serves the ward board's files to anyone. They hold no patient data, since the page signs in and calls the
+ * API like any client.
+ */
 export function webRoutes(): Route[] {
   return FILES.map(({ path, name, type }) => {
     let asset: Asset | undefined;

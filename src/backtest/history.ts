@@ -12,7 +12,7 @@ export interface HistoryStep {
   play(simulation: Simulation, assumed: Assumptions): void;
 }
 
-/** The alerts that the service really raised for an encounter, to compare a playback with. */
+/** A playback is compared with these alerts, which the service really raised. */
 export interface Recorded {
   /** The id of each alert, keyed by its ordinal in the encounter. */
   readonly alertIds: ReadonlyMap<number, string>;

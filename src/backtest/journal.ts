@@ -35,11 +35,11 @@ export interface Journal {
   readonly rota: RotaHistory;
 }
 
-/** What one command left in the journal. */
+/** This is what one command left in the journal. */
 interface JournalEntry {
   at: number;
   action?: Action;
-  /** The action with which the encounter took up new settings. A timer may have done that before `at`. */
+  /** With this action the encounter took up new settings. A timer may have done that before `at`. */
   tick?: Action;
   hasMedians?: boolean;
   readonly observations: StoredObservation[];

@@ -23,7 +23,10 @@ export function wasMissed({ before, after }: MissedPatient): boolean {
   return before === "missed" || after === "missed";
 }
 
-/** Those whom the proposed policy serves worst come first and, of equals, those whom the current one served best. */
+/**
+ * Patients whom the proposed policy serves worst come first. Among equals, those whom the current one served
+ * best come first.
+ */
 export function worstServedFirst(a: MissedPatient, b: MissedPatient): number {
   return (
     Number(wasMissed(b)) - Number(wasMissed(a)) ||

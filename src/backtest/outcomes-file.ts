@@ -1,4 +1,4 @@
-/** A CSV file with a row for each encounter, and the time of its outcome if it had one. */
+/** Reads a CSV file that has a row for each encounter, with the time of its outcome if it had one. */
 
 import { plainName } from "../clinical/codes/chart-names.js";
 import { Problem, quote } from "../clinical/input.js";
@@ -18,7 +18,7 @@ import { WallClock } from "../formats/wall-clock.js";
 
 /** The first of these headings that the file has is used. A patient's id names a stay that has no id of its own. */
 const STAY_HEADINGS = `${ROLE_NAMES.encounter} ${ROLE_NAMES.patient} id`.split(" ");
-/** How spreadsheets, R, pandas and databases write an empty cell. */
+/** Spreadsheets, R, pandas and databases write an empty cell in these ways. */
 const NO_OUTCOME = /^(?:|-|\.|#?n\/?a|nan|nat|null|none|no|false|0|\\n)$/i;
 const YES = /^(?:1|1\.0|y|yes|true)$/i;
 

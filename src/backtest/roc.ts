@@ -14,7 +14,7 @@ export interface Roc {
   /** This is undefined unless there are encounters both with and without an outcome, and at least one has a total. */
   readonly auroc: number | undefined;
   readonly withoutTotal: number;
-  /** From the worst total to the best. */
+  /** These run from the worst total to the best. */
   readonly points: readonly RocPoint[];
 }
 

@@ -9,7 +9,7 @@ import { type RuleBurden, rateOf } from "./burden.js";
 import { type Detection, DetectionTally } from "./detection.js";
 
 export interface SilentRule extends RuleBurden {
-  /** The encounters in which it had an alert, and the silent alerts that it raised. */
+  /** These count the encounters in which the rule had an alert, and the silent alerts that it raised. */
   readonly encounters: number;
   readonly alerts: number;
   readonly detection: Detection | undefined;
@@ -32,7 +32,10 @@ interface RuleTally {
 
 export class SilentTally {
   readonly #rules = new Map<string, RuleTally>();
-  /** The outcomes of the encounters so far, because a rule that is met later was quiet in all of them. */
+  /**
+   * The outcomes so far are kept, because a rule that first alerts later must count as quiet in all of those
+   * encounters.
+   */
   readonly #outcomes: (number | undefined)[] = [];
 
   /** `horizonMs` is undefined if the backtest has no outcomes. */

@@ -33,7 +33,7 @@ export function periodOf({ since, until }: PeriodFlags): { since?: Timestamp; un
   return { since: timestampOf(since), until: timestampOf(until) };
 }
 
-/** The whole message, with its fields named as in the protos and the CSV. */
+/** Returns a function that gives a message's JSON, with its fields named as in the protos and the CSV. */
 export function jsonOf<Schema extends DescMessage>(
   schema: Schema,
 ): (message: MessageShape<Schema>) => JsonValue {
@@ -41,7 +41,7 @@ export function jsonOf<Schema extends DescMessage>(
     toJson(schema, message, { useProtoFieldName: true, alwaysEmitImplicit: true }) as JsonValue;
 }
 
-/** "7b/12", or the ward alone. */
+/** Gives a place as "7b/12", or as the ward alone. */
 export function placeOf({ wardId, bed }: { wardId: string; bed: string }): string {
   return bed ? `${wardId}/${bed}` : wardId;
 }

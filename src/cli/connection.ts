@@ -86,7 +86,7 @@ function explain(error: ConnectError, { address, token, tls }: ConnectOptions): 
   return new CommandError(`cannot reach a service at ${address}: ${cause} (${advice})`, EXIT.unreachable);
 }
 
-/** The items of a list call, page after page, up to `limit`. */
+/** Yields the items of a list call, page after page, up to `limit`. */
 export async function* paged<Page extends { nextPageToken: string }, Item>(
   list: (paging: { pageSize: number; pageToken: string }) => Promise<Page>,
   itemsOf: (page: Page) => readonly Item[],

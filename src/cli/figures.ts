@@ -1,4 +1,4 @@
-/** Figures as people read them. One that is not known is a dash. */
+/** Writes figures as people read them. One that is not known is a dash. */
 import { describeDuration } from "../clinical/time.js";
 
 export function decimal(value: number | undefined, digits = 2): string {
@@ -17,7 +17,7 @@ export function whole(value: number | undefined): string {
   return decimal(value, 0);
 }
 
-/** For an axis, whose round numbers need no decimals. */
+/** Labels an axis, whose round numbers need no decimals. */
 export function asPercent(share: number): string {
   return `${Number((100 * share).toPrecision(6))}%`;
 }

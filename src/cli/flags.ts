@@ -110,7 +110,10 @@ export function portArgument(text: string): number {
 
 type Action = (...args: never[]) => Promise<void>;
 
-/** An action whose module is loaded only when it runs. It is given the command's arguments, then its flags. */
+/**
+ * Makes an action whose module is loaded only when it runs. It is given the command's arguments, and then its
+ * flags.
+ */
 export function lazily<Name extends string>(
   load: () => Promise<Record<NoInfer<Name>, Action>>,
   name: Name,

@@ -14,10 +14,10 @@ const PAGE_ROWS: Readonly<Record<Format, number>> = { table: 2000, csv: 100, jso
 export type Cell = CsvCell | Date;
 
 export interface Column<Row> {
-  /** In snake case: the CSV header, the JSON key and, in capitals, the table's heading. */
+  /** The name is in snake case. It is the CSV header, the JSON key and, in capitals, the table's heading. */
   readonly name: string;
   readonly value: (row: Row) => Cell;
-  /** What a table shows in place of the value. */
+  /** A table shows this in place of the value. */
   readonly show?: (row: Row) => Cell;
   readonly style?: (row: Row) => Style | undefined;
   /** "people" shows the column only in tables, "programs" only in CSV and JSON, and "json" only in JSON. */
@@ -60,7 +60,7 @@ export async function printRows<Row>(
   if (isEmpty && format === "table" && listing.empty) note(listing.empty);
 }
 
-/** As `printRows`, but its JSON is an object and not a list. */
+/** Prints one row as `printRows` would, except that its JSON is an object and not a list. */
 export function printRow<Row>(format: Format, listing: Listing<Row>, row: Row): Promise<void> {
   return format === "json" ? printJson(jsonOf(listing, row)) : printRows(format, listing, [row]);
 }

@@ -19,7 +19,7 @@ export function furtherScores(scores: readonly { readonly name: string }[]): str
   return [...names];
 }
 
-/** What the columns need of a score, whether it was worked out here or came from a service. */
+/** The columns need only this of a score, whether it was worked out here or came from a service. */
 export interface ShownScore {
   readonly total?: number | undefined;
   readonly decimals?: number | undefined;
@@ -40,14 +40,14 @@ export function severityStyle(severity: string | undefined): Style | undefined {
   return severity === "critical" ? ["red", "bold"] : severity === "warning" ? "yellow" : undefined;
 }
 
-/** "5", or "5+" where an input is missing, so that the true total may be higher. */
+/** Gives "5", or "5+" if an input is missing, since the true total may then be higher. */
 export function showTotal(score: ShownScore | undefined): string {
   return score?.total === undefined
     ? ""
     : `${score.total.toFixed(score.decimals)}${score.complete ? "" : "+"}`;
 }
 
-/** Colour shows the other risks, and this one must not depend on it. */
+/** An emergency is spelled out, because it must be noticed on a terminal that has no colour. */
 function showTotalWithRisk(score: ShownScore | undefined): string {
   return showTotal(score) + (score?.risk === "emergency" ? " emergency" : "");
 }

@@ -6,7 +6,7 @@ export type Style = Parameters<typeof styleText>[0];
 /** Whoever was reading standard output has stopped, as `head` does. */
 export class ClosedPipe extends Error {}
 
-/** Control characters, and the marks that reverse the text after them. */
+/** This matches control characters, and the marks that reverse the text after them. */
 const ACTIVE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Makes users' text one line with no control characters, so that it cannot drive the terminal. */
@@ -14,7 +14,7 @@ export function printable(text: string): string {
   return text.replace(ACTIVE, (character) => (/\s/.test(character) ? " " : "\ufffd"));
 }
 
-/** As `printable`, but lines and tabs are kept. */
+/** Works as `printable` does, but keeps lines and tabs. */
 export function printableLines(text: string): string {
   return text.replace(ACTIVE, (character, index: number) => {
     if (character === "\n" || character === "\t") return character;
@@ -53,7 +53,7 @@ export function note(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
-/** "1 stay", "2,000 stays". */
+/** Gives a count with its noun, such as "1 stay" or "2,000 stays". */
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,4 +1,4 @@
-/** Times and durations as people type and read them. */
+/** Reads and writes times and durations as people type and read them. */
 import { InvalidArgumentError } from "commander";
 import { MINUTE_MS } from "../clinical/time.js";
 import { BadTime, WallClock } from "../formats/wall-clock.js";
@@ -8,7 +8,7 @@ import { CommandError, EXIT } from "./errors.js";
 const DATE_AND_TIME = /^(\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)? ?(Z|[+-]\d\d:?\d\d)?$/;
 const RELATIVE = /^(?:IN (.+)|(.+) AGO)$/;
 
-/** In milliseconds. */
+/** Returns milliseconds. */
 export function durationArgument(text: string): number {
   const durationMs = parseDuration(text.trim().toLowerCase());
   if (!Number.isSafeInteger(durationMs))
@@ -16,7 +16,7 @@ export function durationArgument(text: string): number {
   return durationMs;
 }
 
-/** In Unix milliseconds. A time with no offset is local, as the times in tables are. */
+/** Returns Unix milliseconds. A time with no offset is local, as the times in tables are. */
 export function timeArgument(typed: string): number {
   const text = typed.trim().toUpperCase();
   if (text === "NOW") return Date.now();
@@ -32,7 +32,7 @@ export function timeArgument(typed: string): number {
   return at;
 }
 
-/** As `timeArgument`, but a date alone is the start of that day. */
+/** Also takes a date alone, which means the start of that day. */
 export function timeOrDateArgument(typed: string): number {
   return timeArgument(typed.trim().replace(/^\d{4}-\d\d-\d\d$/, "$& 00:00"));
 }
@@ -43,12 +43,12 @@ export function localZone(): string {
   throw new CommandError("the local time zone has no name; set TZ to one such as Europe/London", EXIT.usage);
 }
 
-/** RFC 3339. */
+/** Writes a time in the form of RFC 3339. */
 export function utcTime(at: number): string {
   return new Date(at).toISOString().replace(".000Z", "Z");
 }
 
-/** The local time of day, for a time that is within hours of one that the reader knows. */
+/** Leaves out the date, so use it only for a time within hours of one that the reader knows. */
 export function timeOfDay(at: number): string {
   return localTime(at).slice(11, 16);
 }

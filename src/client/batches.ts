@@ -3,7 +3,7 @@ import type { Observation, SampleSeries } from "../../gen/ts/wardwatch/v1/observ
 
 export const MAX_REQUEST_ITEMS = 10_000;
 export const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
-/** More than the tags, lengths, times and numbers of any one item take. */
+/** This is more than the tags, lengths, times and numbers of any one item take. */
 const ITEM_OVERHEAD_BYTES = 96;
 
 /** An observation or a series, with its position in the caller's array. */
@@ -11,7 +11,7 @@ export interface Item {
   index: number;
   message: Observation | SampleSeries;
   atMs: number;
-  /** At least its size on the wire. Encoding it to find out would double the cost of sending. */
+  /** This is an upper bound on its size on the wire. Encoding it to find out would double the cost of sending. */
   bytes: number;
 }
 

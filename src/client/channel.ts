@@ -3,7 +3,7 @@ import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-no
 import { isConnectionFault } from "./faults.js";
 
 const DEFAULT_ADDRESS = "127.0.0.1:50051";
-/** The deadline of a unary call that sets none. */
+/** A unary call that sets no deadline gets this one. */
 const CALL_TIMEOUT_MS = 30_000;
 const PING = { pingIntervalMs: 15_000, pingTimeoutMs: 10_000 };
 
@@ -24,7 +24,7 @@ export interface ConnectOptions {
   tls?: TlsOptions | boolean;
 }
 
-/** A transport that reports any broken connection as UNAVAILABLE, and then moves to the next address. */
+/** This transport reports any broken connection as UNAVAILABLE, and then moves to the next address. */
 export interface Channel extends Transport {
   readonly closed: AbortSignal;
   close(): void;

@@ -4,7 +4,7 @@ import { Code, ConnectError } from "@connectrpc/connect";
 const FIRST_BACKOFF_MS = 100;
 const MAX_BACKOFF_MS = 5_000;
 
-/** What Connect makes of a socket that closes, depending on the byte at which it did. */
+/** Connect gives one of these codes when a socket closes, depending on the byte at which it did. */
 const CUT_CODES = [
   Code.Aborted,
   Code.Canceled,
@@ -13,10 +13,10 @@ const CUT_CODES = [
   Code.Unavailable,
   Code.Unknown,
 ];
-/** Node's codes for a handshake that one side refused. */
+/** Node gives these codes for a handshake that one side refused. */
 const TLS_REFUSAL = /^ERR_(TLS|SSL|OSSL)_|CERT|^UNABLE_TO_/;
 
-/** The connection failed, as opposed to the service giving an answer or the call being at fault. */
+/** Tells a failed connection from an answer of the service, and from a fault in the call. */
 export function isConnectionFault(error: ConnectError): boolean {
   if (error.metadata.has("grpc-status") || error.rawMessage.startsWith("serialize binary")) return false;
   for (let cause = error.cause; cause instanceof Error; cause = cause.cause) {

@@ -2,7 +2,7 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import type { Heartbeat } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { backOff, isTransient } from "./faults.js";
 
-/** Two missed 10 s heartbeats, and some slack. */
+/** This allows for two missed 10 s heartbeats, with some slack. */
 const SILENCE_LIMIT_MS = 22_000;
 
 export interface StreamOptions {
@@ -24,7 +24,7 @@ interface Beating {
   message: { case: "heartbeat"; value: Heartbeat } | { case: string | undefined; value?: unknown };
 }
 
-/** One connection's worth of a stream. */
+/** This is the part of a stream that one connection carries. */
 export interface Attempt<Response, Update> {
   responses: AsyncIterable<Response>;
   /** Turns a response into what the user sees. It resumes when the user has handled that. */

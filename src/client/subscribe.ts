@@ -94,7 +94,7 @@ export async function* subscribe(
   }
 }
 
-/** Parts of a snapshot gather in `parts` until the last one. */
+/** The parts of a snapshot gather in `parts` until the last one arrives. */
 function toUpdate(
   { message }: SubscribeAlertsResponse,
   cursor: string,

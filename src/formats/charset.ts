@@ -6,7 +6,7 @@ export const DEFAULT_CHARSET = "utf-8";
 /** A decoder puts this in place of bytes that its character set does not have. */
 export const UNDECODED = "\uFFFD";
 
-/** The names of HL7 table 0211 that the decoder does not know. */
+/** The decoder does not know these names from HL7 table 0211. */
 const HL7_NAMES = new Map([
   ["UNICODE", "utf-8"],
   ["UNICODE UTF-8", "utf-8"],
@@ -41,7 +41,7 @@ export function decodeWhole(bytes: Buffer, charset: string): string | undefined 
   return text.includes(UNDECODED) && !(isUtf8Name(charset) && isUtf8(bytes)) ? undefined : text;
 }
 
-/** As `decodeWhole`, a piece at a time. It ends with undefined if any of the bytes are not of the character set. */
+/** Decodes a piece at a time. It ends with undefined if any of the bytes are not of the character set. */
 export async function* decodeChunks(
   chunks: AsyncIterable<Buffer>,
   charset: string,

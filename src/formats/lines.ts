@@ -1,11 +1,11 @@
 export interface Line {
   readonly content: string;
-  /** From 1. */
+  /** The first line is 1. */
   readonly line: number;
   readonly offset: number;
 }
 
-/** The lines that are not blank, one at a time, whichever of CR, LF and CRLF ends them. */
+/** Yields the lines that are not blank, whether CR, LF or CRLF ends them. */
 export function* linesOf(text: string): Generator<Line> {
   let line = 1;
   let end = 0;

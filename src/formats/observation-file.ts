@@ -4,7 +4,7 @@ import { type PassedOver, PassedOverCounts } from "../clinical/passed-over.js";
 import type { Movement } from "../hospital/movement.js";
 import { RowTable } from "./row-table.js";
 
-/** Observations, movements and unreadable rows together. It bounds memory where cells are tiny. */
+/** This counts observations, movements and unreadable rows together. It bounds memory where cells are tiny. */
 export const MAX_FILE_ITEMS = 5_000_000;
 const MAX_UNREADABLE_ROWS = 250_000;
 const MAX_PASSED_OVER_NAMES = 1000;

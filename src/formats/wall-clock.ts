@@ -64,7 +64,7 @@ export class WallClock {
     return offsetMs === undefined ? new BadTime("has an impossible UTC offset") : shown - offsetMs;
   }
 
-  /** For a match whose groups are the parts of a `ClockReading`, in that order. */
+  /** Takes a match whose groups are the parts of a `ClockReading`, in that order. */
   instantOfDigits(match: readonly (string | undefined)[], defaultOffset?: string): number | BadTime {
     const [year = 0, month = 0, day = 0, hour = 0, minute = 0, second = 0] = match
       .slice(1, 7)

@@ -3,14 +3,17 @@ import { stringify } from "csv-stringify/sync";
 /** Undefined is an empty cell. */
 export type CsvCell = string | number | boolean | undefined;
 
-/** What a spreadsheet would run as a formula (OWASP, "CSV Injection"), with the full-width forms. */
+/**
+ * A spreadsheet would run a cell that starts like this as a formula (OWASP, "CSV Injection"). Full-width
+ * signs count too.
+ */
 const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 const NUMBER = /^-?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 
 /** Where the list separator is a semicolon or a tab, an unquoted one would start a new cell. */
 const NEEDS_QUOTES = /[",;\t\r\n]/;
 
-/** Rows as CSV text, each ending in a newline, so that the output of several calls can be joined. */
+/** Writes rows as CSV. Each ends in a newline, so that the output of several calls can be joined. */
 export function writeCsv(rows: readonly (readonly CsvCell[])[]): string {
   let text = "";
   for (const row of rows) {

@@ -11,7 +11,10 @@ const LOCK_TIMEOUT = "60s";
 const MAX_DEADLOCKS = 20;
 /** Every Wardwatch database has this table. */
 const MARKER_TABLE = "log_head";
-/** A name's workers may have had events that the backup lacks. With a wrong stamp, the next is told so, and starts afresh. */
+/**
+ * A named subscription may have had events that the backup lacks. Changing its stamp makes its next
+ * subscriber start afresh.
+ */
 const INVALIDATE_CURSORS = "UPDATE subscriptions SET stamp = stamp + 1";
 
 /** A backup of 0.1.0 has no such table. The first replica that meets its schema brings it up to date. */

@@ -15,7 +15,7 @@ const MAX_STDERR_LENGTH = 2000;
 
 export interface Run {
   readonly child: ChildProcess;
-  /** What the program said if it failed, or undefined if it succeeded. It never rejects. */
+  /** This is what the program said if it failed, or undefined if it succeeded. It never rejects. */
   readonly failure: Promise<string | undefined>;
 }
 

@@ -20,7 +20,7 @@ const VERSIONED_FOLDERS = [
 /** A service manager's PATH often leaves these out. */
 const USUAL_FOLDERS = ["/usr/bin", "/usr/local/bin", "/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin"];
 
-/** The folders searched for programs: the PATH, then the places that Debian and Homebrew use. */
+/** Lists the folders to search for programs: the PATH, and then the places that Debian and Homebrew use. */
 export function programFolders(): string[] {
   const onPath = (process.env.PATH ?? "").split(delimiter).filter((folder) => folder !== "");
   const versioned = VERSIONED_FOLDERS.filter(({ parent }) => existsSync(parent)).flatMap(({ parent, name }) =>
@@ -31,7 +31,7 @@ export function programFolders(): string[] {
   return [...onPath, ...USUAL_FOLDERS, ...versioned];
 }
 
-/** Every PostgreSQL server installed, newest first. */
+/** Lists every PostgreSQL server that is installed, newest first. */
 export function findPostgresVersions(folders = programFolders()): PostgresPrograms[] {
   const servers = folders.map((folder) => join(folder, "postgres")).filter(isExecutable);
   return [...new Set(servers.map((server) => dirname(realpathSync(server))))]
@@ -41,12 +41,12 @@ export function findPostgresVersions(folders = programFolders()): PostgresProgra
     .sort((a, b) => b.major - a.major);
 }
 
-/** The newest PostgreSQL server installed. */
+/** Finds the newest PostgreSQL server that is installed. */
 export function findPostgres(folders = programFolders()): PostgresPrograms | undefined {
   return findPostgresVersions(folders)[0];
 }
 
-/** The path of `redis-server`, or of its fork Valkey. Given `--sentinel`, either runs as a sentinel. */
+/** Finds `redis-server`, or its fork Valkey. Given `--sentinel`, either runs as a sentinel. */
 export function findRedis(folders = programFolders()): string | undefined {
   return ["redis-server", "valkey-server"]
     .flatMap((name) => folders.map((folder) => join(folder, name)))
@@ -62,7 +62,7 @@ function isExecutable(path: string): boolean {
   }
 }
 
-/** 0 for a program that does not run, so that one broken installation does not hide the others. */
+/** Returns 0 for a program that does not run, so that one broken installation does not hide the others. */
 export function majorVersion(program: string): number {
   try {
     const banner = execFileSync(program, ["--version"], { encoding: "utf8", stdio: "pipe" });

@@ -17,7 +17,7 @@ const STOP_SIGNAL = "SIGINT";
 export interface ServerSpec {
   readonly name: string;
   readonly socketPath: string;
-  /** The server's own file, with its process id on the first line. */
+  /** The server writes this file itself, with its process id on the first line. */
   readonly pidFile: string;
   readonly logFile: string;
   /** Spawns the server, detached so that a terminal's Ctrl-C reaches only the service, which drains first. */

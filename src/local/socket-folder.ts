@@ -19,7 +19,7 @@ export async function openSocketFolder(folder: string): Promise<SocketFolder> {
   if (folder.length <= MAX_FOLDER_BYTES && PLAIN_PATH.test(folder)) {
     return { path: folder, close: async () => {} };
   }
-  // Not os.tmpdir(), which can itself be too deep.
+  // os.tmpdir() is not used, because its own path can be too long.
   const parent = await mkdtemp("/tmp/wardwatch-");
   const path = join(parent, "run");
   await symlink(folder, path);

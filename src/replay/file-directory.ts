@@ -49,7 +49,7 @@ interface LookUp {
   readonly isWaiting: boolean;
 }
 
-/** Without its result, a row's address is the same as many others, and is kept once. */
+/** Leaves out a row's result, so that the many rows with one address share one copy of it. */
 function addressOf(input: AddressInput): AddressInput {
   const { encounterId, patientId, wardId, bed, patientIds, visitIds, site, patientClass, patientName } =
     input;
@@ -160,7 +160,10 @@ export class FileDirectory {
     return { ...movement, encounterId: patientId };
   }
 
-  /** Gives each stay the commands that it has just had. The first takes the step for its own. */
+  /**
+   * Reports the commands that each stay has just had. The first stay owns the movement, and for the others it
+   * is only an effect.
+   */
   #reportCommands(step: MovementStep): void {
     const changed = this.#commands;
     this.#commands = new Map();
@@ -237,7 +240,10 @@ export class FileDirectory {
     this.#fileWaiting(encounterId);
   }
 
-  /** Such a row is played at its own time, when the stay may not yet have had its patient's number. */
+  /**
+   * Files the waiting rows that now fit a stay. Each is addressed by encounter, since at its own time the
+   * stay may have lacked the patient's number.
+   */
   #fileWaiting(changedId: string): void {
     for (const number of numbersOf(this.#simulation.stateOf(changedId)?.record ?? {})) {
       const list = this.#waitingByNumber.get(number);

@@ -25,7 +25,7 @@ export interface Stays {
   readonly count: number;
   /** These are about people who have no stay in the file, such as a merge of two. */
   readonly otherMovements: readonly MovementStep[];
-  /** Rows that could not be read, or that belong to no stay or time. Going through the stays adds to it. */
+  /** These rows could not be read, or belong to no stay or time. Going through the stays adds to them. */
   readonly rejected: RejectedRow[];
 }
 
@@ -48,7 +48,7 @@ function keyOf({ encounterId, patientId, wardId, bed }: AddressInput): string | 
   return wardId && bed ? `\0bed\0${wardId}\0${bed}` : undefined;
 }
 
-/** Such a row needs no look-up. */
+/** A row that names its encounter, and nothing that could change that, needs no look-up. */
 function namesItsEncounter({ encounterId, visitIds, site, observedAt }: ObservationInput): boolean {
   return Boolean(encounterId) && !visitIds && !site && observedAt !== undefined;
 }

@@ -1,6 +1,6 @@
 import { type MovementStep, NO_LINE, type Row } from "./rows.js";
 
-/** The observations of one instant, or one movement. */
+/** A step is the observations of one instant, or one movement. */
 export type Step =
   { readonly at: number; readonly rows: readonly Row[]; readonly movement?: undefined } | MovementStep;
 

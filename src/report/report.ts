@@ -1,4 +1,4 @@
-/** What a report holds. docs/reports.md defines each figure. */
+/** These types describe a report. docs/reports.md defines each figure. */
 
 import type { PageReason } from "../encounter/judgement/alerts/alert.js";
 import type { Level } from "../policy/levels.js";
@@ -159,7 +159,7 @@ export interface ReportQuery {
   readonly now: number;
   /** Undefined means every ward. */
   readonly wardIds: readonly string[] | undefined;
-  /** The most patients, people and unanswered alerts, to list for each ward. */
+  /** Each ward lists at most this many patients, people and unanswered alerts. */
   readonly listSize: number;
 }
 

@@ -10,7 +10,10 @@ export interface ClaimNames {
   readonly wards?: string | undefined;
 }
 
-/** A group that has both gives the role on those wards alone. One that has only a role or only wards gives half. */
+/**
+ * A group with a role and wards gives that role on those wards. A group with only one of them is paired with
+ * the person's other groups.
+ */
 export interface GroupRule {
   readonly role?: Role | undefined;
   readonly wards?: readonly string[] | undefined;

@@ -24,7 +24,7 @@ export const SEARCH_PARAMETERS = [
 ] as const;
 const KNOWN_NAMES = [...SEARCH_PARAMETERS.map(({ name }) => name), "_format", "_pretty"];
 
-/** The scores as they stand now. */
+/** Answers a FHIR search with the scores as they stand now. */
 export async function searchScores(engine: Engine, query: URLSearchParams, call: Call): Promise<Reply> {
   checkNames(query);
   const visible = await findEncounters(

@@ -47,7 +47,7 @@ export async function changeEncounter(
   };
 }
 
-/** An empty text is passed through. */
+/** Checks a YYYY-MM-DD date. An empty text is allowed, since it clears a date or leaves it out. */
 export function dateField(field: string, text: string, now: number): string {
   const problem = checkDate(field, text, now);
   if (problem) throw refusalOf(problem);

@@ -68,7 +68,7 @@ export async function toMessagePage<Item, Schema extends DescMessage>(
   return { items, nextPageToken: toPage(found, items.length, keyOf).nextPageToken };
 }
 
-/** The first always goes, so that a reader can get past it. */
+/** The first item is included whatever its size, so that a reader can page past it. */
 function* messagesThatFit<Item, Schema extends DescMessage>(
   items: readonly Item[],
   schema: Schema,

@@ -15,7 +15,10 @@ import { implement, type Rpc } from "../rpc.js";
 import { fromPageToken, pageSizeOf, toMessagePage, toPageToken } from "./pagination.js";
 import { allowRead, recordToRead, requiredName } from "./requests.js";
 
-/** This bounds the work of a page that leaves out a monitor's minutes. It is two weeks of them. */
+/**
+ * This bounds the work for one page when `charted_only` leaves out most times. A monitor gives this many in
+ * two weeks.
+ */
 const MAX_TIMES_PER_PAGE = 20_000;
 
 export function scoreRpcs(engine: Engine, history: History): Rpc[] {

@@ -4,7 +4,10 @@ import { type Caller, maySeeWard, requireRole } from "../access/caller.js";
 import { implement, type Rpc } from "../rpc.js";
 import { fromPageToken, pageSizeOf, toPage } from "./pagination.js";
 
-/** A ward that sent a patient to a misspelt ward could not get them back, so it may know what the others are called. */
+/**
+ * Staff who transfer a patient to a misspelt ward cannot get them back, so they are given the other wards'
+ * ids to choose from.
+ */
 async function listWithOthers(wards: Wards, caller: Caller): Promise<Ward[]> {
   if (!caller.grants?.some(({ role }) => role === "ingest")) requireRole(caller, "ingest");
   const others = caller.wards

@@ -16,7 +16,10 @@ type Totals = Pick<Response, "nextPageToken" | "count" | "unassigned">;
 interface Encoded {
   readonly appearance: string;
   readonly abridged: boolean;
-  /** Without `at`, which differs at every read. A message's fields can come in any order, so it is added after. */
+  /**
+   * These bytes leave out `at`, which differs at every read. It is appended later, since fields can come in
+   * any order.
+   */
   readonly scores: Uint8Array;
   readonly rest: Uint8Array;
 }
@@ -52,7 +55,10 @@ export function toFittingEntry(entry: BoardEntry): ReturnType<typeof toBoardEntr
   return toBoardEntry(entry, encoded(entry).abridged);
 }
 
-/** A ListBoardResponse. The gRPC port takes its bytes, and only the HTTP port has its entries built. */
+/**
+ * This stands in for a ListBoardResponse. Protobuf replies use its cached bytes, so its entries are built
+ * only for JSON.
+ */
 export class BoardPage {
   readonly nextPageToken: Totals["nextPageToken"];
   readonly count: Totals["count"];

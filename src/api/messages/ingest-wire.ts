@@ -33,7 +33,7 @@ export interface IngestBatch extends Batch {
   readonly omitScores: boolean;
 }
 
-/** A field's tag: its number and its wire type. */
+/** A field's tag holds its number and its wire type. */
 const text = (field: number): number => (field << 3) | WireType.LengthDelimited;
 const varint = (field: number): number => (field << 3) | WireType.Varint;
 

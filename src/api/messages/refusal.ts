@@ -25,7 +25,7 @@ const REASONS: Record<RefusalReason, pb.RefusalReason> = {
 /** The message of a refusal that is about one field begins with that field's name and a colon. */
 const LEADING_FIELD = /^[a-z_.]+(?=: )/;
 
-/** Undefined if there is no more to say than the error's code does. */
+/** Returns undefined if the refusal has no more to say than the error's code does. */
 export function toRefusalDetail({
   message,
   details,

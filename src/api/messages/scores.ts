@@ -66,7 +66,7 @@ export function toScore(
 }
 
 export interface ScoresSubject {
-  /** Undefined if nothing was stored. */
+  /** This is undefined if nothing was stored. */
   readonly encounterId: string | undefined;
   readonly policyRevision: number;
   readonly omitParts?: boolean;

@@ -11,7 +11,7 @@ export function toBytes<Schema extends DescMessage>(
   return toBinary(schema, create(schema, message));
 }
 
-/** Counts the leading items that fit in one message. The first always goes, so that a reader can get past it. */
+/** Counts the leading items that fit in one message. The first always counts, so that a reader can page past it. */
 export function countFitting<Item>(items: readonly Item[], bytesOf: (item: Item) => number): number {
   let bytes = 0;
   for (const [index, item] of items.entries()) {

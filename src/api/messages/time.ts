@@ -4,10 +4,10 @@ import { Problem } from "../../clinical/input.js";
 import { refusalOf } from "../../encounter/refusal.js";
 
 const NANOS_PER_MS = 1e6;
-/** The range of google.protobuf.Timestamp: the years 1 to 9999. */
+/** A google.protobuf.Timestamp covers the years 1 to 9999. */
 const SECONDS_RANGE = [-62_135_596_800, 253_402_300_799] as const;
 
-/** Cut to milliseconds. NaN if they are not the parts of a valid Timestamp. */
+/** Converts a Timestamp's parts to whole milliseconds. It returns NaN if they are not valid. */
 export function msOf(seconds: number, nanos: number): number {
   const isValid = seconds >= SECONDS_RANGE[0] && seconds <= SECONDS_RANGE[1] && nanos >= 0 && nanos < 1e9;
   return isValid ? seconds * 1000 + Math.floor(nanos / NANOS_PER_MS) : Number.NaN;
@@ -17,7 +17,7 @@ export function toMs(timestamp: Timestamp | undefined): number | undefined {
   return timestamp && msOf(Number(timestamp.seconds), timestamp.nanos);
 }
 
-/** With `now`, it must also be a time at which something can have happened. */
+/** Checks a request's time. If `now` is given, the time must also be one at which something can have happened. */
 export function timeField(field: string, timestamp: Timestamp | undefined, now?: number): number | undefined {
   const at = timestamp && checkTime(field, toMs(timestamp), now);
   if (at instanceof Problem) throw refusalOf(at);

@@ -19,7 +19,7 @@ const SOCKET_OPTIONS = { allowHalfOpen: true, noDelay: true, keepAlive: true, ke
 export interface MllpSettings {
   /** 0 takes any free port. */
   readonly port: number;
-  /** Addresses and CIDR ranges. */
+  /** Each is an address or a CIDR range. */
   readonly allowedSenders?: readonly string[] | undefined;
   /** Default: 256. */
   readonly maxConnections?: number | undefined;

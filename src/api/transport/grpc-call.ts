@@ -54,7 +54,7 @@ export abstract class GrpcCall {
     this.gate.ended(this.endpoint.name, late ? Code.DeadlineExceeded : Code.Canceled, this.#startMs);
   }
 
-  /** From now on, the bytes that arrive count against this. */
+  /** Counts every byte that arrives from now on against the reservation. */
   protected reserve(reservation: Reservation): void {
     this.reservation = reservation;
     countIncoming(

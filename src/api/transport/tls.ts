@@ -111,8 +111,8 @@ function isValidNow({ validFrom, validTo }: X509Certificate): boolean {
 /** A chain that is cut short after its first certificate is a valid file, so only the old chain shows what it lacks. */
 function hasLostIntermediate(before: Buffer, after: Buffer): boolean {
   const [leaf, ...chain] = certificatesIn(after);
-  const intermediates = certificatesIn(before).filter(({ subject, issuer }) => subject !== issuer);
-  return chain.length === 0 && intermediates.slice(1).some((each) => leaf.checkIssued(each));
+  const intermediates = certificatesIn(before).slice(1).filter(({ subject, issuer }) => subject !== issuer);
+  return chain.length === 0 && intermediates.some((each) => leaf.checkIssued(each));
 }
 
 async function readPems({ certFile, keyFile, clientCaFile }: TlsFiles): Promise<Pems> {

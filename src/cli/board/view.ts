@@ -128,7 +128,7 @@ const RELEASED_SCORE_COLUMNS: readonly Column<BoardEntry>[] = [
   ...["qsofa", "gcs", "sofa"].map(totalColumn),
 ];
 
-/** Of the alerts that still wait for an answer, if there are any. */
+/** Gives the highest level among the alerts that wait for an answer or, if none does, among those that have paged. */
 function highestLevelOf({ alerts }: BoardEntry): string | undefined {
   const waiting = alerts.filter(awaitsAcknowledgement);
   const paged = waiting.length > 0 ? waiting : alerts.filter(({ heldBack }) => !heldBack);

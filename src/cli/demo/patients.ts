@@ -10,7 +10,10 @@ export interface Vitals {
   readonly TEMPERATURE: number;
 }
 
-/** Points of [time, how ill], from 0 for the usual vital signs to 1 for the worst, joined by straight lines. */
+/**
+ * Each point says how ill the patient is at a time, from 0 for the usual vital signs to 1 for the worst.
+ * Straight lines join them.
+ */
 export type Course = readonly (readonly [time: number, illness: number])[];
 
 export interface Patient {
@@ -19,11 +22,11 @@ export interface Patient {
   readonly admittedHoursAgo: number;
   readonly usual: Vitals;
   readonly worst?: Vitals;
-  /** In hours before the start, so negative. */
+  /** These times are in hours from the start, so they are negative. */
   readonly past?: Course;
-  /** In seconds from the start. A set is charted at each point, and the whole repeats. */
+  /** These times are in seconds from the start. A set is charted at each point, and the whole course repeats. */
   readonly live?: Course;
-  /** How ill they are when oxygen is put on, and when they become confused. */
+  /** These say how ill the patient is when oxygen is put on, and when they become confused. */
   readonly oxygenFrom?: number;
   readonly confusedFrom?: number;
   readonly hypercapnic?: boolean;

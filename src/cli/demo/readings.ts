@@ -1,4 +1,4 @@
-/** What is measured on a simulated patient at a moment. */
+/** Works out what is measured on a simulated patient at a moment. */
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { ObservationSchema } from "../../client/index.js";
 import { HOUR_MS, SECOND_MS } from "../../clinical/time.js";

@@ -1,4 +1,4 @@
-/** A simulated ward, which uses a service only as a real one would: through the client. */
+/** The simulated ward uses a service only as a real one would, through the client. */
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";

@@ -1,4 +1,4 @@
-/** The parts of a report that is one HTML file, with no script and nothing loaded from outside. */
+/** These parts make a report that is one HTML file, with no script and nothing loaded from outside. */
 import { asShown, type Column, forPeople } from "../output.js";
 import type { Table } from "../titled-table.js";
 import { type Content, html, type Markup } from "./markup.js";

@@ -1,4 +1,4 @@
-/** Inline SVG. Colours come from the page's classes, and no series is told apart by colour alone. */
+/** Draws plots as inline SVG. Colours come from the page's classes, and no series is told apart by colour alone. */
 import { html, type Markup } from "./markup.js";
 
 const FRAME = { width: 480, height: 360, left: 58, right: 28, top: 18, bottom: 48 };

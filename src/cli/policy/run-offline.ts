@@ -1,4 +1,4 @@
-/** The policy commands that need no server. */
+/** These policy commands need no server. */
 import { policyJsonSchema } from "../../policy/schema.js";
 import { runScenarioFile, type ScenarioResult } from "../../scenarios/run-scenarios.js";
 import { CommandError, EXIT } from "../errors.js";

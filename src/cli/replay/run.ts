@@ -11,7 +11,7 @@ import { counted, note } from "../terminal.js";
 import { alertEventListing, scoreRowListing } from "./view.js";
 
 interface ReplayFlags extends FormatFlags, FileFlags {
-  /** In milliseconds. */
+  /** This is in milliseconds. */
   readonly every?: number;
   readonly alerts?: boolean;
   readonly strict?: boolean;

@@ -1,4 +1,4 @@
-/** The hospital's report as one HTML file. */
+/** Writes the hospital's report as one HTML file. */
 import {
   AwaitedResponse,
   type GetReportResponse,

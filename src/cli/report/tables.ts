@@ -1,4 +1,4 @@
-/** The report's tables, for the terminal, CSV and HTML alike. */
+/** The terminal, CSV and HTML all use these tables of the report. */
 import {
   AwaitedResponse,
   Escalation,

@@ -1,4 +1,4 @@
-/** The sentences that the terminal and the HTML page both show. */
+/** The terminal and the HTML page both show these sentences. */
 import { type GetReportResponse, timestampDate } from "../../client/index.js";
 import { requiredField } from "../api-messages.js";
 import { decimal } from "../figures.js";

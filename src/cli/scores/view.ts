@@ -64,7 +64,7 @@ function primaryFirst(scores: Scores): Score[] {
     .sort((a, b) => Number(b.primary) - Number(a.primary));
 }
 
-/** Each total with its label, such as "MEWS 5+, Shock index 0.90". */
+/** Gives each total with its label, such as "MEWS 5+, Shock index 0.90". */
 export function describeTotals(scores: Scores): string {
   const totals = primaryFirst(scores).map(
     (score) => score.value !== undefined && `${score.label} ${showTotal(toShownScore(score))}`,

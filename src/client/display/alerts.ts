@@ -82,7 +82,10 @@ export function describeFollowUp(
   return reviewedUntil && `reviewed until ${show(reviewedUntil)}`;
 }
 
-/** An answer is to what the person read, so that leads if the alert had changed by then. */
+/**
+ * If the alert changed before a person's answer arrived, the text that they read comes first, because that is
+ * what they answered.
+ */
 export function messageOf({ kind, alert }: Pick<AlertEvent, "kind" | "alert">): string {
   if (alert === undefined) return "";
   const answers: Partial<Record<AlertEventKind, Alert["closed"]>> = {

@@ -14,7 +14,7 @@ const PRESSURES = /^([^/]+)\/([^/(]*?)\s*(?:\(([^/()]+)\))?\s*(mm ?hg)?$/i;
 const BY_PALPATION = /^(?:p|palp|palpation|d|doppler)$/i;
 const AMOUNT = /^(<=|>=|[<>≤≥])?\s*([+-]?[.,]?\d(?:[\d.,]*\d)?)\s*(.*)$/;
 
-/** An empty cell, or one of the ways in which people and programs write one. */
+/** Tells whether a cell is empty, or is one of the ways in which people and programs write an empty one. */
 export function isNothing(cell: string): boolean {
   return NOTHING.test(cell);
 }

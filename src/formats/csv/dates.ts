@@ -1,9 +1,9 @@
-/** The ways in which people and spreadsheets write a date. */
+/** Reads a date in the ways that people and spreadsheets write one. */
 import { DAY_MS } from "../../clinical/time.js";
 import type { DateOrder } from "../observation-file.js";
 import { BadTime } from "../wall-clock.js";
 
-/** Day 0 of a spreadsheet's date serials. */
+/** A spreadsheet's date serials count from this day. */
 export const SERIAL_EPOCH = Date.UTC(1899, 11, 30);
 
 const MONTHS = "january february march april may june july august september october november december".split(
@@ -63,7 +63,10 @@ export class DayAndMonthReader {
     return order === "mdy" ? { day: second, month: first } : { day: first, month: second };
   }
 
-  /** If a date was refused for want of an order, gives the one that was shown here or, failing any, to `other`. */
+  /**
+   * If a date was refused for want of an order, gives the order that this column has shown or, failing that,
+   * the one that `other` has.
+   */
   orderLearned(other: DayAndMonthReader = this): DateOrder | undefined {
     const seen = this.#ordersSeen.size > 0 ? this.#ordersSeen : other.#ordersSeen;
     return this.#lacksOrder && seen.size === 1 ? [...seen][0] : undefined;

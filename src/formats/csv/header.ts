@@ -51,7 +51,7 @@ export interface Header {
   /** Where the header's line starts in the text. */
   readonly offset: number;
   readonly columns: Readonly<Partial<Record<ColumnRole, number>>>;
-  /** A column for each vital sign. Empty in the long form. */
+  /** The wide form has a column for each vital sign. In the long form this is empty. */
   readonly measures: readonly (Measure & { readonly column: number; readonly unitColumn?: number })[];
   /** These columns have the heading of an earlier measure. Nothing says what they hold, so they are not read. */
   readonly repeated: readonly number[];
@@ -61,7 +61,7 @@ export interface Header {
 
 type Layout = Pick<Header, "columns" | "measures" | "repeated" | "inUtc">;
 
-/** Each line that could be the header, under each delimiter. */
+/** Yields each line that could be the header, split by each delimiter in turn. */
 export function* possibleHeaders(text: string): Generator<Omit<Header, keyof Layout>> {
   let tried = 0;
   for (const { content, line, offset } of linesOf(text)) {

@@ -20,7 +20,7 @@ export class Numbers {
     private readonly pointIsUsual: boolean,
   ) {}
 
-  /** Undefined if the text is not a number. */
+  /** Returns undefined if the text is not a number. */
   read(text: string): number | Problem | undefined {
     if (WHOLE.test(text)) return Number(text);
     if (DECIMAL_OR_THOUSANDS.test(text)) return this.#readDoubtful(text);
@@ -34,7 +34,7 @@ export class Numbers {
     return whole === undefined ? undefined : Number(`${whole.replace(/[^\d-]/g, "")}.${decimals}`);
   }
 
-  /** The mark that the file has shown, if knowing it would have changed how some number was read. */
+  /** This is the mark that the file has shown, if knowing it would have changed how some number was read. */
   get markLearned(): DecimalMark | undefined {
     if (this.#sawPoint === this.#sawComma) return undefined;
     if (this.#sawComma) return this.#doubtedPoint || this.#doubtedComma ? "," : undefined;

@@ -10,7 +10,7 @@ const LINE_FEED = 0x0a;
 
 /** This is a file's text, which can be read again a piece at a time, with what a first reading found. */
 export interface CsvText {
-  /** The start of the text, in which to look for the header. */
+  /** The header is looked for in this first part of the text. */
   readonly head: string;
   readonly breaks: number;
   /** This is an offset in the text, or -1 if it has no quote. */

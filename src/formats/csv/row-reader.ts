@@ -15,7 +15,7 @@ import type { TimeColumn } from "./time-column.js";
 
 const MAX_REMEMBERED_CODES = 10_000;
 const MAX_REMEMBERED_NAMES = 100_000;
-/** Not "0.25", which is a spreadsheet's six o'clock. */
+/** This does not match "0.25", which is how a spreadsheet writes six o'clock. */
 const STARTS_WITH_TIME_OF_DAY =
   /^(?!0\.)(?:\d\d?[:h]\d\d|\d\d?\.\d\d(?![./]\d{2,4} )|\d{4}$|\d\d? ?[ap]\.?m)/i;
 
@@ -35,7 +35,7 @@ export class RowReader {
   readonly #unread: { column: number; filled: number }[];
   /** CLIF's categories come from a list, so one that is unknown is no slip of the keyboard. */
   readonly #hasListedCodes: boolean;
-  /** The width of the first row, if it only adds empty cells: some programs end each row with a delimiter. */
+  /** Some programs end each row with a delimiter, so the first row's width is allowed if its extra cells are empty. */
   #paddedWidth: number | undefined;
 
   constructor(
@@ -114,7 +114,7 @@ export class RowReader {
     return this.file;
   }
 
-  /** An empty row, a comment, or the header, which joined files repeat. */
+  /** Tells whether a row is empty, is a comment, or is the header, which joined files repeat. */
   #holdsNoData(cells: readonly string[]): boolean {
     const first = cleanCell(cells[0]);
     if (first === "" && cells.every((cell) => cleanCell(cell) === "")) return true;

@@ -13,7 +13,7 @@ import {
 
 const MAX_TIME_LENGTH = 80;
 const MAX_REMEMBERED_TIMES = 50_000;
-/** As in POSIX strptime. */
+/** POSIX strptime divides the centuries at the same year. */
 const FIRST_TWO_DIGIT_YEAR_OF_1900S = 69;
 
 const TIME_OF_DAY =
@@ -41,7 +41,7 @@ export class TimeColumn {
     return at;
   }
 
-  /** What most of the column needs and only an option can give. A few stray times are only bad rows. */
+  /** This is set if most of the column needs an option that was not given. A few stray times are only bad rows. */
   get unmetNeed(): Problem | undefined {
     const { all, dayAndMonth, withoutZone } = this.#kinds;
     if (this.#lackingOrder && dayAndMonth * 2 > all) return this.#lackingOrder;

@@ -44,7 +44,7 @@ function isObservation(resource: unknown): resource is object {
   return propertyOf(resource, "resourceType") === "Observation";
 }
 
-/** The references to the results of a report or a panel. */
+/** Lists the references to the results of a report or a panel. */
 export function membersOf(resource: unknown): unknown[] {
   const members = propertyOf(resource, "result") ?? propertyOf(resource, "hasMember");
   return Array.isArray(members) ? members.map((member) => propertyOf(member, "reference")) : [];

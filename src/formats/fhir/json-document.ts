@@ -1,16 +1,16 @@
 import { Problem } from "../../clinical/input.js";
 
 const MAX_JSON_DEPTH = 100;
-/** Objects, lists and their members. JSON.parse takes up to 60 bytes for each, however short its text. */
+/** This counts objects, lists and their members. JSON.parse takes up to 60 bytes for each, however short its text. */
 const MAX_JSON_VALUES = 15_000_000;
 
 export interface JsonDocument {
   readonly json: unknown;
-  /** How many lines down each member of a top-level list, or each entry of a Bundle, begins. */
+  /** Each member of a top-level list, or each entry of a Bundle, begins this many lines down. */
   readonly memberLines: readonly number[];
 }
 
-/** JSON.parse, within limits of depth and size, and with the line numbers that it does not give. */
+/** Parses JSON within limits of depth and size, and adds the line numbers that JSON.parse does not give. */
 export function parseJson(text: string): JsonDocument | Problem {
   const memberLines = surveyJson(text);
   if (memberLines instanceof Problem) return memberLines;

@@ -26,11 +26,11 @@ const READ_TYPES = ["Observation", "DiagnosticReport", "Patient", "Encounter"];
 
 export interface FhirOptions extends Pick<ResourceTimes, "receivedAt"> {
   readonly vocabulary: Vocabulary;
-  /** For times with no offset, which FHIR forbids and some systems send. */
+  /** This zone is for times with no offset, which FHIR forbids and some systems send. */
   readonly timezone?: string;
   /** The sending system, within which resource ids are unique, for a resource that names none. Default: "fhir". */
   readonly source?: string;
-  /** What a Bundle's other entries call the resource. */
+  /** A Bundle's other entries refer to the resource by this URL. */
   readonly fullUrl?: string;
   /** The search of a conditional create or update, such as "identifier=urn:lab|7". */
   readonly condition?: string;
@@ -46,7 +46,7 @@ export interface FhirItem {
   readonly ifNoneExists?: boolean;
 }
 
-/** What one resource gave. A bad component leaves the others in `items`. */
+/** This is what one resource gave. A bad component leaves the others in `items`. */
 export interface FhirReading {
   readonly items: FhirItem[];
   /** Each `field` is a FHIRPath. */
@@ -55,7 +55,7 @@ export interface FhirReading {
   readonly passedOver: PassedOver[];
   /** A Patient or an Encounter gives these. They are applied in order, and before the readings sent with them. */
   readonly movements?: readonly Movement[];
-  /** A Patient or an Encounter could not be read. */
+  /** This says why a Patient or an Encounter could not be read. */
   readonly movementProblem?: Problem;
 }
 
@@ -183,7 +183,7 @@ function readObservation(
   ): void => {
     const occurrence = (occurrences.get(code) ?? 0) + 1;
     occurrences.set(code, occurrence);
-    // Named by code and not by position, so that a correction may list its components in any order.
+    // A reading is named by code and not by position, so that a correction may list its components in any order.
     const id = resourceId && `${resourceId}/${code}${occurrence > 1 ? `/${occurrence}` : ""}`;
     const time = offsetMs === undefined || typeof start !== "number" ? observedAt : start + offsetMs;
     reading.items.push({

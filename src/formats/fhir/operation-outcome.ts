@@ -4,7 +4,7 @@ import type { FhirItem } from "./observation.js";
 
 export interface OutcomeIssue {
   readonly severity: "error" | "warning" | "information";
-  /** From FHIR's IssueType codes, such as "transient", "login" or "too-long". */
+  /** This is one of FHIR's IssueType codes, such as "transient", "login" or "too-long". */
   readonly code: string;
   readonly diagnostics: string;
   readonly expression?: readonly string[];
@@ -50,12 +50,12 @@ export function operationOutcome(issues: readonly OutcomeIssue[]): OperationOutc
   };
 }
 
-/** For a reader's problem, whose field is a FHIRPath already. */
+/** Describes a reader's problem, whose field is a FHIRPath already. */
 export function problemIssue({ field, reason, message }: Problem): OutcomeIssue {
   return { severity: "error", code: ISSUE_TYPES[reason], diagnostics: message, expression: [field] };
 }
 
-/** For an item that was read and then refused. The problem's field is spelled as in the protos. */
+/** Describes an item that was read and then refused. The problem's field is spelled as in the protos. */
 export function rejectionIssue({ path }: FhirItem, problem: Problem): OutcomeIssue {
   const ofPart = OF_PART.get(problem.field);
   const element = ofPart ?? OF_RESOURCE.get(problem.field);

@@ -11,7 +11,7 @@ import { findDetail } from "../terminology/patient-details.js";
 import { isSpecimenResult } from "../terminology/specimen.js";
 import { type Concept, codedSchema, parseAt, propertyOf } from "./schema.js";
 
-/** The Observation itself, or a component. */
+/** A part is the Observation itself, or one of its components. */
 export interface Part {
   readonly path: string;
   readonly json: unknown;
@@ -88,7 +88,7 @@ function notScored(codings: readonly Coding[], json: unknown, path: string): Pas
   return unscored(codings, sentValue(json, path));
 }
 
-/** The value of an Observation or component whose code is unknown, which is therefore not checked. */
+/** Gives the value of an Observation or component as it was sent. Its code is unknown, so it cannot be checked. */
 export function sentValue(json: unknown, place: string): SentAs {
   const quantity = propertyOf(json, "valueQuantity");
   const unit = propertyOf(quantity, "code") ?? propertyOf(quantity, "unit");

@@ -10,7 +10,7 @@ import { propertyOf } from "./schema.js";
 /** A line that has none of these cannot change how another is read. */
 const DEPENDED_ON = /"(?:birthDate|Location|Specimen|DiagnosticReport|hasMember)"/;
 
-/** A resource, a Bundle, a list of resources, or NDJSON. */
+/** Reads a resource, a Bundle, a list of resources, or NDJSON. */
 export function readFhir(text: string, options: ReadOptions): ObservationFile {
   const file = new ObservationFile("fhir");
   const index = new ResourceIndex();

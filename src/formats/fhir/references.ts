@@ -23,7 +23,7 @@ export interface Referent {
 /** This is the resource in which a reference stands. */
 export type Container = Pick<FhirContext, "contained">;
 
-/** Undefined if the observation is not of a patient, but of a device, a place or a fetus. */
+/** Returns undefined if the observation is not of a patient, but of a device, a place or a fetus. */
 export function subjectAddressOf(
   context: FhirContext,
   path: string,
@@ -78,7 +78,7 @@ function toIdentifiers(sent: readonly Reference["identifier"][] = []): Identifie
   );
 }
 
-/** The birth date of the subject, if its Patient is contained in the Observation or was sent beside it. */
+/** Gives the subject's birth date, if its Patient is contained in the Observation or was sent beside it. */
 export function birthDateOf(context: FhirContext, resolve?: Resolve): string | undefined {
   const { subject } = context;
   if (subject === undefined) return undefined;

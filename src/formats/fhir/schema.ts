@@ -1,11 +1,11 @@
-/** The parts of FHIR R4 that are read. Anything else in a resource is let be. */
+/** These schemas describe the parts of FHIR R4 that are read. Anything else in a resource is ignored. */
 
 import { z } from "zod";
 import { soundPatientName } from "../../clinical/codes/check-address.js";
 import { Problem } from "../../clinical/input.js";
 
 export const MAX_REPEATS = 1000;
-/** As deep as valueCodeableConcept.coding[0].extension[0].url. */
+/** The deepest element that is read is valueCodeableConcept.coding[0].extension[0].url. */
 const MAX_READ_DEPTH = 6;
 
 /** A resource is read in one step, which this keeps short. A report with 1,000 results in it has about half as many. */
@@ -106,7 +106,7 @@ export const contextSchema = z.object({
 const familyName = z.preprocess((sent) => (Array.isArray(sent) ? sent.join(" ") : sent), text);
 const humanName = z.object({ use: text, text, family: familyName, given: listOf(z.string()) });
 
-/** A resource that another points to. */
+/** This is what is read of a resource that another points to. */
 export const targetSchema = z.object({
   resourceType: z.string(),
   id: text,

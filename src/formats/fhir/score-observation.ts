@@ -1,4 +1,4 @@
-/** A score, written as a FHIR Observation. */
+/** Writes a score as a FHIR Observation. */
 
 import type { ScoreDefinition } from "../../scores/definition.js";
 import { findScore, isValid, type Part, type Score, type Scores } from "../../scores/score.js";

@@ -7,11 +7,14 @@ const MAX_ERR_SEGMENTS = 100;
 const MAX_MSA_TEXT_LENGTH = 80;
 const DEFAULT_VERSION = "2.5";
 
-/** Whether it was all stored, whether the same bytes would fail again, or whether they might not. */
+/** A verdict says that all was stored, that the same bytes would fail again, or that they might succeed later. */
 const VERDICTS = ["accepted", "do-not-resend", "try-again"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
-/** HL7 table 0008. The letters cross: AR and CE are the two that blame something other than the message. */
+/**
+ * These codes are from HL7 table 0008. A failure that is not the message's fault is AR in one mode, but CE in
+ * the other.
+ */
 const CODES: Readonly<Record<"application" | "commit", Readonly<Record<Verdict, string>>>> = {
   application: { accepted: "AA", "do-not-resend": "AE", "try-again": "AR" },
   commit: { accepted: "CA", "do-not-resend": "CR", "try-again": "CE" },
@@ -22,12 +25,12 @@ export interface Answer {
   readonly faults?: readonly Fault[];
   /** These tell of results that are held or not mapped, which do not make the message an error. */
   readonly warnings?: readonly Fault[];
-  /** The acknowledgement's own MSH-10: unique, and at most 20 characters. */
+  /** This is the acknowledgement's own MSH-10. It must be unique, and have at most 20 characters. */
   readonly controlId: string;
   readonly now: number;
 }
 
-/** The ACK, not yet framed. Undefined if the sender asked for none, or sent an ACK itself. */
+/** Returns the ACK, not yet framed, or undefined if the sender asked for none or sent an ACK itself. */
 export function buildAcknowledgement(message: Message | undefined, answer: Answer): Buffer | undefined {
   const header = message?.header;
   const mode = modeOf(header, answer.verdict);

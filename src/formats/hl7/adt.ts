@@ -183,7 +183,7 @@ class MovementReader {
     return patientClass === "outpatient" && isPutToBed ? "inpatient" : patientClass;
   }
 
-  /** When it happened, then when it was recorded. Many systems give an admission only its date. */
+  /** The time at which it happened is tried before the time at which it was recorded. A date alone is passed over. */
   #timeOf(
     kind: MovementKind,
     patientClass: PatientClass | undefined,

@@ -1,6 +1,6 @@
 import { Problem, type ProblemReason } from "../../clinical/input.js";
 
-/** HL7 table 0357. */
+/** These codes are from HL7 table 0357. */
 export const ERROR_CODES = {
   100: "Segment sequence error",
   101: "Required field missing",
@@ -44,11 +44,11 @@ export interface Place {
   readonly name: string;
   /** Which of the segments of this name it is, from 1. */
   readonly sequence: number;
-  /** Its line in the message, from 1. */
+  /** The message's first line is 1. */
   readonly line: number;
 }
 
-/** A problem, with what an ERR segment needs besides. */
+/** A fault is a problem, with the place and the code that an ERR segment needs. */
 export class Fault extends Problem {
   constructor(
     readonly place: Place | undefined,
@@ -61,12 +61,12 @@ export class Fault extends Problem {
   }
 }
 
-/** For what was read from a segment and then refused. The problem's field is spelled as in the protos. */
+/** Describes what was read from a segment and then refused. The problem's field is spelled as in the protos. */
 export function rejectionFault(place: Place, { field, reason, message }: Problem): Fault {
   return new Fault(place, place.name === "OBX" ? OBX_FIELDS.get(field) : undefined, reason, message);
 }
 
-/** For a failure that is not the message's, such as a database that is down. */
+/** Describes a failure that is not the message's, such as a database that is down. */
 export function serviceFault(message: string): Fault {
   return new Fault(undefined, undefined, "invalid", message, 207);
 }

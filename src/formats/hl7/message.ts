@@ -45,7 +45,7 @@ export class Segment implements Place {
     if (name === "MSH") this.#fields.splice(1, 0, delimiters.field);
   }
 
-  /** The field as it was sent, with its delimiters and escapes. */
+  /** Gives the field as it was sent, with its delimiters and escapes. */
   raw(position: number): string {
     return this.#fields[position] ?? "";
   }
@@ -60,7 +60,7 @@ export class Segment implements Place {
     this.#parsed[position] = [];
   }
 
-  /** Each repetition's components. Of a component, only the first subcomponent is kept. */
+  /** Gives each repetition's components. Only the first subcomponent of each is kept. */
   repetitions(position: number): string[][] {
     this.#parsed[position] ??= this.#parse(position);
     return this.#parsed[position];
@@ -79,7 +79,7 @@ export class Segment implements Place {
       );
   }
 
-  /** The subcomponents of one component of one repetition, which counts from 0. */
+  /** Gives the subcomponents of one component. Repetitions count from 0. */
   subcomponents(position: number, component: number, repetition = 0): string[] {
     const { delimiters } = this;
     const repeat = this.#fields[position]?.split(delimiters.repetition, MAX_PARTS)[repetition];
@@ -92,12 +92,12 @@ export class Segment implements Place {
     return this.repetitions(position)[0] ?? [];
   }
 
-  /** "" where there is none. */
+  /** Returns "" if there is no such component. */
   get(position: number, component = 1): string {
     return this.components(position)[component - 1] ?? "";
   }
 
-  /** A coded element's identifier and its alternate. */
+  /** Gives a coded element's identifier and its alternate. */
   codings(position: number): Coding[] {
     const parts = this.components(position).map((part) => part || undefined);
     return [0, 3]
@@ -140,7 +140,7 @@ export class Segment implements Place {
 
 export interface Message {
   readonly header: Segment;
-  /** The header too. One more than `MAX_SEGMENTS` at most. */
+  /** This includes the header. Reading stops one past `MAX_SEGMENTS`, which shows that the message is too long. */
   readonly segments: readonly Segment[];
 }
 

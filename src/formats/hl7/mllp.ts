@@ -2,13 +2,13 @@ const START_BLOCK = 0x0b;
 const END_BLOCK = 0x1c;
 const CARRIAGE_RETURN = 0x0d;
 
-/** Room for a report with a document embedded in it. */
+/** This leaves room for a report with a document embedded in it. */
 export const MAX_MESSAGE_BYTES = 8 * 1024 * 1024;
-/** Enough of an oversize message to hold its MSH, so that the refusal can name it. */
+/** This much of an oversize message holds its MSH, so that the refusal can name it. */
 const HEAD_BYTES = 4096;
 
 export interface MllpFrame {
-  /** Only the head of the message, if it is oversize. */
+  /** If the message is oversize, this is only its head. */
   readonly bytes: Buffer;
   readonly oversize: boolean;
 }
@@ -16,7 +16,7 @@ export interface MllpFrame {
 /** Gathers the frames of one connection, however its bytes are split or joined. */
 export class MllpDecoder {
   #buffer = Buffer.alloc(0);
-  /** Bytes seen of the open frame, or undefined between frames. */
+  /** This counts the bytes of the open frame, and is undefined between frames. */
   #length: number | undefined;
 
   constructor(private readonly maxBytes: number = MAX_MESSAGE_BYTES) {}

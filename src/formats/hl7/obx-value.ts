@@ -12,7 +12,7 @@ const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)$/;
 /** These statuses of HL7 table 0085 come with a result. */
 export const WITH_RESULT = ["", "F", "P", "R", "S", "V", "B", "C", "A"];
 export const CODED_TYPES = ["CE", "CWE", "CNE"];
-/** A numeric array, a multiplexed array and a channel definition. */
+/** These types are a numeric array, a multiplexed array and a channel definition. */
 export const WAVEFORM_TYPES = ["NA", "MA", "CD"];
 const PLAIN_TYPES = ["NM", "ST", "TX", "FT", "ID", "IS", ""];
 

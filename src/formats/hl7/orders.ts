@@ -22,13 +22,13 @@ export interface Order {
   readonly address: AddressInput;
   readonly obr: Segment | undefined;
   readonly results: Segment[];
-  /** Its SPM segments. */
+  /** These are its SPM segments. */
   readonly specimens: Segment[];
   /** This is the first NTE after its OBR or an OBX, which may say why a result is withdrawn. */
   readonly notes: Map<Segment | undefined, string>;
 }
 
-/** The sending application and facility. */
+/** Names a message's source by its sending application and facility. */
 export function sourceOf(message: Message | undefined): string {
   return [message?.header.get(3), message?.header.get(4)].filter((name) => name).join("@") || "hl7";
 }

@@ -6,7 +6,7 @@ import { Fault } from "./fault.js";
 import type { Segment } from "./message.js";
 import { CODED_TYPES, WITH_RESULT } from "./obx-value.js";
 
-/** The ambulatory status "pregnant", of HL7 table 0009. */
+/** This is the ambulatory status "pregnant", from HL7 table 0009. */
 const PREGNANT = "B6";
 /** Systems give an unidentified patient a birth date such as 19000101 or 19010101, whatever their age. */
 const LATEST_PLACEHOLDER = "1901-01-01";

@@ -6,7 +6,7 @@ import type { AddressInput, Identifier, PatientClass } from "../../clinical/inpu
 import { isPersonal, isPlaceholderId } from "../terminology/identifiers.js";
 import type { Segment } from "./message.js";
 
-/** Medical record number, then the patient's internal identifier (HL7 table 0203). */
+/** A medical record number is preferred to the patient's internal identifier. The types are from HL7 table 0203. */
 const PREFERRED_ID_TYPES = ["MR", "PI"];
 
 /** These are the codes of HL7 table 0004, and the words that systems send in their place. Any other says nothing. */

@@ -4,7 +4,10 @@ import { MAX_MESSAGE_BYTES } from "./mllp.js";
 import { readHl7Message } from "./read-message.js";
 
 const HEAD_BYTES = 1024;
-/** Read as Latin-1: perhaps a byte-order mark, then space or MLLP's start block, then a header segment. */
+/**
+ * A file may begin with a byte-order mark, read here as Latin-1, and with space or MLLP's start block, before
+ * its header segment.
+ */
 const HEADER = /^(?:ï»¿)?\s*(?:MSH|FHS|BHS)[^\w\s]{3}/i;
 const MESSAGE_START = /^\W{0,8}MSH\W/i;
 
@@ -12,7 +15,7 @@ export function isHl7(bytes: Buffer): boolean {
   return HEADER.test(bytes.toString("latin1", 0, HEAD_BYTES));
 }
 
-/** Messages one after another, bare, in MLLP frames or in a batch. Each declares its own character set. */
+/** Reads messages that are bare, in MLLP frames or in a batch. Each declares its own character set. */
 export function readHl7(bytes: Buffer, options: ReadOptions): ObservationFile {
   const file = new ObservationFile("hl7");
   let start: { offset: number; line: number } | undefined;

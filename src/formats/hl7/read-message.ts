@@ -12,7 +12,10 @@ import { readResults } from "./oru.js";
 import { MessageTimes } from "./times.js";
 import { clearUndecoded } from "./undecoded.js";
 
-/** The messages of HL7 table 0003 that carry a patient's results: unsolicited, from the point of care, and in answer to a query. */
+/**
+ * These messages of HL7 table 0003 carry a patient's results: unsolicited, from the point of care, or in
+ * answer to a query.
+ */
 const RESULT_EVENTS = new Map([
   ["ORU", ["R01", "R30", "R31", "R32", ""]],
   ["OUL", ["R21", "R22", "R23", "R24"]],
@@ -37,18 +40,18 @@ const NOT_PRODUCTION = new Map([
 
 export interface Hl7Options {
   readonly vocabulary: Vocabulary;
-  /** For times with no offset. It must pass `isTimezone`. */
+  /** This zone is for times with no offset. It must pass `isTimezone`. */
   readonly timezone?: string;
   /** For a message whose MSH-18 names none. It must pass `findHl7Charset`. Default: UTF-8. */
   readonly charset?: string;
   /** Without it, messages for training or debugging are refused. */
   readonly acceptTestMessages?: boolean;
-  /** When a live message arrived, which settles a time that the clocks showed twice. */
+  /** A live message's time of arrival settles a time that the clocks showed twice. */
   readonly receivedAt?: number;
 }
 
 export interface Hl7Reading extends Results {
-  /** What an acknowledgement is built from. Undefined if there is no MSH. */
+  /** The acknowledgement is built from this. It is undefined if there is no MSH. */
   readonly message: Message | undefined;
   /** A swap or a merge gives several. They are applied in order. */
   readonly movements?: readonly Movement[];

@@ -11,7 +11,7 @@ const DATE_TIME =
   /^(\d{4})(\d\d)(\d\d)(\d\d)(?:(\d\d)(?:(\d\d)(?:(?:\.|(?=\d{3}(?!\d)))(\d+))?)?)?(Z|[+-]\d\d:?\d\d)?$/;
 /** Some monitors fill a time that they do not have with zeros. */
 const NO_TIME = /^0*$/;
-/** Half the hour that a clock change repeats. */
+/** This is half of the hour that a clock change repeats. */
 const FRESH_MS = 30 * MINUTE_MS;
 
 export type TimeField = readonly [segment: Segment | undefined, position: number];
@@ -31,7 +31,7 @@ export class MessageTimes {
     this.#defaultOffset = timezone === undefined ? DATE_TIME.exec(header.get(7))?.[8] : undefined;
   }
 
-  /** The first of these fields that is filled, or else the time of the message. */
+  /** Gives the time in the first of these fields that is filled, or else the time of the message. */
   first(fields: readonly TimeField[]): number | Fault {
     const [segment = this.header, position] = fields.find(
       ([each, at]) => !NO_TIME.test(each?.get(at) ?? ""),

@@ -3,7 +3,7 @@ import { UNDECODED } from "../charset.js";
 import { Fault } from "./fault.js";
 import type { Message, Segment } from "./message.js";
 
-/** The fields that identify a patient or a visit. */
+/** These fields identify a patient or a visit. */
 const ID_FIELDS = new Map([
   ["PID", [2, 3, 4, 18]],
   ["PV1", [19]],

@@ -1,4 +1,4 @@
-/** The ways in which a rota names a level, a ward, and having nobody. */
+/** Reads the ways in which a rota names a level, a ward, and a shift that nobody fills. */
 
 import { plainName } from "../../clinical/codes/chart-names.js";
 import { Problem, quote } from "../../clinical/input.js";

@@ -1,4 +1,7 @@
-/** The ways in which a rota says when a shift is. A `day` is the start of that date, counted as if it were UTC. */
+/**
+ * Reads the ways in which a rota says when a shift is. A `day` is the start of that date, counted as if it
+ * were UTC.
+ */
 
 import { Problem, quote } from "../../clinical/input.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../clinical/time.js";

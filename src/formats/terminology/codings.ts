@@ -154,7 +154,7 @@ export function answerOf(
   return (isDoubted ? undefined : agreed) ?? wordings[0] ?? codes[0];
 }
 
-/** The spelling to check. A UCUM code is exact, so the wording beside it cannot overrule it. */
+/** Chooses the spelling of a unit to check. A UCUM code is exact, so the wording beside it cannot overrule it. */
 export function unitOf(codings: readonly Coding[], name: string, vocabulary: Vocabulary): string | undefined {
   for (const coding of codings) {
     if (standardOf(coding) === "ucum" && coding.code) {
@@ -179,7 +179,7 @@ export function isUnit(spelling: string, name: string, vocabulary: Vocabulary): 
   return meaning !== undefined && isSameUnit(spelling, meaning.definition.unit);
 }
 
-/** An item's code, in the form that maps it in a policy, and the sender's words for it. */
+/** Gives an item's code, in the form that maps it in a policy, and the sender's words for it. */
 export function sentCode(codings: readonly Coding[]): Pick<SentAs, "code" | "label"> {
   const { system, code } = withLabelAsCode(codings).find((coding) => coding.code) ?? {};
   return {
@@ -188,7 +188,7 @@ export function sentCode(codings: readonly Coding[]): Pick<SentAs, "code" | "lab
   };
 }
 
-/** For an item whose code `findScored` does not find. */
+/** Describes an item whose code `findScored` does not find. */
 export function unscored(codings: readonly Coding[], sentAs: SentAs): PassedOver {
   const item = unmapped({ ...sentCode(codings), ...sentAs });
   return isLookalike(codings) ? { ...item, reason: "not-scored" } : item;

@@ -17,7 +17,7 @@ const AMOUNT = /^(<=|>=|[<>≤≥])? ?([+-]?(?:\d+(?:\.\d*|,\d\d?)?|\.\d+))(?: ?
 /** A laboratory may print its flag after the number. After any but a built-in blood test, L could be litres. */
 const PRINTED_FLAG = /^(?:\*+|!+|\(?(?:HH?|LL?)\)?[*!]*)$/;
 
-/** What monitors and laboratories write where they have no result. */
+/** Monitors and laboratories write these where they have no result. */
 const NO_RESULT_MARKS = /^[-–—.?*_#/ ]+$/;
 const NO_RESULT_WORDS =
   /^(?:n\/?a|nan|null|pending|to follow|cancell?ed|not (?:done|performed|measured|available|recorded)|no result|tnp|qns|insufficient(?: sample)?|(?:(?:specimen|sample) )?(?:ha?emoly[sz]ed|clotted)|see (?:note|comment|below)s?)\.?$/i;

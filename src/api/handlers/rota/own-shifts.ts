@@ -91,7 +91,10 @@ function around(shifts: readonly Shift[], now: number): ShiftQuery {
   };
 }
 
-/** A shift that has just gone to the same person counts too, so that a retry finds it. */
+/**
+ * Finds the caller's shifts at a time. One that has just been handed to the same person counts too, so that a
+ * retry finds it.
+ */
 async function ownShiftsAt(
   engine: Engine,
   caller: Caller,

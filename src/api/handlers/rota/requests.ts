@@ -1,4 +1,4 @@
-/** The steps that the rota's handlers share. */
+/** The rota's handlers share these steps. */
 
 import { Problem, quote } from "../../../clinical/input.js";
 import { DAY_MS } from "../../../clinical/time.js";

@@ -1,4 +1,4 @@
-/** The backtest's report as one HTML file. */
+/** Writes the backtest's report as one HTML file. */
 
 import { isDeepStrictEqual } from "node:util";
 import type { Result, SweepPoint } from "../../../backtest/backtest.js";
@@ -193,7 +193,7 @@ function withMargin(share: number): number[] {
   return [Math.max(share - 0.01, 0), Math.min(share + 0.01, 1)];
 }
 
-/** Burden against sensitivity, or against the setting itself where there are no outcomes. */
+/** Plots burden against sensitivity, or against the setting itself if there are no outcomes. */
 function sweepPlots(setting: string, points: readonly SweepPoint[]): Markup[] {
   const kinds = [
     { name: "Any alert", rate: (point: SweepPoint) => point.perPatientDay, detection: "anyAlert" },

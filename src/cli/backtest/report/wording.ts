@@ -1,4 +1,4 @@
-/** A backtest's findings, and the sentences that every format says about them. */
+/** Every format describes a backtest's findings in these sentences. */
 import type { Findings, Plan, Result } from "../../../backtest/backtest.js";
 import type { Fidelity } from "../../../backtest/fidelity.js";
 import { decimal, duration, percent } from "../../figures.js";
@@ -64,7 +64,7 @@ export function reviewOf({ plan }: Report): string {
   return assumption(plan.reviewAfterMs);
 }
 
-/** What was run, as pairs of a label and a text. */
+/** Says what was run, as pairs of a label and a text. */
 export function setUpOf(report: Report): [string, string][] {
   const { file, currentPolicy, proposedPolicy, eventColumn, plan, findings } = report;
   const { wards, since, until } = plan.filter;
