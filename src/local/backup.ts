@@ -174,10 +174,7 @@ async function load(
   script.on("error", () => {}); // psql has stopped, and its failure says why.
   script.write(`BEGIN; ${dropEverything(survey)}\n`);
   reader.child.stdout?.pipe(script, { end: false });
-  const failure = await Promise.race([
-    reader.failure,
-    psql.failure.then((said) => said ?? "psql ended"),
-  ]);
+  const failure = await Promise.race([reader.failure, psql.failure.then((said) => said ?? "psql ended")]);
   if (failure === undefined) {
     // The script leaves no search path. A backup of another schema would leave the service no tables.
     script.end(

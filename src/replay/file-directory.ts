@@ -236,7 +236,13 @@ export class FileDirectory {
       observations,
       series: [],
     });
-    this.#reportCommands({ at, line: NO_LINE, movement: { kind: "update", at }, commands: [], isEffect: true });
+    this.#reportCommands({
+      at,
+      line: NO_LINE,
+      movement: { kind: "update", at },
+      commands: [],
+      isEffect: true,
+    });
     this.#fileWaiting(encounterId);
   }
 

@@ -36,10 +36,22 @@ test("a ward's setting is compared with the one that it inherits", async () => {
   const policies = ["--baseline", fileOf(ofWard("south", 110)), "--policy", fileOf(ofWard("north", 130))];
   const args = [pulses({ well: [70] }), ...policies];
   expect((await figures(...args)).differences).toEqual([
-    { setting: "wards.south.limits.HEART_RATE.warning_high", before: "110", after: "120", inherited: "after" },
-    { setting: "wards.north.limits.HEART_RATE.warning_high", before: "120", after: "130", inherited: "before" },
+    {
+      setting: "wards.south.limits.HEART_RATE.warning_high",
+      before: "110",
+      after: "120",
+      inherited: "after",
+    },
+    {
+      setting: "wards.north.limits.HEART_RATE.warning_high",
+      before: "120",
+      after: "130",
+      inherited: "before",
+    },
   ]);
-  expect((await backtest(...args, "--table", "differences")).stdout).toMatch(/north\S+ +120 \(inherited\) +130/);
+  expect((await backtest(...args, "--table", "differences")).stdout).toMatch(
+    /north\S+ +120 \(inherited\) +130/,
+  );
 });
 
 describe("burden", () => {

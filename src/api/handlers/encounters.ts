@@ -11,7 +11,15 @@ import { toEncounter, toSeenStay } from "../messages/encounter.js";
 import { fromRegistration } from "../messages/registration.js";
 import { durationToMs, timeField } from "../messages/time.js";
 import { type Call, implement, type Rpc } from "../rpc.js";
-import { codeField, maySeeResult, optionalName, requestIdField, requiredName, requiredText, signed } from "./requests.js";
+import {
+  codeField,
+  maySeeResult,
+  optionalName,
+  requestIdField,
+  requiredName,
+  requiredText,
+  signed,
+} from "./requests.js";
 
 const USUAL_PAUSE_MS = HOUR_MS;
 /** Admissions usually come from a hospital system and not from a person, so the ingest role is enough. */

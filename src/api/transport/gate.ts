@@ -4,7 +4,7 @@ import { codeToString } from "@connectrpc/connect/protocol-connect";
 import type { Logger } from "pino";
 import type { Clock } from "../../engine/context.js";
 import { actingFor, authorize, callerWith, type Requirement } from "../access/caller.js";
-import { type Authenticate, type Credential, refusalIfLapsed, type Peer } from "../access/credential.js";
+import { type Authenticate, type Credential, type Peer, refusalIfLapsed } from "../access/credential.js";
 import { toStatus } from "../errors.js";
 import type { Call, ReadSubject, WriteOutcome } from "../rpc.js";
 import { Capacity, Reservation } from "./capacity.js";

@@ -92,7 +92,9 @@ export class Tls {
     if (isValidNow(this.#certificate) && !isValidNow(certificate))
       throw new Error(`WARDWATCH_TLS_CERT is valid only from ${validFrom} to ${validTo}`);
     if (isValidNow(this.#certificate) && hasLostIntermediate(this.#pems.cert, pems.cert))
-      throw new Error("WARDWATCH_TLS_CERT lacks the intermediate certificate that it had; give the whole chain");
+      throw new Error(
+        "WARDWATCH_TLS_CERT lacks the intermediate certificate that it had; give the whole chain",
+      );
     this.#pems = pems;
     this.#certificate = certificate;
     for (const listener of this.#listeners) listener(pems);
@@ -111,7 +113,9 @@ function isValidNow({ validFrom, validTo }: X509Certificate): boolean {
 /** A chain that is cut short after its first certificate is a valid file, so only the old chain shows what it lacks. */
 function hasLostIntermediate(before: Buffer, after: Buffer): boolean {
   const [leaf, ...chain] = certificatesIn(after);
-  const intermediates = certificatesIn(before).slice(1).filter(({ subject, issuer }) => subject !== issuer);
+  const intermediates = certificatesIn(before)
+    .slice(1)
+    .filter(({ subject, issuer }) => subject !== issuer);
   return chain.length === 0 && intermediates.some((each) => leaf.checkIssued(each));
 }
 

@@ -28,5 +28,6 @@ export async function raiseConcern(
     throw new CommandError(error.message, error.status, [advice]);
   });
   if (alert) await printRow(flags.format, ALERTS, alert);
-  else note("An earlier try raised this concern. It has since been closed, or the patient has left your wards.");
+  else
+    note("An earlier try raised this concern. It has since been closed, or the patient has left your wards.");
 }

@@ -16,7 +16,7 @@ import { severityOf } from "../alerts/view.js";
 import { dateOf, enumName, joinPresent, jsonOf, placeOf, requiredField } from "../api-messages.js";
 import type { Column, Listing } from "../output.js";
 import { furtherScores, riskStyle, severityStyle, showTotal } from "../score-columns.js";
-import { toShownScore, scoreNamed } from "../scores/view.js";
+import { scoreNamed, toShownScore } from "../scores/view.js";
 import { remarksOnEncounter } from "../stays/view.js";
 import { timeOfDay } from "../times.js";
 
@@ -27,7 +27,9 @@ import { timeOfDay } from "../times.js";
 function showScore(score: Score | undefined): string {
   if (score === undefined || score.notApplicable) return "n/a";
   const { value, valueWithExpired = value, decimals } = score;
-  return valueWithExpired === value ? showTotal(toShownScore(score)) : `(${valueWithExpired?.toFixed(decimals)})`;
+  return valueWithExpired === value
+    ? showTotal(toShownScore(score))
+    : `(${valueWithExpired?.toFixed(decimals)})`;
 }
 
 function primaryOf({ scores }: BoardEntry): Score | undefined {

@@ -15,9 +15,9 @@ import { counted, note, printLine } from "../terminal.js";
 import { timeArgument, utcTime } from "../times.js";
 import { DryRunTarget } from "./dry-run.js";
 import {
-  type SendTarget,
   liveService,
   type SendCounts,
+  type SendTarget,
   type StayToSend,
   sendStays,
   sizeOf,

@@ -1,6 +1,6 @@
 import { Problem } from "../../clinical/input.js";
 import { passOver } from "../../clinical/passed-over.js";
-import { ResourceVersions, isHistory } from "./history.js";
+import { isHistory, ResourceVersions } from "./history.js";
 import { type FhirOptions, type FhirReading, readFhirResource, sourceOf } from "./observation.js";
 import { type Resolve, ResourceIndex } from "./references.js";
 import { propertyOf } from "./schema.js";

@@ -15,7 +15,7 @@ import { readPart, type TimedResult } from "./part-results.js";
 import { findParts, type Part, sentValue } from "./parts.js";
 import { readPatient } from "./patient.js";
 import { detailTime, readDetailValue } from "./patient-details.js";
-import { subjectAddressOf, birthDateOf, type Resolve } from "./references.js";
+import { birthDateOf, type Resolve, subjectAddressOf } from "./references.js";
 import { notGenuine, provenanceOf, wordsOf } from "./result-status.js";
 import { MAX_SAMPLES } from "./sampled-data.js";
 import { contextSchema, type FhirContext, isTooLarge, MAX_ELEMENTS, parseAt, propertyOf } from "./schema.js";

@@ -3,7 +3,12 @@ import type { Vocabulary } from "../../clinical/codes/vocabulary.js";
 import { Problem } from "../../clinical/input.js";
 import { type PassedOver, passOver } from "../../clinical/passed-over.js";
 import { sentCode } from "../terminology/codings.js";
-import { isPlaceholderResult, type NamedResult, nameResult, type SentResult } from "../terminology/results.js";
+import {
+  isPlaceholderResult,
+  type NamedResult,
+  nameResult,
+  type SentResult,
+} from "../terminology/results.js";
 import type { Part } from "./parts.js";
 import { isWaveform, readSamples } from "./sampled-data.js";
 import { propertyOf } from "./schema.js";

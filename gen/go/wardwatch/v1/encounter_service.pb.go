@@ -414,6 +414,7 @@ type UpdateEncounterRequest struct {
 	Reason             string        `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	// The encounter as a person saw it when they chose this. The call is FAILED_PRECONDITION, for the field
 	// `seen`, if the patient, the ward, the discharge or what the call would replace has changed since.
+	// It needs the role `read` on that ward.
 	Seen *Encounter `protobuf:"bytes,30,opt,name=seen,proto3" json:"seen,omitempty"`
 	// As in AcknowledgeAlertRequest. With one, a reply about a patient who has left the caller's wards
 	// has only the encounter's id.

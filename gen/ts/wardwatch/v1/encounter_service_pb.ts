@@ -191,6 +191,7 @@ export type UpdateEncounterRequest = Message<"wardwatch.v1.UpdateEncounterReques
   /**
    * The encounter as a person saw it when they chose this. The call is FAILED_PRECONDITION, for the field
    * `seen`, if the patient, the ward, the discharge or what the call would replace has changed since.
+   * It needs the role `read` on that ward.
    *
    * @generated from field: wardwatch.v1.Encounter seen = 30;
    */

@@ -46,10 +46,7 @@ export async function readIdentitySettings(environment: Environment): Promise<Id
   }
   function url(name: string): URL {
     const parsed = URL.parse(required(name));
-    if (
-      !parsed ||
-      !isHttpsOrLoopback(parsed)
-    )
+    if (!parsed || !isHttpsOrLoopback(parsed))
       throw new Error(`${name} must be an https URL, or an http one on this machine`);
     if (parsed.username || parsed.password || /[?#]/.test(parsed.href))
       throw new Error(`${name} must have no user, query or fragment`);

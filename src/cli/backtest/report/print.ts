@@ -2,9 +2,9 @@ import { printJson, printRows } from "../../output.js";
 import { counted, note, printLine, write } from "../../terminal.js";
 import { type AnyTable, anyTable, printPairs, printTable } from "../../titled-table.js";
 import type { BacktestFlags, TableName } from "../flags.js";
+import * as burden from "./burden-tables.js";
 import { reportPage } from "./html-page.js";
 import { reportJson } from "./json.js";
-import * as burden from "./burden-tables.js";
 import * as tables from "./tables.js";
 import {
   acknowledgementOf,
