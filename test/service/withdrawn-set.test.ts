@@ -67,6 +67,27 @@ it("retracts the companions of a reading that the same person has already retrac
   expect(await standing("rest")).toHaveLength(7);
 });
 
+it("refuses to retract a version whose amendment would go on counting", async () => {
+  const { encounters } = hospital.client;
+  const [first, ...others] = await chartTwoSets("amended");
+  let observationId = first;
+  for (const value of [18, 19])
+    ({ observationId } = await encounters.amendObservation({
+      observationId,
+      result: { case: "value", value },
+      reason,
+    }));
+  for (const request of [{ observationId: first }, { observationId: others[0], companionIds: [first] }])
+    await expect(encounters.retractObservation({ ...request, reason })).rejects.toMatchObject({
+      code: Code.FailedPrecondition,
+    });
+  expect(await standing("amended")).toHaveLength(14);
+
+  await encounters.retractObservation({ observationId, reason });
+  await encounters.retractObservation({ observationId: first, companionIds: others, reason });
+  expect(await standing("amended")).toHaveLength(7);
+});
+
 it("errs towards an alert for a feed's 83.4 with no unit, and for a diastolic above its systolic", async () => {
   const observations = readings("slips", hospital.clock(), {
     TEMPERATURE: 83.4,

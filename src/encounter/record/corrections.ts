@@ -42,6 +42,15 @@ function targetsOf(draft: Draft, command: Correction): StoredObservation[] {
   throw new Refusal("not-found", `${field}: there is no such observation`);
 }
 
+/** Whether an amendment of this observation counts in its place, so that retracting it would change nothing. */
+function hasStandingAmendment(draft: Draft, stored: StoredObservation): boolean {
+  if (!stored.retracted) return false;
+  return draft
+    .observations([{ replacements: true, omitMedians: true }])
+    .filter(({ origin, replaces }) => origin === "amendment" && replaces === idOf(stored))
+    .some((amendment) => !amendment.retracted || hasStandingAmendment(draft, amendment));
+}
+
 /** Whether the same person has already made this very correction, for the same reason. */
 export function isRetriedCorrection(draft: Draft, command: Command): boolean {
   if (command.kind !== "amend" && command.kind !== "retract" && command.kind !== "move") return false;
@@ -50,16 +59,19 @@ export function isRetriedCorrection(draft: Draft, command: Command): boolean {
     ({ retracted }) => retracted?.actor === command.actor && retracted.reason === command.reason,
   )?.retracted;
   if (by === undefined || targets.some(({ retracted }) => !retracted)) return false;
-  if (command.kind !== "amend") return command.kind === "retract" || by.movedTo === command.toEncounterId;
+  if (command.kind === "retract") return !targets.some((each) => hasStandingAmendment(draft, each));
+  if (command.kind === "move") return by.movedTo === command.toEncounterId;
   const amendment = amendmentOf(draft, command);
   return amendment?.text === command.observation.text && hasSameContent(amendment, command.observation);
 }
 
 export function correct(draft: Draft, command: Correction): void {
-  const targets = targetsOf(draft, command).filter(({ retracted }) => !retracted);
+  const named = targetsOf(draft, command);
+  const targets = named.filter(({ retracted }) => !retracted);
   const [target] = targets;
-  if (target === undefined) {
-    if (command.kind === "retract") return;
+  const isOutdated = command.kind === "retract" && named.some((each) => hasStandingAmendment(draft, each));
+  if (target === undefined || isOutdated) {
+    if (command.kind === "retract" && !isOutdated) return;
     throw new Refusal("precondition", "the observation has already been retracted, amended or moved", {
       reason: "already-corrected",
     });
