@@ -71,7 +71,7 @@ test("a nurse corrects and withdraws readings, once however many replies are los
   await press("Save correction");
   await closed();
 
-  // Retracting the version on show would succeed, and leave the colleague's on the chart.
+  // The nurse has not seen the colleague's version, so it is not withdrawn.
   await open(/^19/);
   const { observationId } = (await standing()).find(({ observation }) => observation?.code === "RESP_RATE")!;
   await encounters.amendObservation({
@@ -116,4 +116,23 @@ test("a nurse corrects and withdraws readings, once however many replies are los
   await press("Save");
   await says(/Not on the chart. You may not chart this .* Pass the readings to that ward/);
   expect(await standing()).toEqual([]);
+});
+
+test("a withdrawn set leaves the SpO2 scale that was chosen in the same minute", async () => {
+  const { encounters, access } = board.client;
+  await encounters.admitEncounter({ encounterId: "s1", wardId: "S" });
+  await chart(board.client, "s1", { SPO2_SCALE: 2 }, 0.5);
+  await chart(board.client, "s1", WELL);
+  const { secret } = await access.createKey({ name: "nurse-S", roles: [Role.CLINICIAN] });
+  const page = await board.open("ward=S&patient=s1");
+  await page.getByLabel("API key or token").fill(secret);
+  await button(page, "Sign in").click();
+  await button(page.locator(".set-grid"), "72").click();
+  await page.getByLabel("Withdraw the whole set").check();
+  await page.getByText(/This withdraws: .*Pulse 72/).waitFor();
+  await page.getByLabel("Reason").fill("Wrong patient");
+  await button(page, "Withdraw set").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  const { observations } = await encounters.listObservations({ encounterId: "s1", omitRetracted: true });
+  expect(observations.map(({ observation }) => observation?.code)).toEqual(["SPO2_SCALE"]);
 });

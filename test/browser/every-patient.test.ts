@@ -103,7 +103,7 @@ test("the form takes a child's set, and its preview is the score that is saved",
   await expect
     .poll(() => furtherFields(page))
     .toEqual(["O2_DEVICE", "FIO2", "RESP_DISTRESS", "CAPILLARY_REFILL"]);
-  await fill(page, { Breaths: "45", "SpO₂": "96", Pulse: "120", "Capillary refill": "3", FiO2: "35" });
+  await fill(page, { Breaths: "45", "SpO₂": "96", Pulse: "120", "Capillary refill": "3", "FiO₂": "35" });
   await page.getByLabel("Respiratory distress").selectOption("moderate");
   await page.getByLabel("Oxygen device").selectOption("high-flow");
   for (const name of ["Air", "Asleep"]) await page.getByRole("radio", { name }).check();
@@ -121,7 +121,7 @@ test("the form takes a child's set, and its preview is the score that is saved",
 
   // The device stands until another is charted. On its own, this FiO2 would score 1.
   await button(page, "Enter observations").click();
-  await fill(page, { FiO2: "25" });
+  await fill(page, { "FiO₂": "25" });
   await preview(page).toMatch(/^≥4\s+PEWS/);
 });
 

@@ -171,6 +171,14 @@ test("a patient prints whole from a dark phone, with who they are on every page"
   );
   await button(page, "Print").click();
   expect(await hasLightBand).toBe(true);
+
+  await page.route("**/ListObservations", (route) => route.abort());
+  await chart(client, encounterId, WELL);
+  await page.locator("main").getByText("It is shown as it stood at").waitFor();
+  expect(await cellsOf(page, "Systolic")).toEqual(expect.arrayContaining(pressures.map(String)));
+  const sheets = (await pdfText(page)).map(squash);
+  for (const sheet of sheets) expect(sheet).toContain("The record is out of reach. It is shown as it stood at");
+  expect(sheets.join()).toContain("systolic pressure 179 mmHg");
 });
 
 test("the handover sheet has each patient in bed order, and warns on every page if the board was not live", async () => {

@@ -109,7 +109,7 @@ test("a sick patient's set is entered by touch alone on a phone, with no questio
   const typed = {
     Breaths: "38",
     "SpO₂": "79",
-    Flow: "15",
+    "Oxygen flow": "15",
     Systolic: "62",
     Diastolic: "30",
     Pulse: "172",

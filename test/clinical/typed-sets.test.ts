@@ -22,7 +22,7 @@ describe("a value that is typed on the board", () => {
   it.each([
     ["TEMPERATURE", "83.4", "Temperature 83.4 °C is not possible. It must be from 12 to 46 °C."],
     ["TEMPERATURE", "98,6", "Temperature 98.6 °C is not possible. It must be from 12 to 46 °C."],
-    ["FIO2", "0.35", "FiO2 0.35% is not possible. It must be from 20 to 100%."],
+    ["FIO2", "0.35", "FiO₂ 0.35% is not possible. It must be from 20 to 100%."],
     ["URINE_OUTPUT", "1,200", "Urine output 1,200 could be read in two ways. Type it without the comma."],
     ["HEART_RATE", "1e2", "Pulse must be a number, not “1e2”."],
   ])("refuses %s %j", (code, typed, words) => {

@@ -1,5 +1,4 @@
 import { type Timestamp, timestampFromMs } from "@bufbuild/protobuf/wkt";
-import type { Signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { DAY_MS, MINUTE_MS } from "../../src/clinical/time.js";
@@ -64,7 +63,8 @@ export function readTime(fields: FormData, notBefore?: Timestamp): Timestamp | s
 interface ChoicesProps<Value extends string> {
   readonly legend: string;
   readonly options: Readonly<Partial<Record<Value, string>>>;
-  readonly chosen: Signal<Value | undefined>;
+  /** This is a signal, which the choice is written to. */
+  readonly chosen: { value: Value | undefined };
 }
 
 export function Choices<Value extends string>({ legend, options, chosen }: ChoicesProps<Value>): JSX.Element {

@@ -20,9 +20,12 @@ import {
   showLimit,
   writeSettings,
 } from "./own-limits.js";
-import { limitsLabel, ON_SCALE_2, VITAL_SIGNS } from "./plan-words.js";
+import { limitsLabel, ON_SCALE_2 } from "./plan-words.js";
 import { readScale } from "./scale-dialog.js";
 import { StayDialog, type StayRequest, useSeenStay } from "./stay-dialog.js";
+
+/** These rows come first, in the order of a chart. */
+const VITAL_SIGNS = ["RESP_RATE", "SPO2", ON_SCALE_2, "SYSTOLIC_BP", "HEART_RATE", "TEMPERATURE"];
 
 function toRow({ name, criticalLow, warningLow, warningHigh, criticalHigh }: Limits): LimitRow[] {
   const definition = findInput(name === ON_SCALE_2 ? "SPO2" : name)?.definition;
@@ -52,7 +55,7 @@ export function LimitsDialog({ entry }: { entry: BoardEntry }): JSX.Element {
   );
   const otherScale = value?.scale === "2" ? "SPO2" : ON_SCALE_2;
   const rows = value?.rows.filter(({ name }) => name !== otherScale || own.limits?.[name]) ?? [];
-  const vitals = Object.keys(VITAL_SIGNS).flatMap((name) => rows.find((row) => row.name === name) ?? []);
+  const vitals = VITAL_SIGNS.flatMap((name) => rows.find((row) => row.name === name) ?? []);
   const first = [...vitals, ...rows.filter((row) => !vitals.includes(row) && own.limits?.[row.name])];
 
   async function send(request: StayRequest, fields: FormData): Promise<Outcome> {

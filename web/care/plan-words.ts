@@ -1,20 +1,11 @@
 import type { ComfortCare, PatientPolicy } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { Attribution } from "../../gen/ts/wardwatch/v1/observation_pb.js";
-import { actorOf } from "../../src/client/display/actor.js";
-import { codeLabel } from "../show/inputs.js";
-import { capitalise, moment, toMs } from "../show/words.js";
+import { whoIs } from "../patient/results.js";
+import { headingOf } from "../patient/signs.js";
+import { moment, toMs } from "../show/words.js";
 import { LEVEL_KEYS, LEVELS, readSettings, writeSettings } from "./own-limits.js";
 
 export const ON_SCALE_2 = "SPO2_ON_SCALE_2";
-/** In the order of a chart, and by its names. */
-export const VITAL_SIGNS: Readonly<Record<string, string>> = {
-  RESP_RATE: "Breaths",
-  SPO2: "SpO₂",
-  [ON_SCALE_2]: "SpO₂ on scale 2",
-  SYSTOLIC_BP: "Systolic",
-  HEART_RATE: "Pulse",
-  TEMPERATURE: "Temperature",
-};
 
 const RULE_WORDS: Readonly<Record<string, string>> = {
   all: "every alert but concerns and technical faults",
@@ -22,13 +13,13 @@ const RULE_WORDS: Readonly<Record<string, string>> = {
   "signal-lost": "lost monitor signals",
 };
 
-export const limitsLabel = (name: string): string => VITAL_SIGNS[name] ?? capitalise(codeLabel(name));
+export const limitsLabel = (name: string): string => (name === ON_SCALE_2 ? "SpO₂ on scale 2" : headingOf(name));
 
 export function describeMuted(rules: readonly string[]): string {
   return (rules.includes("all") ? ["all"] : rules).map((rule) => RULE_WORDS[rule] ?? rule).join(", ");
 }
 
-const whyAndWho = (set: Attribution | undefined): string => `“${set?.reason}” (${actorOf(set)})`;
+const whyAndWho = (set: Attribution | undefined): string => `“${set?.reason}” (${whoIs(set)})`;
 
 export function describeComfortCare({ mutedRules, reviewAt, set }: ComfortCare, nowMs: number): string {
   return `Muted until ${moment(toMs(reviewAt), nowMs)}: ${describeMuted(mutedRules)}. ${whyAndWho(set)}`;

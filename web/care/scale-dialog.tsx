@@ -4,15 +4,16 @@ import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { Attempt, Outcome } from "../dialogs/form-dialog.js";
-import { encounters, scoring } from "../live/api.js";
+import { encounters } from "../live/api.js";
 import { serviceNow } from "../live/clock.js";
 import { allPages, useFetched } from "../live/fetched.js";
+import { saveSet } from "../sets/save-set.js";
+import { SOURCE } from "../sets/set-versions.js";
 import { toMs } from "../show/words.js";
 import { Choices } from "./fields.js";
 import { StayDialog, type StayRequest, useSeenStay } from "./stay-dialog.js";
 
 const CODE = "SPO2_SCALE";
-const SOURCE = "ward-board";
 const SCALES = {
   "1": "Scale 1: the usual scale",
   "2": "Scale 2: a target of 88–92%, for confirmed hypercapnic respiratory failure",
@@ -57,17 +58,8 @@ export function ScaleDialog({ entry }: { entry: BoardEntry }): JSX.Element {
     }
     sent.current = earlier ?? { scale, at: Math.max(serviceNow(), present.at + 1) };
     const result = { case: "value", value: Number(scale) } as const;
-    const observation = {
-      encounterId,
-      code: CODE,
-      result,
-      source: SOURCE,
-      observedAt: timestampFromMs(sent.current.at),
-    };
-    const { rejections } = await scoring.ingest({ observations: [observation], omitScores: true });
-    return (
-      rejections[0] && "Not saved: the scale was not accepted. Close this, and look at the patient again."
-    );
+    const observedAt = timestampFromMs(sent.current.at);
+    return saveSet([{ encounterId, code: CODE, result, source: SOURCE, observedAt }]);
   }
 
   return (

@@ -1,9 +1,9 @@
 import { create } from "@bufbuild/protobuf";
 import { BoardEntrySchema, type Encounter } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { Attribution } from "../../gen/ts/wardwatch/v1/observation_pb.js";
-import { actorOf } from "../../src/client/display/actor.js";
 import { serviceNow } from "../live/clock.js";
 import { UNASSIGNED } from "../live/ward.js";
+import { whoIs } from "../patient/results.js";
 import { describePatient } from "../show/patient-identity.js";
 import { moment, toMs } from "../show/words.js";
 
@@ -39,7 +39,7 @@ export function describePregnancy({
 }
 
 function describePlan(name: string, set: Attribution | undefined): string {
-  return set ? `${name} set by ${actorOf(set)} at ${moment(toMs(set.at), serviceNow())}` : `no ${name}`;
+  return set ? `${name} set by ${whoIs(set)} at ${moment(toMs(set.at), serviceNow())}` : `no ${name}`;
 }
 
 function factsOf(encounter: Encounter): string[] {

@@ -3,18 +3,15 @@
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { Observation, Reading, StoredObservation } from "../../gen/ts/wardwatch/v1/observation_pb.js";
 import type { Score, Scores } from "../../gen/ts/wardwatch/v1/scores_pb.js";
-import { MINUTE_MS } from "../../src/clinical/time.js";
 import { chartPoints } from "../../src/scores/bands.js";
 import { scoreDefinition } from "../live/definitions.js";
+import { SAME_SET_MS, takenAt } from "../sets/corrections.js";
 import { findInput } from "../show/inputs.js";
 import { bandsOf, primaryOf } from "../show/primary-score.js";
 import { toMs } from "../show/words.js";
 import type { History } from "./history.js";
 import { type ShownResult, showResult } from "./results.js";
 import { inChartOrder, USUAL_SIGNS } from "./signs.js";
-
-/** Some systems give each reading of a set its own second. */
-const SAME_SET_MS = MINUTE_MS;
 
 export interface GridReading {
   readonly stored: StoredObservation;
@@ -47,7 +44,6 @@ export interface Grid {
   readonly hasTotals: boolean;
 }
 
-const takenAt = ({ observation }: StoredObservation): number => toMs(observation?.observedAt);
 const codeOf = ({ observation }: StoredObservation): string => observation?.code ?? "";
 
 /** The sets of vital signs, and all else that was entered, such as results. */

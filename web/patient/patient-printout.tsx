@@ -12,25 +12,23 @@ import { Timeline } from "./timeline.js";
 
 /** This many fit across both A4 and Letter. */
 const COLUMNS_PER_TABLE = 8;
+const NOT_LOADED = "Incomplete: the sets, charts and timeline had not loaded. Print this again.";
 
 interface Props {
   readonly entry: BoardEntry;
   readonly history: History | undefined;
-  /** The record has changed since the history was read. */
-  readonly isBehind: boolean;
+  /** Why the history may not be the whole record. */
+  readonly warning: string | false;
 }
 
-export function PatientPrintout({ entry, history, isBehind }: Props): JSX.Element {
+export function PatientPrintout({ entry, history, warning }: Props): JSX.Element {
   const details = [
     patientName(entry) !== patientNumber(entry) && patientNumber(entry),
     describeBirth(entry),
     entry.encounter && describePlace(entry.encounter),
   ];
-  const warning = history
-    ? isBehind && "The record was changing as this was printed, so the newest entries may be missing."
-    : "Incomplete: the sets, charts and timeline had not loaded. Print this again.";
   return (
-    <Paper title={patientName(entry)} details={details.filter(Boolean).join(" · ")} warning={warning}>
+    <Paper title={patientName(entry)} details={details.filter(Boolean).join(" · ")} warning={history ? warning : NOT_LOADED}>
       <PatientSummary entry={entry} />
       {history && <Record entry={entry} history={history} />}
     </Paper>

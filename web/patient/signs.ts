@@ -1,26 +1,9 @@
 import { CODE_NAMES } from "../../src/clinical/codes/codes.js";
+import { CHART_NAMES } from "../sets/signs.js";
 import { codeLabel } from "../show/inputs.js";
 import { capitalise } from "../show/words.js";
 
-/** The signs of a paper chart, in its order and under its headings. */
-const HEADINGS = new Map([
-  ["RESP_RATE", "Breaths"],
-  ["RESP_DISTRESS", "Respiratory distress"],
-  ["SPO2", "SpO₂"],
-  ["SUPPLEMENTAL_O2", "Air or oxygen"],
-  ["O2_DEVICE", "Oxygen device"],
-  ["O2_FLOW", "Oxygen flow"],
-  ["FIO2", "FiO₂"],
-  ["SYSTOLIC_BP", "Systolic"],
-  ["DIASTOLIC_BP", "Diastolic"],
-  ["MAP", "Mean pressure"],
-  ["HEART_RATE", "Pulse"],
-  ["CAPILLARY_REFILL", "Capillary refill"],
-  ["ACVPU", "Consciousness"],
-  ["TEMPERATURE", "Temperature"],
-]);
-
-const ORDER: readonly string[] = [...new Set([...HEADINGS.keys(), ...CODE_NAMES])];
+const ORDER: readonly string[] = [...new Set([...CHART_NAMES.keys(), ...CODE_NAMES])];
 
 /** These have their place even in a period when nobody charted them. */
 export const USUAL_SIGNS = [
@@ -33,7 +16,7 @@ export const USUAL_SIGNS = [
   "TEMPERATURE",
 ];
 
-export const headingOf = (code: string): string => HEADINGS.get(code) ?? capitalise(codeLabel(code));
+export const headingOf = (code: string): string => CHART_NAMES.get(code) ?? capitalise(codeLabel(code));
 
 /** Each code comes once. A hospital's own inputs come last. */
 export function inChartOrder(codes: readonly string[]): string[] {

@@ -4,22 +4,19 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import type { StoredObservation } from "../../gen/ts/wardwatch/v1/observation_pb.js";
-import { unitsOf } from "../../src/clinical/codes/codes.js";
-import { showUnit, type Unit } from "../../src/clinical/codes/units.js";
+import { Choices } from "../care/fields.js";
 import { type Attempt, FormDialog, type Outcome } from "../dialogs/form-dialog.js";
 import { TextField } from "../dialogs/text-field.js";
 import { now } from "../live/clock.js";
 import { useFetched } from "../live/fetched.js";
 import { findInput } from "../show/inputs.js";
-import { hasChildScore } from "../show/primary-score.js";
 import { moment } from "../show/words.js";
 import { CheckQuestion } from "./check-question.js";
 import { Corrections, setOf, storedBeside, takenAt } from "./corrections.js";
 import { doubtsAbout } from "./doubts.js";
-import { absenceField, type Entered, readSet } from "./observation-set.js";
+import { type Entered, readSet } from "./observation-set.js";
+import { inChosenUnit, isChanged, ReadingField } from "./reading-field.js";
 import { onSetKey } from "./set-keys.js";
-import { SignField } from "./sign-field.js";
-import type { Sign } from "./signs.js";
 import { backgroundOf } from "./signs-of-patient.js";
 import { type StoredReading, toStoredReading } from "./stored-reading.js";
 
@@ -32,6 +29,12 @@ interface Props {
 const PRESSURES: readonly string[] = ["SYSTOLIC_BP", "DIASTOLIC_BP"];
 const ACTIONS = { correct: "Save correction", withdraw: "Withdraw reading", set: "Withdraw set" };
 type Choice = keyof typeof ACTIONS;
+const WITHDRAWALS = { withdraw: "Withdraw it", set: "Withdraw the whole set (wrong patient or time)" };
+
+/** A monitor's reading can only be withdrawn, and so can one of an input that the policy no longer has. */
+const mayCorrect = (reading: StoredReading | undefined): boolean =>
+  reading !== undefined && !reading.stored.fromMonitor && findInput(reading.sign.code) !== undefined;
+const firstChoice = (reading: StoredReading | undefined): Choice => (mayCorrect(reading) ? "correct" : "withdraw");
 
 export function CorrectReadingDialog({ entry, observations }: Props): JSX.Element {
   const all = observations.filter(({ retracted }) => !retracted).map(toStoredReading);
@@ -39,9 +42,8 @@ export function CorrectReadingDialog({ entry, observations }: Props): JSX.Elemen
   const position = useSignal(0);
   const reading = all[position.value];
   const first = reading?.stored;
-  const mayCorrect = reading && !reading.stored.fromMonitor && findInput(reading.sign.code);
-  const chosen = useSignal<Choice>("correct");
-  const choice = chosen.value === "correct" && !mayCorrect ? "withdraw" : chosen.value;
+  const chosen = useSignal<Choice>(firstChoice(reading));
+  const choice = chosen.value;
   const [corrections] = useState(() => new Corrections());
   const { value: beside } = useFetched(
     async () => first && { of: first, set: setOf(first, await storedBeside(first)).map(toStoredReading) },
@@ -81,20 +83,7 @@ export function CorrectReadingDialog({ entry, observations }: Props): JSX.Elemen
     return undefined;
   }
 
-  const option = (value: Choice, label: string): JSX.Element => (
-    <label class="choice">
-      <input
-        type="radio"
-        name="choice"
-        checked={choice === value}
-        value={value}
-        onInput={() => {
-          chosen.value = value;
-        }}
-      />
-      {label}
-    </label>
-  );
+  const options = mayCorrect(reading) ? { correct: "Correct it", ...WITHDRAWALS } : WITHDRAWALS;
   return (
     <FormDialog
       title="Correct or withdraw"
@@ -111,6 +100,7 @@ export function CorrectReadingDialog({ entry, observations }: Props): JSX.Elemen
             <select
               onInput={(event) => {
                 position.value = event.currentTarget.selectedIndex;
+                if (choice === "correct") chosen.value = firstChoice(all[position.value]);
               }}
             >
               {all.map((each) => (
@@ -121,11 +111,7 @@ export function CorrectReadingDialog({ entry, observations }: Props): JSX.Elemen
         ) : (
           <p class="told">{describe(reading)}</p>
         )}
-        <div>
-          {mayCorrect && option("correct", "Correct it")}
-          {option("withdraw", "Withdraw it")}
-          {option("set", "Withdraw the whole set, as for the wrong patient")}
-        </div>
+        <Choices<Choice> legend="What to do" options={options} chosen={chosen} />
         {choice === "correct" && (
           <div class="set">
             {readings.map((each) => (
@@ -144,49 +130,6 @@ export function CorrectReadingDialog({ entry, observations }: Props): JSX.Elemen
       <p class="hint">Nothing is erased. The scores are worked out again, and alerts follow them.</p>
     </FormDialog>
   );
-}
-
-function ReadingField(props: { entry: BoardEntry; reading: StoredReading; autofocus: boolean }): JSX.Element {
-  const { sign, initial } = props.reading;
-  const unit = useSignal(sign.unit);
-  const isChild = hasChildScore(props.entry) || initial === "asleep";
-  // The unit itself may be the mistake.
-  const hasUnitChoice = sign.definition.unitRequired || sign.unit !== sign.definition.unit;
-  return (
-    <>
-      <SignField sign={{ ...sign, unit: unit.value }} {...{ isChild, initial }} autofocus={props.autofocus} />
-      {hasUnitChoice && (
-        <label class="field">
-          Unit
-          <select
-            name={unitField(sign)}
-            value={unit.value}
-            onInput={(event) => {
-              unit.value = event.currentTarget.value as Unit;
-            }}
-          >
-            {[...new Set([sign.unit, ...unitsOf(sign.definition)])].map((each) => (
-              <option key={each} value={each}>
-                {showUnit(each) || "fraction"}
-              </option>
-            ))}
-          </select>
-        </label>
-      )}
-    </>
-  );
-}
-
-const unitField = ({ code }: Sign): string => `unit-${code}`;
-
-function inChosenUnit(sign: Sign, fields: FormData): Sign {
-  return { ...sign, unit: (fields.get(unitField(sign)) as Unit | null) ?? sign.unit };
-}
-
-function isChanged({ sign, initial }: StoredReading, fields: FormData): boolean {
-  const typed = String(fields.get(sign.code) ?? "").trim();
-  if (typeof initial === "string") return typed !== initial || inChosenUnit(sign, fields).unit !== sign.unit;
-  return typed !== "" || Number(fields.get(absenceField(sign.code)) ?? initial) !== initial;
 }
 
 /** The corrected values are checked beside the rest of their set, and only they are asked about. */

@@ -9,11 +9,12 @@ import type { StoredObservation } from "../../gen/ts/wardwatch/v1/observation_pb
 import { MINUTE_MS } from "../../src/clinical/time.js";
 import { encounters, hasCode } from "../live/api.js";
 import { allPages } from "../live/fetched.js";
+import { findInput } from "../show/inputs.js";
 import { toMs } from "../show/words.js";
 import type { SetItem } from "./observation-set.js";
 
 /** Some systems give each reading of a set its own second. */
-const SAME_SET_MS = MINUTE_MS;
+export const SAME_SET_MS = MINUTE_MS;
 /** Only a try that is still on its way, or a colleague, can get in between a look and a call. */
 const MAX_ROUNDS = 3;
 const CHANGED = "Someone else has just changed this reading. Close this, and look at it as it is now.";
@@ -32,12 +33,17 @@ export async function storedBeside(reading: StoredObservation): Promise<StoredOb
   return pages.flatMap((page) => page.observations);
 }
 
+const isState = ({ observation }: StoredObservation): boolean =>
+  findInput(observation?.code ?? "")?.definition.kind === "state";
+
 /** The readings that one source gave with this one, and that still count. Those of its own moment come first. */
 export function setOf(reading: StoredObservation, stored: readonly StoredObservation[]): StoredObservation[] {
   const distance = (each: StoredObservation): number => Math.abs(takenAt(each) - takenAt(reading));
   const near = stored
     .filter(({ retracted, fromMonitor }) => !retracted && fromMonitor === reading.fromMonitor)
     .filter(({ observation }) => observation?.source === reading.observation?.source)
+    // A decision such as the SpO2 scale is not part of a set that happens to be taken in the same minute.
+    .filter((each) => distance(each) === 0 || !(isState(each) || isState(reading)))
     .sort((a, b) => distance(a) - distance(b));
   const set: StoredObservation[] = [];
   for (const at of new Set(near.map(takenAt))) {
@@ -82,22 +88,19 @@ export class Corrections {
     return CHANGED;
   }
 
-  /** Retracting a version that has been replaced succeeds and changes nothing, so the record is read again after it. */
   async withdraw(readings: readonly StoredObservation[], reason: string): Promise<string | undefined> {
-    for (let round = 0; readings[0] && round < MAX_ROUNDS; round++) {
-      const stored = await storedBeside(readings[0]);
-      const ids: string[] = [];
-      for (const reading of readings) {
-        const standing = standingVersion(reading, stored);
-        if (!standing) continue;
-        if (!this.#isOwn(reading, standing)) return CHANGED;
-        ids.push(standing.observationId);
-      }
-      const [observationId, ...companionIds] = ids;
-      if (observationId === undefined) return undefined;
-      await encounters.retractObservation({ observationId, companionIds, reason });
+    if (!readings[0]) return CHANGED;
+    const stored = await storedBeside(readings[0]);
+    const ids: string[] = [];
+    for (const reading of readings) {
+      const standing = standingVersion(reading, stored);
+      if (!standing) continue;
+      if (!this.#isOwn(reading, standing)) return CHANGED;
+      ids.push(standing.observationId);
     }
-    return CHANGED;
+    const [observationId, ...companionIds] = ids;
+    if (observationId) await encounters.retractObservation({ observationId, companionIds, reason });
+    return undefined;
   }
 
   #isOwn({ observationId }: StoredObservation, version: StoredObservation): boolean {

@@ -60,7 +60,7 @@ function contradictions(entered: readonly Entered[]): Remark[] {
   };
   if (of("O2_DEVICE") > 0) againstAir("O2_DEVICE", "A device");
   if (of("O2_FLOW") > 0) againstAir("O2_FLOW", "A flow");
-  if (of("FIO2") > FIO2_OF_AIR) againstAir("FIO2", "That FiO2");
+  if (of("FIO2") > FIO2_OF_AIR) againstAir("FIO2", "That FiO₂");
   return remarks;
 }
 

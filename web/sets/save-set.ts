@@ -12,7 +12,7 @@ const REJECTION_WORDS: Partial<Record<RejectionReason, string>> = {
   [RejectionReason.FORBIDDEN]:
     "You may not chart this for the patient on the ward where they are now. Pass the readings to that ward.",
   [RejectionReason.LOCKED]:
-    "The patient's record is busy. The set is kept, and is charted when the record is free. Until then it alerts nobody, so call for help yourself if it is needed.",
+    "The patient's record is busy. This is kept, and is charted when the record is free. Until then it alerts nobody, so call for help yourself if it is needed.",
   [RejectionReason.IN_FUTURE]: "Its time is in the future. Check when it was taken.",
 };
 

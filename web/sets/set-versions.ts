@@ -5,7 +5,7 @@ import type { SetItem } from "./observation-set.js";
 
 type Version = MessageInitShape<typeof ObservationSchema>;
 
-const SOURCE = "ward-board";
+export const SOURCE = "ward-board";
 const REASON = "changed on the form before its save was confirmed";
 const EMPTIED = "emptied";
 

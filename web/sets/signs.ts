@@ -9,14 +9,23 @@ export interface Sign extends CodeMeaning {
   readonly unit: Unit;
 }
 
-/** The names on a paper chart, where they differ from the service's. */
-const LABELS: Partial<Record<Code, string>> = {
-  RESP_RATE: "Breaths",
-  SPO2: "SpO₂",
-  O2_FLOW: "Flow",
-  SYSTOLIC_BP: "Systolic",
-  DIASTOLIC_BP: "Diastolic",
-};
+/** The signs of a paper chart, in its order and under its names. */
+export const CHART_NAMES: ReadonlyMap<string, string> = new Map([
+  ["RESP_RATE", "Breaths"],
+  ["RESP_DISTRESS", "Respiratory distress"],
+  ["SPO2", "SpO₂"],
+  ["SUPPLEMENTAL_O2", "Air or oxygen"],
+  ["O2_DEVICE", "Oxygen device"],
+  ["O2_FLOW", "Oxygen flow"],
+  ["FIO2", "FiO₂"],
+  ["SYSTOLIC_BP", "Systolic"],
+  ["DIASTOLIC_BP", "Diastolic"],
+  ["MAP", "Mean pressure"],
+  ["HEART_RATE", "Pulse"],
+  ["CAPILLARY_REFILL", "Capillary refill"],
+  ["ACVPU", "Consciousness"],
+  ["TEMPERATURE", "Temperature"],
+]);
 
 /** These are measured on the patient, so they are what a refusal of the whole set leaves out. */
 export const MEASURED_CODES: readonly Code[] = [
@@ -28,7 +37,7 @@ export const MEASURED_CODES: readonly Code[] = [
 ];
 
 export function signOf({ code, definition }: CodeMeaning, unit = definition.unit): Sign {
-  const label = LABELS[code] ?? definition.label.replace(/^./, (first) => first.toUpperCase());
+  const label = CHART_NAMES.get(code) ?? definition.label.replace(/^./, (first) => first.toUpperCase());
   return { code, definition, label, unit };
 }
 
