@@ -50,7 +50,8 @@ type EncounterServiceClient interface {
 	// Replaces an observation's result, and perhaps its time.
 	AmendObservation(ctx context.Context, in *AmendObservationRequest, opts ...grpc.CallOption) (*AmendObservationResponse, error)
 	// Takes an observation out of the scores and withdraws the alerts that rested on it. It stays in
-	// the record, and stays retracted if it is sent again.
+	// the record, and stays retracted if it is sent again. FAILED_PRECONDITION if it, or a companion,
+	// has been amended and the amendment still counts: retract that instead.
 	RetractObservation(ctx context.Context, in *RetractObservationRequest, opts ...grpc.CallOption) (*RetractObservationResponse, error)
 	// Retracts an observation and files it under another encounter, which must exist.
 	MoveObservation(ctx context.Context, in *MoveObservationRequest, opts ...grpc.CallOption) (*MoveObservationResponse, error)
@@ -328,7 +329,8 @@ type EncounterServiceServer interface {
 	// Replaces an observation's result, and perhaps its time.
 	AmendObservation(context.Context, *AmendObservationRequest) (*AmendObservationResponse, error)
 	// Takes an observation out of the scores and withdraws the alerts that rested on it. It stays in
-	// the record, and stays retracted if it is sent again.
+	// the record, and stays retracted if it is sent again. FAILED_PRECONDITION if it, or a companion,
+	// has been amended and the amendment still counts: retract that instead.
 	RetractObservation(context.Context, *RetractObservationRequest) (*RetractObservationResponse, error)
 	// Retracts an observation and files it under another encounter, which must exist.
 	MoveObservation(context.Context, *MoveObservationRequest) (*MoveObservationResponse, error)

@@ -222,7 +222,8 @@ class EncounterServiceServicer(object):
 
     def RetractObservation(self, request, context):
         """Takes an observation out of the scores and withdraws the alerts that rested on it. It stays in
-        the record, and stays retracted if it is sent again.
+        the record, and stays retracted if it is sent again. FAILED_PRECONDITION if it, or a companion,
+        has been amended and the amendment still counts: retract that instead.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -2004,7 +2004,8 @@ export const EncounterService: GenService<{
   },
   /**
    * Takes an observation out of the scores and withdraws the alerts that rested on it. It stays in
-   * the record, and stays retracted if it is sent again.
+   * the record, and stays retracted if it is sent again. FAILED_PRECONDITION if it, or a companion,
+   * has been amended and the amendment still counts: retract that instead.
    *
    * @generated from rpc wardwatch.v1.EncounterService.RetractObservation
    */
