@@ -177,7 +177,8 @@ test("a patient prints whole from a dark phone, with who they are on every page"
   await page.locator("main").getByText("It is shown as it stood at").waitFor();
   expect(await cellsOf(page, "Systolic")).toEqual(expect.arrayContaining(pressures.map(String)));
   const sheets = (await pdfText(page)).map(squash);
-  for (const sheet of sheets) expect(sheet).toContain("The record is out of reach. It is shown as it stood at");
+  for (const sheet of sheets)
+    expect(sheet).toContain("The record is out of reach. It is shown as it stood at");
   expect(sheets.join()).toContain("systolic pressure 179 mmHg");
 });
 

@@ -13,7 +13,8 @@ const RULE_WORDS: Readonly<Record<string, string>> = {
   "signal-lost": "lost monitor signals",
 };
 
-export const limitsLabel = (name: string): string => (name === ON_SCALE_2 ? "SpO₂ on scale 2" : headingOf(name));
+export const limitsLabel = (name: string): string =>
+  name === ON_SCALE_2 ? "SpO₂ on scale 2" : headingOf(name);
 
 export function describeMuted(rules: readonly string[]): string {
   return (rules.includes("all") ? ["all"] : rules).map((rule) => RULE_WORDS[rule] ?? rule).join(", ");

@@ -28,7 +28,11 @@ export function PatientPrintout({ entry, history, warning }: Props): JSX.Element
     entry.encounter && describePlace(entry.encounter),
   ];
   return (
-    <Paper title={patientName(entry)} details={details.filter(Boolean).join(" · ")} warning={history ? warning : NOT_LOADED}>
+    <Paper
+      title={patientName(entry)}
+      details={details.filter(Boolean).join(" · ")}
+      warning={history ? warning : NOT_LOADED}
+    >
       <PatientSummary entry={entry} />
       {history && <Record entry={entry} history={history} />}
     </Paper>

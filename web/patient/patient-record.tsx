@@ -37,10 +37,13 @@ export function PatientRecord({ entry }: { entry: BoardEntry }): JSX.Element {
   // Another period's record must not pass for that of the one which is chosen.
   const shown = last.current?.spanMs === spanMs.value ? last.current : undefined;
   const history = shown?.history;
-  const outdated = failed && shown && `The record is out of reach. It is shown as it stood at ${dayAndTime(shown.at)}.`;
+  const outdated =
+    failed && shown && `The record is out of reach. It is shown as it stood at ${dayAndTime(shown.at)}.`;
   const isBehind = shown?.version !== entry.recordVersion;
   const grids = useMemo(() => history && gridsOf(entry, history), [history, definitions.value]);
-  usePrintout(() => <PatientPrintout entry={entry} history={history} warning={outdated || (isBehind && CHANGING)} />);
+  usePrintout(() => (
+    <PatientPrintout entry={entry} history={history} warning={outdated || (isBehind && CHANGING)} />
+  ));
 
   const trouble = failed instanceof RangeError ? failed.message : "The record is out of reach. Trying again.";
   const absent = <p class={failed ? "problem" : "hint"}>{failed ? trouble : "Loading…"}</p>;

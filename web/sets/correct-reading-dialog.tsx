@@ -34,7 +34,8 @@ const WITHDRAWALS = { withdraw: "Withdraw it", set: "Withdraw the whole set (wro
 /** A monitor's reading can only be withdrawn, and so can one of an input that the policy no longer has. */
 const mayCorrect = (reading: StoredReading | undefined): boolean =>
   reading !== undefined && !reading.stored.fromMonitor && findInput(reading.sign.code) !== undefined;
-const firstChoice = (reading: StoredReading | undefined): Choice => (mayCorrect(reading) ? "correct" : "withdraw");
+const firstChoice = (reading: StoredReading | undefined): Choice =>
+  mayCorrect(reading) ? "correct" : "withdraw";
 
 export function CorrectReadingDialog({ entry, observations }: Props): JSX.Element {
   const all = observations.filter(({ retracted }) => !retracted).map(toStoredReading);
