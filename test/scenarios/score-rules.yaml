@@ -233,3 +233,8 @@ scenarios:
       - at: 10:05
         chart: { sedated: no, eye: 3 }
         expect: { sofa: { parts: { cns: { points: 1, lower_bound: true } } } }
+
+  - name: A creatinine or bilirubin in mg/L scores as it does in mg/dL
+    steps:
+      - chart: { CREATININE: 40 mg/L, BILIRUBIN: 70 mg/L }
+        expect: { sofa: { parts: { renal: 3, liver: 3 } } }

@@ -57,13 +57,13 @@ function lab(code: Code, points: (reading: Reading) => number): Tracker<OrganHis
 export const plateletTracker = lab("PLATELETS", ({ value }) => sofaPoints(SOFA_TABLE.platelets, value));
 
 export const bilirubinTracker = lab("BILIRUBIN", ({ value, reported }) =>
-  reported
+  reported?.unit === "umol/L"
     ? sofaPoints(SOFA_TABLE.bilirubinUmolL, reported.value)
     : sofaPoints(SOFA_TABLE.bilirubinMgDl, value),
 );
 
 export const creatinineTracker = lab("CREATININE", ({ value, reported }) =>
-  reported
+  reported?.unit === "umol/L"
     ? sofaPoints(SOFA_TABLE.creatinineUmolL, reported.value)
     : sofaPoints(SOFA_TABLE.creatinineMgDl, value),
 );

@@ -2,7 +2,7 @@
  * The SOFA table: Vincent et al. 1996, as reprinted in Sepsis-3. Each row gives the limits for 1, 2,
  * 3 and 4 points. The printed table leaves bilirubin 12.0, creatinine 5.0 and dopamine 5.0 in no
  * band; they are placed as mimic-code places them. The cut-offs in mg/dL and umol/L are
- * not exact conversions, so each result is looked up under its own unit.
+ * not exact conversions, so a result in umol/L has its own row, and any other is converted to mg/dL.
  */
 import { DAY_MS, HOUR_MS } from "../../clinical/time.js";
 
