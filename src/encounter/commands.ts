@@ -170,6 +170,8 @@ export type StaffCommand = Signed &
         readonly kind: "concern";
         readonly level?: Level | undefined;
         readonly critical?: boolean | undefined;
+        /** The service notes here that an earlier try had the same request id, because the audit trail drops ids. */
+        readonly isEditedRetry?: true;
       }
     /** The reason is the clinician's note. `seen` lists the open alerts as they saw them. */
     | {

@@ -20,7 +20,7 @@ import type { Archive } from "./record/archive.js";
 import { amendmentOrdinalOf, correct, isRetriedCorrection } from "./record/corrections.js";
 import { observe } from "./record/observe.js";
 import { Refusal } from "./refusal.js";
-import { forgetOldCommand, isNamedRetry, isRetry, rememberCommand, rememberRequest } from "./retries.js";
+import { forgetOldCommand, isNamedRetry, isRetry, rememberCommand, rememberRequest, isEditedRetry } from "./retries.js";
 import { derive, type EncounterState } from "./state.js";
 import { requireStayAsSeen } from "./stay/as-seen.js";
 import { pause, resume, setComfortCare, setOverride } from "./stay/care-plans.js";
@@ -132,6 +132,12 @@ export function decide(
   };
 }
 
+/** These fields go into the audit trail with the command, because a replay could not work them out again. */
+function withDerivedFields(draft: Draft, command: SignedCommand): SignedCommand {
+  if (command.kind === "concern" && isEditedRetry(draft, command)) return { ...command, isEditedRetry: true };
+  return "pregnant" in command ? withEndOfPregnancy(draft, command) : command;
+}
+
 function asAudited(draft: Draft, command: SignedCommand): SignedCommand {
   if (command.kind === "take-over") return { ...command, readings: [] };
   const endsAt = command.kind === "review" ? { endsAt: endOfReview(draft, command) } : {};
@@ -175,11 +181,11 @@ function carryOut(draft: Draft, command: SignedCommand, before: EncounterRecord 
   if (command.plannedFor !== undefined && command.plannedFor !== movementStamp(before))
     throw new Refusal("aborted", "other movements of this patient came at the same time; try again");
   requireStayAsSeen(before && draft.record, command, draft.now);
-  const informed = "pregnant" in command ? withEndOfPregnancy(draft, command) : command;
-  draft.audit(asAudited(draft, informed));
+  const completed = withDerivedFields(draft, command);
+  draft.audit(asAudited(draft, completed));
   rememberCommand(draft, command);
   const handle = HANDLERS[command.kind] as (draft: Draft, command: SignedCommand) => void;
-  handle(draft, informed);
+  handle(draft, completed);
   rememberRequest(draft, command);
 }
 

@@ -171,6 +171,16 @@ describe("a small record", () => {
     expect(stdout).toMatch(/^b: the service gave threshold:HEART_RATE:high raised/m);
   });
 
+  test("a concern that was reworded pages once, as it did live", async () => {
+    const it = await openWard();
+    onTestFinished(() => it.stop());
+    await it.client.encounters.admitEncounter({ encounterId: "a", wardId: "north" });
+    for (const reason of ["Grey", "Grey and clammy"])
+      await it.client.scoring.raiseConcern({ encounterId: "a", reason, requestId: "1" });
+    const report = await figures(...it.record, "--until", iso(it.clock.now + 1));
+    expect([report.fidelity.same, countsByRule(report.before).concern]).toEqual([true, 1]);
+  });
+
   test("samples that have expired are told of", async () => {
     const it = await smallWard();
     await it.sql("DELETE FROM samples WHERE encounter_id = 'a'");

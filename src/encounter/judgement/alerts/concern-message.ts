@@ -3,8 +3,17 @@
 /** Every event of the alert carries them all. No concern is refused for this: the oldest leaves the message. */
 const MAX_CONCERNS_SHOWN = 20;
 const SEPARATOR = " | ";
-const BETWEEN_CONCERNS = / \| (?=Concern (?:raised|reworded) by |Earlier concerns )/;
+const BETWEEN_CONCERNS = / \| (?=(?:Unidentified patient: )?Concern (?:raised|reworded) by |Earlier concerns )/;
+const LOOKS_LIKE_SEPARATOR = /\|(?=\s*(?:concern|earlier|unidentified))/gi;
 const MORE = "Earlier concerns are in the timeline";
+
+/**
+ * Gives one concern's part of the message. Typed text that looked like the start of another part would pass for
+ * someone else's concern, and could push real ones out of the message, so its bar becomes a slash.
+ */
+export function concernPart(verb: "raised" | "reworded", name: string, reason: string): string {
+  return `Concern ${verb} by ${name}: ${reason.trim().replace(/\s+/g, " ")}`.replace(LOOKS_LIKE_SEPARATOR, "/");
+}
 
 /** Any other alert's message comes back in one piece. */
 export const splitConcerns = (message: string): string[] => message.split(BETWEEN_CONCERNS);

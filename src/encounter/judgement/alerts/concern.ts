@@ -2,41 +2,38 @@ import { ESCALATION_LEVELS } from "../../../policy/levels.js";
 import type { CommandOf } from "../../commands.js";
 import type { Draft } from "../../draft.js";
 import { Refusal } from "../../refusal.js";
-import { isEditedRetry } from "../../retries.js";
 import { plainWarning } from "../rules/patient-rule.js";
 import { type Alert, isWaiting } from "./alert.js";
-import { joinConcerns, splitConcerns } from "./concern-message.js";
+import { joinConcerns, splitConcerns, concernPart } from "./concern-message.js";
 import { fieldsFromFinding, raise, unacknowledgedFields, updateAlert } from "./episode.js";
+import { startingLevel } from "../paging/levels.js";
 
 export function raiseConcern(draft: Draft, command: CommandOf<"concern">): void {
   const { actor, actorName = actor, reason, level, critical = false } = command;
   if (draft.record.dischargedAt !== undefined)
     throw new Refusal("precondition", "the patient has been discharged", { reason: "discharged" });
   const open = draft.findOpenAlert("concern");
-  const words = `by ${actorName}: ${reason.trim().replace(/\s+/g, " ")}`;
-  const message = `Concern raised ${words}`;
+  const message = concernPart("raised", actorName, reason);
+  const severity = critical ? "critical" : "warning";
   const chosenLevel = level && ESCALATION_LEVELS.indexOf(level);
   const isMoreUrgent =
     open !== undefined &&
     ((critical && open.severity !== "critical") || (chosenLevel ?? 0) > open.escalation);
-  if (isEditedRetry(draft, command) && !isMoreUrgent) reword(draft, open, words);
-  else if (open)
-    addConcern(draft, open, { message, severity: critical ? "critical" : "warning", chosenLevel });
-  else
-    raise(
-      draft,
-      "concern",
-      { ...plainWarning(message), ...(critical && { severity: "critical" }) },
-      { chosenLevel },
-    );
+  if (command.isEditedRetry && !isMoreUrgent) reword(draft, open, actorName, reason);
+  else if (open) addConcern(draft, open, { message, severity, chosenLevel });
+  else raise(draft, "concern", { ...plainWarning(message), severity }, { chosenLevel });
+}
+
+type Concern = Pick<Alert, "message" | "severity" | "chosenLevel">;
+
+/** Joined concerns start at the higher of the levels that each would have had alone. */
+function joinedLevel({ settings }: Draft, open: Alert, { severity, chosenLevel }: Concern): number | undefined {
+  if (open.chosenLevel === undefined && chosenLevel === undefined) return undefined;
+  return Math.max(startingLevel(open, settings), startingLevel({ ...open, severity, chosenLevel }, settings));
 }
 
 /** A further concern notifies again, and never lowers the first. */
-function addConcern(
-  draft: Draft,
-  open: Alert,
-  added: Pick<Alert, "message" | "severity" | "chosenLevel">,
-): void {
+function addConcern(draft: Draft, open: Alert, added: Concern): void {
   const severity = open.severity === "critical" ? "critical" : added.severity;
   const fields: Partial<Alert> = {
     ...fieldsFromFinding(draft, { ...plainWarning(joinConcerns(added.message, open.message)), severity }),
@@ -46,7 +43,7 @@ function addConcern(
     severity,
     everCritical: open.everCritical || severity === "critical",
     escalation: open.escalation,
-    chosenLevel: added.chosenLevel ?? open.chosenLevel,
+    chosenLevel: joinedLevel(draft, open, added),
     worsenedVersion: open.version + 1,
   };
   updateAlert(draft, open, "worsened", fields, "worse");
@@ -64,8 +61,8 @@ export function mergeConcerns(draft: Draft, own: Alert, other: Alert): void {
  * The first try has paged, so new words page nobody, but whoever answers must have read them. Once it has been
  * answered nobody would read them, and only their writer can say whether they are worth another page.
  */
-function reword(draft: Draft, open: Alert | undefined, words: string): void {
-  if (open && splitConcerns(open.message).includes(`Concern raised ${words}`)) return;
+function reword(draft: Draft, open: Alert | undefined, name: string, reason: string): void {
+  if (open && splitConcerns(open.message).includes(concernPart("raised", name, reason))) return;
   if (open === undefined || !isWaiting(open)) {
     throw new Refusal(
       "precondition",
@@ -73,6 +70,6 @@ function reword(draft: Draft, open: Alert | undefined, words: string): void {
       { reason: "concern-answered" },
     );
   }
-  const message = joinConcerns(`Concern reworded ${words}`, open.message);
+  const message = joinConcerns(concernPart("reworded", name, reason), open.message);
   updateAlert(draft, open, "updated", { message, worsenedVersion: open.version + 1 });
 }
