@@ -21,6 +21,12 @@ export function postnatalUntil(gaveBirthOn: string): number {
   return Date.parse(gaveBirthOn) + (POSTNATAL_DAYS + 1) * DAY_MS;
 }
 
+/** Returns undefined if no pregnancy is known to have ended. Only a birth outweighs a record that still says "pregnant". */
+export function postnatalEndOf({ pregnant, gaveBirthOn, pregnancyEndedOn }: PatientDetails): number | undefined {
+  const endedOn = gaveBirthOn ?? (pregnant ? undefined : pregnancyEndedOn);
+  return endedOn === undefined ? undefined : postnatalUntil(endedOn);
+}
+
 /** The next day's date is allowed, because east of Greenwich it may already have begun. */
 export function isPastDate(text: string, now: number): boolean {
   const at = /^\d{4}-\d\d-\d\d$/.test(text) ? Date.parse(text) : Number.NaN;

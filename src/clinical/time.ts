@@ -7,6 +7,11 @@ export function startOfMinute(at: number): number {
   return Math.floor(at / MINUTE_MS) * MINUTE_MS;
 }
 
+/** Returns the date in UTC, as YYYY-MM-DD. */
+export function dateOf(at: number): string {
+  return new Date(at).toISOString().slice(0, "YYYY-MM-DD".length);
+}
+
 /** Returns text such as "45 s", "20 min" or "3 h 5 min". */
 export function describeDuration(durationMs: number): string {
   if (durationMs < MINUTE_MS) return `${Math.round(durationMs / SECOND_MS)} s`;

@@ -49,7 +49,7 @@ import {
   takeOverOf,
 } from "./stay/next-stay/hand-over.js";
 import { retryDueAt } from "./stay/next-stay/links.js";
-import { withEndOfPregnancy } from "./stay/pregnancy.js";
+import { withEndOfPregnancy, withEndOfEarlierPregnancy } from "./stay/pregnancy.js";
 import { withdrawReportedDetails } from "./stay/reported-details.js";
 
 export interface Decision {
@@ -135,6 +135,7 @@ export function decide(
 /** These fields go into the audit trail with the command, because a replay could not work them out again. */
 function withDerivedFields(draft: Draft, command: SignedCommand): SignedCommand {
   if (command.kind === "concern" && isEditedRetry(draft, command)) return { ...command, isEditedRetry: true };
+  if (command.kind === "take-over") return withEndOfEarlierPregnancy(draft, command);
   return "pregnant" in command ? withEndOfPregnancy(draft, command) : command;
 }
 

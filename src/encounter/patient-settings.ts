@@ -1,7 +1,7 @@
 /** Which of the policy's settings apply to a patient, and until when. */
 
 import { ageAt, timeAtAge } from "../clinical/age.js";
-import { postnatalUntil } from "../clinical/patient-details.js";
+import { postnatalEndOf } from "../clinical/patient-details.js";
 import type { Policy } from "../policy/policy.js";
 import type { Settings } from "../policy/settings.js";
 import type { Patient } from "../scores/population.js";
@@ -10,25 +10,19 @@ import type { EncounterDetails } from "./encounter-record.js";
 /** A baby's record often carries the date of its delivery, or its mother's pregnancy, and neither is the baby's own. */
 const YOUNGEST_MOTHER_YEARS = 8;
 
-export function patientOf(
-  { wardId, birthDate, pregnant, gaveBirthOn, pregnancyEndedOn }: EncounterDetails,
-  now: number,
-): Patient {
+export function patientOf(details: EncounterDetails, now: number): Patient {
+  const { wardId, birthDate, pregnant } = details;
   const ageYears = birthDate === undefined ? undefined : ageAt(birthDate, now);
   if (ageYears !== undefined && ageYears < YOUNGEST_MOTHER_YEARS)
     return { wardId, ageYears, pregnant: false };
-  const endedOn = gaveBirthOn ?? (pregnant ? undefined : pregnancyEndedOn);
-  return { wardId, ageYears, pregnant: endedOn === undefined ? pregnant : now < postnatalUntil(endedOn) };
+  const postnatalEnd = postnatalEndOf(details);
+  return { wardId, ageYears, pregnant: postnatalEnd === undefined ? pregnant : now < postnatalEnd };
 }
 
 /** When the patient's scores, rules or limits can next change by the calendar: on a birthday, or 42 days after a birth. */
-function nextPatientChangeAt(
-  { birthDate, gaveBirthOn, pregnancyEndedOn }: EncounterDetails,
-  { ageLimits }: Policy,
-  now: number,
-): number {
-  const endedOn = gaveBirthOn ?? pregnancyEndedOn;
-  const postnatalEnd = endedOn === undefined ? Infinity : postnatalUntil(endedOn);
+function nextPatientChangeAt(details: EncounterDetails, { ageLimits }: Policy, now: number): number {
+  const { birthDate } = details;
+  const postnatalEnd = postnatalEndOf(details) ?? Infinity;
   const ageYears = birthDate === undefined ? Infinity : ageAt(birthDate, now);
   const nextLimit = ageLimits.find((years) => years > ageYears);
   const birthday =

@@ -4,7 +4,7 @@ import { lowest, type Newest } from "../clinical/chart/newest.js";
 import { type Low, peakWithin, type TimedPoints, type Tracker, withPeak } from "../clinical/chart/tracker.js";
 import { urineRate } from "../clinical/chart/urine.js";
 import { type Reading, showReading, showValue } from "../clinical/reading.js";
-import { DAY_MS, HOUR_MS } from "../clinical/time.js";
+import { DAY_MS, HOUR_MS, dateOf } from "../clinical/time.js";
 import type { ScoreDefinition } from "./definition.js";
 import { ALL_CLEAR, isInTimeToAlert, NO_FLAGS, type ScoredPatient, type Verdict } from "./rule.js";
 import {
@@ -75,7 +75,7 @@ function stageByCreatinine(reading: Reading, lows: readonly Low[]): Staging {
     unit,
   );
   const ratio = from.value > 0 ? ` (${(value / from.value).toFixed(1)} times)` : "";
-  const date = new Date(from.at).toISOString().slice(0, 10);
+  const date = dateOf(from.at);
   return {
     points: value + TOLERANCE >= STAGE_3_FROM ? 3 : (byRatio ?? 1),
     at,

@@ -40,6 +40,17 @@ describe('"not pregnant"', () => {
     expect(recordOf("B").summary.primary).toBe("news2");
   });
 
+  test("keeps the maternity score when it is first said at the admission to the next stay", () => {
+    const { admit, update, discharge, primaryOf } = ward();
+    admit(ID, { pregnant: true });
+    discharge(ID);
+    admit("B", { pregnant: false });
+    expect(primaryOf("B")).toBe("maternity");
+    update("B", { gaveBirthOn: "" });
+    update(ID, { patientName: "Ann Lee" });
+    expect(primaryOf("B")).toBe("news2");
+  });
+
   test("ends it at once when staff say that there was no birth", () => {
     const { admit, update, primaryOf } = ward();
     admit(ID, { pregnant: true });

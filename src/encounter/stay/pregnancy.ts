@@ -1,5 +1,8 @@
 import type { PatientDetails } from "../../clinical/input.js";
 import type { Draft } from "../draft.js";
+import type { CommandOf } from "../commands.js";
+import { findLink } from "./next-stay/links.js";
+import { dateOf } from "../../clinical/time.js";
 
 /**
  * A woman who was pregnant and now is not may just have given birth, so the maternity score goes on as it would
@@ -12,5 +15,20 @@ export function withEndOfPregnancy<Details extends PatientDetails>(draft: Draft,
   // The policy may assume a pregnancy, but not against the first thing that is said of a patient.
   const wasPregnant = record.pregnant ?? (record.steps > 1 && settings.patient.pregnant);
   if (!wasPregnant || record.gaveBirthOn !== undefined) return given;
-  return { ...given, pregnancyEndedOn: new Date(now).toISOString().slice(0, "YYYY-MM-DD".length) };
+  return { ...given, pregnancyEndedOn: dateOf(now) };
+}
+
+/**
+ * The same holds if she was pregnant in one stay and is admitted to the next as not pregnant, as from a delivery
+ * suite. A repeated take-over adds nothing, because staff may since have said that there was no birth.
+ */
+export function withEndOfEarlierPregnancy(
+  { record, now }: Draft,
+  command: CommandOf<"take-over">,
+): CommandOf<"take-over"> {
+  const { demographics, fromEncounterId } = command;
+  const hasEnded = demographics.pregnant && record.pregnant === false;
+  const hasBirth = (demographics.gaveBirthOn ?? record.gaveBirthOn) !== undefined;
+  if (!hasEnded || hasBirth || findLink(record, fromEncounterId)?.takenOver) return command;
+  return { ...command, demographics: { ...demographics, pregnancyEndedOn: dateOf(now) } };
 }

@@ -3,7 +3,7 @@
  * `finish-hand-over` to the first again. An alert is closed only in the last, so a crash cannot lose it.
  */
 
-import { postnatalUntil } from "../../../clinical/patient-details.js";
+import { postnatalEndOf } from "../../../clinical/patient-details.js";
 import { readingsOf } from "../../../scores/rule.js";
 import type { Command, CommandOf } from "../../commands.js";
 import type { Draft } from "../../draft.js";
@@ -53,8 +53,7 @@ export function takeOverOf(
   const alerts = alertsToOffer(draft);
   const cited = alerts.flatMap(({ evidence }) => readingsOf(evidence));
   // A birth whose 42 days are over would cancel a new pregnancy in the next stay.
-  const endedOn = record.gaveBirthOn ?? record.pregnancyEndedOn;
-  const isLongAgo = endedOn !== undefined && postnatalUntil(endedOn) <= draft.now;
+  const isLongAgo = (postnatalEndOf(record) ?? Infinity) <= draft.now;
   return {
     kind: "take-over",
     actor,
