@@ -52,16 +52,27 @@ function withoutIdleWarnings(limits: LimitsLayer, chosen: LimitsLayer = {}): Lim
   };
 }
 
+/** A ward that names a code under `child_limits` as well as under `limits` means the second for its adults. */
+function splitWardLimits({ limits = {}, child_limits = {} }: Layer): Record<"forAdults" | "forAll", AllLimits> {
+  const select = (isNamed: boolean): AllLimits =>
+    Object.fromEntries(Object.entries(limits).filter(([code]) => code in child_limits === isNamed));
+  return { forAdults: select(true), forAll: select(false) };
+}
+
 /**
- * `narrower` are the ward's and the patient's layers, whose limits go over those for the age.
- * A pregnant child keeps an adult's limits, with her age's critical low ones where those are higher.
+ * A ward's other limits go over those for the age, because a children's ward may have chosen them, and so do the
+ * patient's own. A pregnant child keeps an adult's limits, with her age's critical low ones where those are higher.
  */
 export function mergeForChild(
   hospital: Merged,
-  narrower: readonly (Layer | undefined)[],
+  ward: Layer | undefined,
+  own: Layer | undefined,
   { ageYears = 0, pregnant = false }: Patient,
 ): Merged {
-  const limits = pregnant ? { ...hospital.limits } : withoutAdultLimits(hospital.limits);
+  const { forAdults, forAll } = splitWardLimits(ward ?? {});
+  const narrower = [{ ...ward, limits: forAll }, own];
+  const adult = mergeLayers([{ limits: forAdults }], hospital).limits;
+  const limits = pregnant ? { ...adult } : withoutAdultLimits(adult);
   const rows = rowsAt(mergeLayers(narrower, hospital).child_limits, ageYears);
   for (const [code, row] of rows) limits[code] = withRow(limits[code], row, pregnant);
   const { TEMPERATURE, SPO2 } = hospital.trends;

@@ -95,9 +95,10 @@ export class Policy {
   merged(circumstances: Circumstances): Merged {
     const { wardId, override } = circumstances;
     const hospital = mergeLayers([this.document.hospital], this.defaults);
-    const narrower = [this.#wards.get(wardId), override && asPatientLayer(override)];
+    const ward = this.#wards.get(wardId);
+    const own = override && asPatientLayer(override);
     const patient = this.#patientOf(circumstances);
-    return isChild(patient) ? mergeForChild(hospital, narrower, patient) : mergeLayers(narrower, hospital);
+    return isChild(patient) ? mergeForChild(hospital, ward, own, patient) : mergeLayers([ward, own], hospital);
   }
 
   /** The last age at which anything changed for a patient of this age. */

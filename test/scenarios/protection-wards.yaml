@@ -199,3 +199,34 @@ scenarios:
       - at: 14:00
         chart: { o2_flow: 15 }
         expect: { notifications: { rule: oxygen, severity: critical, says: up from 28% } }
+
+  - name: A ward that names a code under child_limits keeps its limits for that code to adults
+    policy:
+      wards:
+        mixed:
+          limits: { HEART_RATE: { critical_low: 30, warning_high: 130 } }
+          child_limits: { HEART_RATE: {} }
+    steps:
+      - admit: { ward: mixed, age: 6 months }
+      - chart: { pulse: 140 }
+        expect: { alerts: none }
+      - at: 11:00
+        chart: { pulse: 45 }
+        expect: { alert: { "threshold:HEART_RATE:low": critical } }
+      - { patient: adult, admit: { ward: mixed, age: 60 } }
+      - patient: adult
+        chart: { pulse: 35 }
+        expect: { alert: { "threshold:HEART_RATE:low": warning } }
+
+  - name: A high flow pages before its Venturi mask is known, and only the FiO2 eases it
+    steps:
+      - chart: { oxygen: air }
+      - at: 12:00
+        chart: { o2_flow: 12 }
+        expect: { notifications: { rule: oxygen, severity: critical } }
+      - at: 12:01
+        chart: { o2_device: Venturi }
+        expect: { notifications: none, alert: { oxygen: { holds: critical } } }
+      - at: 12:02
+        chart: { fio2: 40 }
+        expect: { notifications: none, alert: { oxygen: { holds: warning } } }
