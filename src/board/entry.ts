@@ -4,7 +4,7 @@ import type { Chart } from "../clinical/chart/chart.js";
 import { type Points, worst } from "../clinical/chart/newest.js";
 import { CODE_NAMES, CODES, type Code } from "../clinical/codes/codes.js";
 import type { Reading } from "../clinical/reading.js";
-import { type EncounterRecord, otherWardOf, type Signal } from "../encounter/encounter-record.js";
+import { type EncounterRecord, otherWardOf } from "../encounter/encounter-record.js";
 import type { Alert } from "../encounter/judgement/alerts/alert.js";
 import { peakOf } from "../encounter/judgement/course.js";
 import { intervalOf } from "../encounter/judgement/schedule.js";
@@ -14,6 +14,7 @@ import { scoresAt } from "../encounter/state.js";
 import type { Policy } from "../policy/policy.js";
 import { rank } from "../scores/rule.js";
 import type { Scores } from "../scores/score.js";
+import type { Signal } from "../encounter/monitor-state.js";
 
 /** Oxygen is a state, but no saturation can be read without it. */
 const OXYGEN_CODES: readonly Code[] = ["SUPPLEMENTAL_O2", "FIO2"];

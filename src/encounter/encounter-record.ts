@@ -1,14 +1,12 @@
-import type { Observation } from "../clinical/codes/check-input.js";
-import type { Code } from "../clinical/codes/codes.js";
 import type { Identifier, PatientClass, PatientDetails } from "../clinical/input.js";
 import { type Detail, postnatalUntil } from "../clinical/patient-details.js";
 import { DAY_MS } from "../clinical/time.js";
 import type { Layer } from "../policy/schema.js";
-import type { Severity } from "../scores/rule.js";
-import type { Risk } from "../scores/score.js";
 import type { Course } from "./judgement/course.js";
 import type { EndedSetPeriod, SetPeriod } from "./set-period.js";
 import type { NextStay, StayLink } from "./stay/next-stay/stay-link.js";
+import { type Signal, type MonitorValue, type SharedPage } from "./monitor-state.js";
+import { emptySummary, type Summary } from "./summary.js";
 
 export const UNASSIGNED_WARD = "unassigned";
 export const SERVICE_ACTOR = "wardwatch";
@@ -43,75 +41,10 @@ export interface BedStay {
   readonly turn?: number | undefined;
 }
 
-/** A signal is the stream of samples of one code from one monitor. */
-export interface Signal {
-  readonly code: Code;
-  readonly source: string;
-  /** Every sample from `since` to `until` is stored, and none after. */
-  readonly since: number;
-  readonly until: number;
-  /** The last usable sample ended at this time. */
-  readonly usableAt: number;
-  readonly ready: boolean;
-  /** It has never lasted longer than two spot checks in a row could, so it is not missed when it stops. */
-  readonly isBrief?: true | undefined;
-  /**
-   * When samples are released for routing, the medians up to this time are kept. They must not be stored
-   * again if routing brings those samples back.
-   */
-  readonly mediansKeptUntil?: number | undefined;
-  /** Staff last ended this monitoring at this time. */
-  readonly endedAt?: number | undefined;
-}
-
-/** This is the newest value of a monitor's stream, or one that may turn out to begin a stream. */
-export interface MonitorValue {
-  readonly observation: Omit<Observation, "correction">;
-  readonly viaBed: boolean;
-  /** Its sample would begin at this time, which is after its own if another value had the same. */
-  readonly start: number;
-  readonly dueAt: number;
-  /** It has been stored as a reading, and is kept only so that a value which follows it is known to be streamed. */
-  readonly isJudged?: true | undefined;
-}
-
-/** This alert for a lost signal has paged nobody since a time, because another patient's page stood for it. */
-export interface SharedPage {
-  readonly alertId: string;
-  readonly since: number;
-  readonly checkAt: number;
-  /** The last check found the other patient's page. */
-  readonly wasFound: boolean;
-}
-
 /** A sender withdrew the result with this key before the result itself had arrived. */
 export interface EarlyRetraction {
   readonly key: string;
   readonly by: Attribution & { readonly issuedAt?: number | undefined };
-}
-
-/** The key is the score's name. A score that has no total is left out. */
-export type Totals = Readonly<Record<string, number | undefined>>;
-
-/** The board is filtered and ordered by the summary, which holds the figures that were last announced. */
-export interface Summary {
-  totals: Totals;
-  totalsWithExpired: Totals;
-  /** This names the primary score, to which `risk` and `riskWithExpired` belong. */
-  primary?: string | undefined;
-  risk?: Risk | undefined;
-  riskWithExpired?: Risk | undefined;
-  /** The key, in the policy's schedule, of the time between sets. */
-  interval?: string | undefined;
-  /** When the charted readings alone make the next set due, for a patient who is also on a monitor. */
-  chartedDueAt?: number | undefined;
-  chartedInterval?: string | undefined;
-  nextSetDueAt?: number | undefined;
-  /** The key of the interval that made the next set due at that time. */
-  dueBy?: string | undefined;
-  /** This is the severity of the most severe open alert. */
-  severity?: Severity | undefined;
-  unacknowledgedSince?: number | undefined;
 }
 
 /** A credential that is limited to wards said which patient an encounter is of. */
@@ -300,21 +233,7 @@ export function newRecord(id: string, now: number): EncounterRecord {
     admittedAt: now,
     stays: [],
     signals: [],
-    // Every key is there from the start, so that all summaries have one shape and are quick to copy.
-    summary: {
-      totals: {},
-      totalsWithExpired: {},
-      primary: undefined,
-      risk: undefined,
-      riskWithExpired: undefined,
-      interval: undefined,
-      chartedDueAt: undefined,
-      chartedInterval: undefined,
-      nextSetDueAt: undefined,
-      dueBy: undefined,
-      severity: undefined,
-      unacknowledgedSince: undefined,
-    },
+    summary: emptySummary(),
     course: undefined,
     setPeriod: undefined,
     lastSet: undefined,
@@ -327,61 +246,6 @@ export function newRecord(id: string, now: number): EncounterRecord {
     fingerprint: "",
     decidedAt: now,
     dueAt: undefined,
-  };
-}
-
-export function detailsOf(record: EncounterDetails): EncounterDetails {
-  const {
-    id,
-    patientId,
-    patientIds,
-    visitIds,
-    patientClass,
-    site,
-    otherWard,
-    leave,
-    patientNamedBy,
-    wardId,
-    bed,
-    birthDate,
-    pregnant,
-    gaveBirthOn,
-    pregnancyEndedOn,
-    wardSince,
-    admittedAt,
-    firstSeenAt,
-    dischargedAt,
-    died,
-    pausedUntil,
-    review,
-    comfortCare,
-    override,
-  } = record;
-  return {
-    id,
-    patientId,
-    patientIds,
-    visitIds,
-    patientClass,
-    site,
-    otherWard,
-    leave,
-    patientNamedBy,
-    wardId,
-    bed,
-    birthDate,
-    pregnant,
-    gaveBirthOn,
-    pregnancyEndedOn,
-    wardSince,
-    admittedAt,
-    firstSeenAt,
-    dischargedAt,
-    died,
-    pausedUntil,
-    review,
-    comfortCare,
-    override,
   };
 }
 

@@ -7,7 +7,8 @@ import { compileDefinitions, type Definitions } from "./definitions.js";
 import { compileFeeds, type FeedSettings } from "./feeds.js";
 import { asPatientLayer, type Merged, mergeLayers } from "./layers.js";
 import type { Layer, PolicyDocument } from "./schema.js";
-import { fingerprintOf, type Settings, toSettings } from "./settings.js";
+import { type Settings, toSettings } from "./settings.js";
+import { fingerprintOf } from "./fingerprint.js";
 
 /** A ward that takes its patients to be pregnant also has their babies. */
 const ASSUMED_PREGNANT_FROM_YEARS = 12;

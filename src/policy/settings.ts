@@ -11,6 +11,7 @@ import type { Merged } from "./layers.js";
 import { type PagingSettings, toPagingSettings } from "./paging-settings.js";
 import { isMutedBy, PERMANENT_RULES, type Side, type Switch, switchOf } from "./rules.js";
 import type { LimitsLayer, LimitsName } from "./schema.js";
+import { fingerprintOf } from "./fingerprint.js";
 
 export interface Limit {
   readonly warning: number | undefined;
@@ -68,28 +69,13 @@ function mapValues<Key extends string, From, To>(
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-function limitsOf(layer: LimitsLayer): Limits {
+function toLimits(layer: LimitsLayer): Limits {
   const side = (name: Side): Limit => ({
     warning: layer[`warning_${name}`] ?? undefined,
     critical: layer[`critical_${name}`] ?? undefined,
     extreme: layer[`extreme_${name}`] ?? undefined,
   });
   return { low: side("low"), high: side("high") };
-}
-
-/** A database may hand JSON back with its keys in another order. */
-function withSortedKeys(_: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
-}
-
-/** 64-bit FNV-1a. */
-export function fingerprintOf(value: unknown): string {
-  const text = JSON.stringify(value, withSortedKeys);
-  let hash = 0xcbf29ce484222325n;
-  for (const character of text)
-    hash = BigInt.asUintN(64, (hash ^ BigInt(character.charCodeAt(0))) * 0x100000001b3n);
-  return hash.toString(36);
 }
 
 /** What a patient's settings are made from, beside the merged layers of the policy. */
@@ -142,7 +128,7 @@ export function toSettings(merged: Merged, basis: SettingsBasis): Settings {
     definitions,
     rulesOff: new Set([...off, ...notApplicable]),
     silentRules: new Set(switched("silent")),
-    limits: mapValues(merged.limits, limitsOf),
+    limits: mapValues(merged.limits, toLimits),
     trends: mapValues(merged.trends, ({ per_minute, change, away_from, falling_to }) =>
       change === undefined
         ? undefined

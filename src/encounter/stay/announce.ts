@@ -1,6 +1,6 @@
 import type { MoveEvent } from "../changes.js";
 import type { Draft } from "../draft.js";
-import { detailsOf } from "../encounter-record.js";
+import type { EncounterDetails } from "../encounter-record.js";
 
 /** Adds the event that tells subscribers and other replicas who and where the patient now is. */
 export function announce(draft: Draft, kind: MoveEvent["kind"], fromWardId: string): void {
@@ -15,4 +15,60 @@ export function announce(draft: Draft, kind: MoveEvent["kind"], fromWardId: stri
     at: draft.now,
     encounter: detailsOf(record),
   });
+}
+
+/** The rest of the record, which has the patient's name, must not go into an event. */
+function detailsOf(record: EncounterDetails): EncounterDetails {
+  const {
+    id,
+    patientId,
+    patientIds,
+    visitIds,
+    patientClass,
+    site,
+    otherWard,
+    leave,
+    patientNamedBy,
+    wardId,
+    bed,
+    birthDate,
+    pregnant,
+    gaveBirthOn,
+    pregnancyEndedOn,
+    wardSince,
+    admittedAt,
+    firstSeenAt,
+    dischargedAt,
+    died,
+    pausedUntil,
+    review,
+    comfortCare,
+    override,
+  } = record;
+  return {
+    id,
+    patientId,
+    patientIds,
+    visitIds,
+    patientClass,
+    site,
+    otherWard,
+    leave,
+    patientNamedBy,
+    wardId,
+    bed,
+    birthDate,
+    pregnant,
+    gaveBirthOn,
+    pregnancyEndedOn,
+    wardSince,
+    admittedAt,
+    firstSeenAt,
+    dischargedAt,
+    died,
+    pausedUntil,
+    review,
+    comfortCare,
+    override,
+  };
 }

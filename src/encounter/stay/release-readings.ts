@@ -1,10 +1,11 @@
 /** A move is reported after it happens. What the bed's monitor sent meanwhile is released, to be routed to whoever was there. */
 import { MINUTE_MS, startOfMinute } from "../../clinical/time.js";
 import type { Draft } from "../draft.js";
-import type { BedStay, Signal } from "../encounter-record.js";
+import type { BedStay } from "../encounter-record.js";
 import { reassessAfterCorrection } from "../judgement/withdrawal.js";
 import type { StoredObservation, StoredSeries, TimeRange } from "../record/archive.js";
 import { asInput, asSeriesInput, idOf, retract } from "../record/storing.js";
+import type { Signal } from "../monitor-state.js";
 
 /** Pass `stay` as the record had it before it was known to have ended at `leftAt`. */
 export function releaseBedReadings(draft: Draft, stay: BedStay, leftAt: number, actor: string): void {

@@ -3,12 +3,13 @@ import { senderOfSignal } from "../../../clinical/provenance.js";
 import { describeDuration, SECOND_MS } from "../../../clinical/time.js";
 import { ALL_CLEAR } from "../../../scores/rule.js";
 import type { Draft } from "../../draft.js";
-import type { Attribution, Signal } from "../../encounter-record.js";
+import type { Attribution } from "../../encounter-record.js";
 import { isInHospital } from "../../encounter-record.js";
 import { canReopen, close, raise, reopen } from "../alerts/episode.js";
 import { applyVerdict } from "../alerts/lifecycle.js";
 import { mutedUntil } from "../comfort-care.js";
 import { plainWarning } from "./patient-rule.js";
+import type { Signal } from "../../monitor-state.js";
 
 export const SIGNAL_LOST_PREFIX = "signal-lost:";
 

@@ -12,7 +12,6 @@ import { SIDES } from "../../../policy/rules.js";
 import { rank } from "../../../scores/rule.js";
 import type { ObservationItem } from "../../commands.js";
 import type { Draft } from "../../draft.js";
-import type { MonitorValue, Signal } from "../../encounter-record.js";
 import { limitsOf, severityBeyond } from "../../judgement/rules/limits.js";
 import { thresholdRuleName } from "../../judgement/rules/threshold.js";
 import { scoreNewReadings } from "../../judgement/sets.js";
@@ -23,6 +22,7 @@ import { AUTOMATIC_WITHIN_MS } from "./automatic-readings.js";
 import { FOLLOWS_WITHIN_MS, isSameSignal, type SignalName, storedSeries } from "./signal.js";
 import { findSignal, hasRoomForSignals, MAX_SIGNALS_PER_ENCOUNTER, returningSignal } from "./signal-limit.js";
 import { sampleTime } from "./window.js";
+import { type Signal, type MonitorValue } from "../../monitor-state.js";
 
 /** A message that was sent just in time may take a moment longer to come than the one before. */
 export const WAIT_MS = FOLLOWS_WITHIN_MS + SECOND_MS / 2;

@@ -4,7 +4,6 @@ import { definitionOf } from "../../../clinical/codes/codes.js";
 import { isOfSingleValues } from "../../../clinical/provenance.js";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../../clinical/time.js";
 import type { Draft } from "../../draft.js";
-import type { Signal } from "../../encounter-record.js";
 import { limitsOf } from "../../judgement/rules/limits.js";
 import type { StoredSeries, TimeRange } from "../archive.js";
 import { storeObservation } from "../storing.js";
@@ -18,6 +17,7 @@ import {
   type SignalWindow,
   sampleTime,
 } from "./window.js";
+import type { Signal } from "../../monitor-state.js";
 
 /** Values that are no further apart than this make a stream. */
 export const FOLLOWS_WITHIN_MS = 10 * SECOND_MS;
