@@ -52,7 +52,7 @@ export function compareIdentifiers(ours: readonly Identifier[], theirs: readonly
   return (["exact", "loose", "namesake"] as const).find((match) => matches.includes(match)) ?? "none";
 }
 
-export function sharesIdentifier(ours: readonly Identifier[], theirs: readonly Identifier[]): boolean {
+function sharesIdentifier(ours: readonly Identifier[], theirs: readonly Identifier[]): boolean {
   const match = compareIdentifiers(ours, theirs);
   return match === "exact" || match === "loose";
 }

@@ -4,6 +4,7 @@
  */
 import { isValid } from "../scores/score.js";
 import type { Changes, ScoresEvent } from "./changes.js";
+import { isCharted } from "./record/archive.js";
 
 /** A decision that loads more history than this notes only its newest sets. */
 const MAX_SETS_PER_DECISION = 200;
@@ -27,8 +28,7 @@ function scoredSetAt({ scores }: ScoresEvent): number {
 export function unannouncedSetTimes({ observations, retracted, events }: Changes): number[] {
   const times = new Set<number>();
   for (const list of [observations, retracted])
-    for (const { at, origin, provenance } of list)
-      if (origin !== "median" && origin !== "copy" && !provenance?.spot) times.add(at);
+    for (const stored of list) if (isCharted(stored) && stored.origin !== "copy") times.add(stored.at);
   if (times.size === 0) return [];
   for (const event of events) if (event.type === "scores") times.delete(scoredSetAt(event));
   return [...times].sort((a, b) => a - b).slice(-MAX_SETS_PER_DECISION);

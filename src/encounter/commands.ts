@@ -234,7 +234,7 @@ export type LinkCommand = Signed &
  * A tick runs the timers that are due and applies any change of policy. Every other command does the same
  * before its own work.
  */
-export interface Tick {
+interface Tick {
   readonly kind: "tick";
   /**
    * These tables hold a row of this encounter that could not be read, so the tick raises a technical alert.

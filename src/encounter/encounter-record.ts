@@ -72,7 +72,7 @@ export interface ReportedWard {
 }
 
 /** A merge of two patients, as it changed one stay. */
-export interface Merge {
+interface Merge {
   readonly key: string;
   readonly at: number;
   readonly before: Pick<EncounterDetails, "patientId" | "patientIds" | "birthDate"> & {

@@ -9,6 +9,8 @@ export type { ObservationInput } from "../clinical/input.js";
 export { type Reading, showReading } from "../clinical/reading.js";
 export type { Rejection } from "../hospital/batch.js";
 export type { CalculateOptions } from "../hospital/calculate.js";
+export { NEWS2_BANDS } from "../scores/news2.js";
+export type { Part, PartStatus, Risk, Score } from "../scores/score.js";
 
 /** As in the API, the first four scores have a field each, beside the list of them all. */
 export type Scores = ScoreList & Readonly<Record<"news2" | "qsofa" | "gcs" | "sofa", Score>>;
@@ -22,5 +24,3 @@ export function calculate(inputs: readonly ObservationInput[], options: Calculat
   const result = calculateList(inputs, options);
   return result.rejections ? result : { scores: { ...byName(result.scores), ...result.scores } as Scores };
 }
-export { NEWS2_BANDS } from "../scores/news2.js";
-export type { Part, PartStatus, Risk, Score } from "../scores/score.js";

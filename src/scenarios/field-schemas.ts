@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { DURATION, parseDuration } from "../policy/duration.js";
 import { parseTime, TIME } from "./clock.js";
+import { isSection } from "../policy/layers.js";
 
 const TIME_FORMS = "must be a time such as 10:00, 10:00:30 or day 2 06:15";
 const DURATION_FORMS = "must be a duration such as 30s, 20m or 1h30m";
@@ -35,7 +36,5 @@ export function checks<Shape extends z.ZodRawShape>(
 
 /** Lets a bare value stand for an object with only its main key: "admit: 7b" for "admit: { ward: 7b }". */
 export function shortFor<Value>(key: string, schema: z.ZodType<Value>): z.ZodType<Value> {
-  const isObject = (value: unknown): boolean =>
-    typeof value === "object" && value !== null && !Array.isArray(value);
-  return z.preprocess((value) => (isObject(value) ? value : { [key]: value }), schema);
+  return z.preprocess((value) => (isSection(value) ? value : { [key]: value }), schema);
 }

@@ -174,4 +174,3 @@ export const scenarioFileSchema = z.strictObject({
 export type RequestPart = z.output<typeof requestPart>;
 export type Step = z.output<typeof stepSchema>;
 export type Scenario = z.output<typeof scenarioSchema>;
-export type ScenarioFile = z.output<typeof scenarioFileSchema>;

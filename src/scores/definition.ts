@@ -124,3 +124,8 @@ export function ruleOfScore({ name, inputs, alert }: ScoreDefinition): Rule | un
 export function intervalSetting(name: string, usual: string, purpose = ""): WindowSetting {
   return { name, usual, purpose, shortest: "1s", longest: "24h" };
 }
+
+/** This is the setting, under the score's own name, of how long each of its inputs counts. */
+export function inputWindow(name: string, usual = "4h", shortest = "5m"): WindowSetting {
+  return { name, purpose: "how long an input counts", usual, shortest, longest: "24h" };
+}

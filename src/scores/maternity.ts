@@ -2,7 +2,7 @@ import type { Chart } from "../clinical/chart/chart.js";
 import { counted } from "../clinical/chart/newest.js";
 import { OXYGEN_CODES } from "../clinical/chart/oxygen.js";
 import { urineRate } from "../clinical/chart/urine.js";
-import { lengthOf, type WindowSetting } from "../clinical/chart/windows.js";
+import { lengthOf } from "../clinical/chart/windows.js";
 import { type Code, definitionOf } from "../clinical/codes/codes.js";
 import { type Reading, showReading } from "../clinical/reading.js";
 import type { Bands } from "./bands.js";
@@ -13,13 +13,7 @@ import {
   unsedatedConsciousness,
   withConsciousnessSteps,
 } from "./consciousness.js";
-import {
-  intervalByRisk,
-  intervalSetting,
-  type RowDescription,
-  type ScoreContext,
-  type ScoreDefinition,
-} from "./definition.js";
+import { intervalByRisk, intervalSetting, type RowDescription, type ScoreContext, type ScoreDefinition, inputWindow } from "./definition.js";
 import { gcsTracker } from "./gcs.js";
 import { NEWS2, NEWS2_LIMITS, NEWS2_POINTS, OXYGEN_ROW } from "./news2.js";
 import { readingsIn, type ScoredPatient, type Verdict } from "./rule.js";
@@ -92,13 +86,7 @@ const ROWS: readonly TableRow[] = [
   },
 ];
 
-const WINDOW: WindowSetting = {
-  name: "maternity",
-  purpose: "how long an input counts",
-  usual: "4h",
-  shortest: "5m",
-  longest: "24h",
-};
+const WINDOW = inputWindow("maternity");
 
 /** Most women's urine is not measured, so the part is left out, and not missing, unless it can be judged. */
 function urineParts({ urine, charted }: Chart, now: number, windowMs: number): Part[] {

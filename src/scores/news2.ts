@@ -9,10 +9,10 @@ import {
   newestOxygenReading,
   OXYGEN_CODES,
 } from "../clinical/chart/oxygen.js";
-import { lengthOf, type WindowSetting } from "../clinical/chart/windows.js";
+import { lengthOf } from "../clinical/chart/windows.js";
 import { type Bands, UNROUNDED } from "./bands.js";
 import { CONFUSED, sedationTracker, withConsciousnessSteps } from "./consciousness.js";
-import { intervalByRisk, type ScoreDefinition, SNOMED_CT } from "./definition.js";
+import { intervalByRisk, type ScoreDefinition, SNOMED_CT, inputWindow } from "./definition.js";
 import { gcsTracker } from "./gcs.js";
 import { ADULTS } from "./population.js";
 import { isValid, missingPart, type Risk, timedPart } from "./score.js";
@@ -54,13 +54,7 @@ const RESPONSE: Partial<Record<Risk, string>> = {
   high: "emergency assessment",
 };
 
-const WINDOW: WindowSetting = {
-  name: "news2",
-  purpose: "how long an input counts",
-  usual: "4h",
-  shortest: "5m",
-  longest: "24h",
-};
+const WINDOW = inputWindow("news2");
 
 const POINTS = {
   RESP_RATE: pointsBy(NEWS2_BANDS.breaths),

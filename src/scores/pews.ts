@@ -2,7 +2,7 @@ import { ADULT_FROM_YEARS } from "../clinical/age.js";
 import { type Chart, memoryOf } from "../clinical/chart/chart.js";
 import { highest } from "../clinical/chart/newest.js";
 import { FIO2_OF_AIR, OXYGEN_CODES } from "../clinical/chart/oxygen.js";
-import { lengthOf, type WindowSetting } from "../clinical/chart/windows.js";
+import { lengthOf } from "../clinical/chart/windows.js";
 import type { Code } from "../clinical/codes/codes.js";
 import { type Bands, type InputBands, UNROUNDED } from "./bands.js";
 import {
@@ -13,13 +13,7 @@ import {
   unsedatedConsciousness,
   withConsciousnessSteps,
 } from "./consciousness.js";
-import {
-  intervalSetting,
-  type RowDescription,
-  type ScoreContext,
-  type ScoreDefinition,
-  SNOMED_CT,
-} from "./definition.js";
+import { intervalSetting, type RowDescription, type ScoreContext, type ScoreDefinition, SNOMED_CT, inputWindow } from "./definition.js";
 import { gcsTracker } from "./gcs.js";
 import { amountOf, deviceOf, figureOf, readingsOfDelivery } from "./oxygen-delivery.js";
 import type { Patient } from "./population.js";
@@ -187,13 +181,7 @@ function levelOf(total: number | undefined, consciousness: number): Risk | undef
   return consciousness === RESPONDS_TO_VOICE && level !== "emergency" ? "high" : level;
 }
 
-const WINDOW: WindowSetting = {
-  name: "pews",
-  purpose: "how long an input counts",
-  usual: "4h",
-  shortest: "5m",
-  longest: "24h",
-};
+const WINDOW = inputWindow("pews");
 
 function compute(chart: Chart, now: number, { patient, stay }: ScoreContext): ScoreResult {
   const windowMs = lengthOf(WINDOW, chart.windows);

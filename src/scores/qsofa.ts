@@ -1,5 +1,5 @@
 import type { Bands } from "./bands.js";
-import type { ScoreDefinition } from "./definition.js";
+import { type ScoreDefinition, inputWindow } from "./definition.js";
 import { ADULTS } from "./population.js";
 import { tableScore } from "./table-score.js";
 import { consciousnessRow, pointsBy, vitalRow } from "./vital-rows.js";
@@ -17,13 +17,7 @@ export const QSOFA: ScoreDefinition = tableScore({
   name: "qsofa",
   label: "qSOFA",
   appliesTo: ADULTS,
-  window: {
-    name: "qsofa",
-    purpose: "how long an input counts",
-    usual: "30m",
-    shortest: "1m",
-    longest: "24h",
-  },
+  window: inputWindow("qsofa", "30m", "1m"),
   rows: [
     vitalRow("respiration_rate", "RESP_RATE", pointsBy(BANDS.breaths)),
     vitalRow("systolic_bp", "SYSTOLIC_BP", pointsBy(BANDS.systolic)),

@@ -20,7 +20,7 @@ export interface Scoring {
 
 const NO_RESULT: ScoreResult = { total: undefined, totalWithExpired: undefined, complete: false, parts: [] };
 
-export const COULD_NOT_BE_COMPUTED = "could not be computed";
+const COULD_NOT_BE_COMPUTED = "could not be computed";
 
 /** A score that throws is marked as failed, and the others are worked out as usual. */
 export function scoreChart(

@@ -50,7 +50,7 @@ export const SEVERITY_OF_RISK: Readonly<Record<Risk, Severity | undefined>> = {
 };
 
 /** `highestPart` is the most points that any one part of the total has. */
-export function riskOf(
+function riskOf(
   limits: TableLimits,
   total: number | undefined,
   highestPart: number,

@@ -18,7 +18,7 @@ import { type CodeMeaning, findCode, type Vocabulary } from "./vocabulary.js";
 
 export const MAX_NAME_LENGTH = 200;
 export const MAX_CLOCK_SKEW_MS = 5 * MINUTE_MS;
-export const MAX_SERIES_AGE_MS = 30 * DAY_MS;
+const MAX_SERIES_AGE_MS = 30 * DAY_MS;
 export const MAX_PERIOD_MS = MINUTE_MS;
 const MIN_PERIOD_MS = 1;
 

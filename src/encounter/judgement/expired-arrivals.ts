@@ -9,20 +9,19 @@ import { definitionOf } from "../../clinical/codes/codes.js";
 import type { Reading } from "../../clinical/reading.js";
 import { MINUTE_MS } from "../../clinical/time.js";
 import type { Finding } from "../../scores/rule.js";
-import { scoreChart } from "../../scores/scoring.js";
 import type { Draft } from "../draft.js";
 import { fieldsFromFinding, unacknowledgedFields, updateAlert } from "./alerts/episode.js";
 import { applyVerdict } from "./alerts/lifecycle.js";
 import { dependsOnAny } from "./counted-readings.js";
 import { criticalFindings, verdictOf } from "./rules/evaluate.js";
-import type { PatientRule } from "./rules/patient-rule.js";
+import { type PatientRule, viewOf } from "./rules/patient-rule.js";
 
 /** A reading that is younger than this costs nothing here. */
 const ON_TIME_MS = MINUTE_MS;
 
 /** `arrived` is in time order, and is already on the chart. */
 export function alertOnExpiredArrivals(draft: Draft, arrived: readonly Reading[]): void {
-  const { chart, settings, now } = draft;
+  const { chart, now } = draft;
   const ageMs = now - (arrived[0]?.at ?? now);
   if (ageMs < ON_TIME_MS || !mayHaveExpired(draft, ageMs)) return;
   const newest = arrived.filter((reading) => mayAlertLate(draft, reading));
@@ -30,14 +29,7 @@ export function alertOnExpiredArrivals(draft: Draft, arrived: readonly Reading[]
   try {
     for (const [at, set] of setsOf(newest)) {
       const ordinals = new Set(set.map(({ ordinal }) => ordinal));
-      const then = {
-        chart,
-        settings,
-        record: draft.record,
-        now: at,
-        scores: scoreChart(chart, settings, draft.record, at),
-      };
-      for (const [rule, finding] of criticalFindings(then, set))
+      for (const [rule, finding] of criticalFindings(viewOf(draft, chart, at), set))
         if (dependsOnAny(finding, ordinals)) findings.set(rule, finding);
     }
   } catch (error) {

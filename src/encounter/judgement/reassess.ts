@@ -40,7 +40,7 @@ export function closeIfRuleEnded(draft: Draft, alert: Alert): boolean {
 }
 
 export function reassessRule(draft: Draft, name: string): void {
-  const rule = RuleSet.of(draft.settings).all.find((each) => each.name === name);
+  const rule = RuleSet.of(draft.settings).named(name);
   if (rule) evaluateRule(draft, rule, "reassess");
 }
 
@@ -70,4 +70,9 @@ export function applyCurrentSettings(draft: Draft): boolean {
   if (record.steps > 1 && !draft.changes.actions.some(({ command }) => command === TICK)) draft.audit(TICK);
   reassessAllRules(draft);
   return true;
+}
+
+/** Reassesses every rule once, whether or not the patient's settings have changed. */
+export function reassessWithCurrentSettings(draft: Draft): void {
+  if (!applyCurrentSettings(draft)) reassessAllRules(draft);
 }

@@ -8,7 +8,6 @@ import { type Code, definitionOf } from "../../clinical/codes/codes.js";
 import type { Reading } from "../../clinical/reading.js";
 import { SIDES } from "../../policy/rules.js";
 import { type Finding, isInTimeToAlert, rank, readingsOf } from "../../scores/rule.js";
-import { scoreChart } from "../../scores/scoring.js";
 import type { Draft } from "../draft.js";
 import { isInHospital } from "../encounter-record.js";
 import { remainingSamples } from "../record/samples/remaining-samples.js";
@@ -18,9 +17,10 @@ import { applyVerdict } from "./alerts/lifecycle.js";
 import { verdictOf } from "./rules/evaluate.js";
 import { limitsOf } from "./rules/limits.js";
 import { findingOfSignal } from "./rules/monitor-limits.js";
-import type { PatientRule, PatientView } from "./rules/patient-rule.js";
+import { type PatientRule, viewOf } from "./rules/patient-rule.js";
 import { RuleSet } from "./rules/rule-set.js";
 import { thresholdRuleName } from "./rules/threshold.js";
+import { lastUsableAt } from "../monitor-state.js";
 
 /** The first and the last of one code's withdrawn readings and samples were taken at these times. */
 interface Withdrawn {
@@ -61,10 +61,6 @@ function uncoveredFinding(draft: Draft, rule: PatientRule, chartBefore?: Chart):
   }
 }
 
-function viewOf({ settings, record }: Draft, chart: Chart, now: number): PatientView {
-  return { chart, settings, now, record, scores: scoreChart(chart, settings, record, now) };
-}
-
 /** Medians are left out, because limits are judged on their samples. */
 function withdrawnVitals({ changes }: Draft): Map<Code, Withdrawn> {
   const found = new Map<Code, Withdrawn>();
@@ -87,9 +83,7 @@ function restoreMonitorAlerts(draft: Draft, code: Code, withdrawn: Withdrawn): b
   const chartedAt = chart.charted[code]?.[0].at ?? -Infinity;
   const monitored = chart.monitored[code]?.[0];
   const spotAt = monitored?.spot ? monitored.at : -Infinity;
-  const signalAt = Math.max(
-    ...record.signals.map((each) => (each.code === code ? each.usableAt : -Infinity)),
-  );
+  const signalAt = lastUsableAt(record.signals, code);
   if (Math.max(chartedAt, spotAt, signalAt) > withdrawn.to) return false;
 
   // The newest median shows where the remaining samples end, if that was long before the withdrawn ones.

@@ -147,7 +147,7 @@ function addLateReadings(
       applySpotReading(draft, reading);
   }
   for (const [name, finding] of worst) {
-    const rule = rules.all.find((each) => each.name === name) as PatientRule;
+    const rule = rules.named(name) as PatientRule;
     applyVerdict(draft, rule.name, { finding, lingering: "critical" }, "late");
     evaluateRule(draft, rule, "reassess");
   }

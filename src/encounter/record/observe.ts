@@ -3,7 +3,7 @@ import { NO_READING } from "../../clinical/patient-details.js";
 import type { ItemOutcome, Observe } from "../commands.js";
 import type { Draft } from "../draft.js";
 import { applyDemographics } from "../encounter-record.js";
-import { applyCurrentSettings, reassessAllRules } from "../judgement/reassess.js";
+import { reassessWithCurrentSettings } from "../judgement/reassess.js";
 import { closeRecoveredSignalAlerts } from "../judgement/rules/signal-lost.js";
 import { scoreNewReadings } from "../judgement/sets.js";
 import { adoptPlace, changedPlace, checkAddress, isByBed } from "../stay/address.js";
@@ -66,7 +66,7 @@ function adoptDetails(draft: Draft, command: Observe): PatientDetails | undefine
   const details = command.details ?? (reports.length > 0 ? noteReportedDetails(draft, reports) : undefined);
   if (details === undefined) return undefined;
   applyDemographics(draft.record, details, draft.now);
-  if (!applyCurrentSettings(draft)) reassessAllRules(draft);
+  reassessWithCurrentSettings(draft);
   return details;
 }
 

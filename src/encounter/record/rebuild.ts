@@ -3,11 +3,10 @@
 import { type Chart, copyChart, emptyChart, newestTimeOf } from "../../clinical/chart/chart.js";
 import type { Reading } from "../../clinical/reading.js";
 import type { Settings } from "../../policy/settings.js";
-import { scoreChart } from "../../scores/scoring.js";
 import type { Draft } from "../draft.js";
 import type { EncounterRecord } from "../encounter-record.js";
 import { courseAfterSet, courseBefore, PEAK_WINDOW_MS } from "../judgement/course.js";
-import type { PatientView } from "../judgement/rules/patient-rule.js";
+import { type PatientView, viewOf } from "../judgement/rules/patient-rule.js";
 import { addToChart, type Checkpoint } from "../state.js";
 import { NotLoaded, type PagedRebuild, type StoredObservation } from "./archive.js";
 
@@ -132,13 +131,7 @@ class Rebuild<Found> implements PagedRebuild {
   add(observations: readonly StoredObservation[]): void {
     const { chart, settings, record } = this;
     const { visitor } = this.options;
-    const viewAt = (now: number): PatientView => ({
-      chart,
-      settings,
-      now,
-      record,
-      scores: scoreChart(chart, settings, record, now),
-    });
+    const viewAt = (now: number): PatientView => viewOf(this, chart, now);
     addToChart(chart, settings.tracking, observations, {
       onFault: (error) => this.faults.push(error),
       visit: (_, set, at) => {

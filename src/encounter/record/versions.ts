@@ -6,7 +6,7 @@ import type { StoredObservation } from "./archive.js";
 import { hasSameContent } from "./duplicates.js";
 
 /** An issue is one thing that the sender said of a result: a version of it, or its retraction. */
-export interface Issue {
+interface Issue {
   readonly status: ResultStatus | "retracted";
   readonly issuedAt: number | undefined;
 }

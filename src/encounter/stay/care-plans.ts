@@ -8,7 +8,7 @@ import type { CommandOf } from "../commands.js";
 import type { Draft } from "../draft.js";
 import { close } from "../judgement/alerts/episode.js";
 import { closeComfortCareReminder } from "../judgement/comfort-care.js";
-import { applyCurrentSettings, reassessAllRules } from "../judgement/reassess.js";
+import { applyCurrentSettings, reassessWithCurrentSettings } from "../judgement/reassess.js";
 import { SIGNAL_LOST_PREFIX } from "../judgement/rules/signal-lost.js";
 import { OVERDUE } from "../judgement/schedule.js";
 import { patientOf } from "../patient-settings.js";
@@ -25,7 +25,11 @@ export function pause(draft: Draft, { durationMs, actor, reason }: CommandOf<"pa
       { reason: "outside-period", maxMs: LONGEST_PAUSE_MS },
     );
   }
-  draft.record.pausedUntil = draft.now + durationMs;
+  pauseUntil(draft, draft.now + durationMs, reason, actor);
+}
+
+export function pauseUntil(draft: Draft, until: number, reason: string, actor: string): void {
+  draft.record.pausedUntil = until;
   for (const alert of draft.openAlerts()) {
     if (alert.rule === OVERDUE || alert.rule.startsWith(SIGNAL_LOST_PREFIX))
       close(draft, alert, "ended", `monitoring paused: ${reason}`, actor);
@@ -59,7 +63,7 @@ export function setComfortCare(draft: Draft, command: CommandOf<"comfort-care">)
       : { muted, reviewAt: endOfPlan(draft, "review_at", command.reviewAt), set: draft.signedBy(command) };
   draft.record.lapsedComfortCare = undefined;
   closeComfortCareReminder(draft, `the plan was ${muted.length === 0 ? "ended" : "renewed"}`, command.actor);
-  if (!applyCurrentSettings(draft)) reassessAllRules(draft);
+  reassessWithCurrentSettings(draft);
 }
 
 export function setOverride(draft: Draft, command: CommandOf<"override">): void {

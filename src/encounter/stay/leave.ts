@@ -3,7 +3,7 @@
 import { DAY_MS } from "../../clinical/time.js";
 import type { CommandOf } from "../commands.js";
 import type { Draft } from "../draft.js";
-import { pause, resume } from "./care-plans.js";
+import { resume, pauseUntil } from "./care-plans.js";
 
 /** The message that ends a leave may be lost, so the pause ends by itself. The usual one covers a weekend. */
 const USUAL_LEAVE_MS = 3 * DAY_MS;
@@ -13,9 +13,7 @@ export function startLeave(draft: Draft, { at, expectedBackAt, actor }: CommandO
   const { record, now } = draft;
   record.leave = { at, isAway: true };
   const until = Math.min(expectedBackAt ?? at + USUAL_LEAVE_MS, at + LONGEST_LEAVE_MS);
-  if (until <= now) return;
-  pause(draft, { kind: "pause", durationMs: DAY_MS, actor, reason: "on leave" });
-  record.pausedUntil = until;
+  if (until > now) pauseUntil(draft, until, "on leave", actor);
 }
 
 export function endLeave(draft: Draft, { at }: { readonly at: number }): void {

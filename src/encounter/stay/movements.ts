@@ -11,7 +11,7 @@ import {
 import { closeAlertsOfEndedStay, reopenUnansweredAlerts } from "../judgement/alerts/end-of-stay.js";
 import { updateAlert } from "../judgement/alerts/episode.js";
 import { handAlertsToNewWard } from "../judgement/alerts/move.js";
-import { applyCurrentSettings, reassessAllRules } from "../judgement/reassess.js";
+import { applyCurrentSettings, reassessAllRules, reassessWithCurrentSettings } from "../judgement/reassess.js";
 import { endSignals } from "../judgement/rules/signal-lost.js";
 import { Refusal } from "../refusal.js";
 import { announce } from "./announce.js";
@@ -87,7 +87,7 @@ export function admit(draft: Draft, command: CommandOf<"admit">): void {
     placePatient(draft, command, command.actor);
     announce(draft, kind, fromWardId);
   } else if (!isRepeat) backdateArrival(draft, command);
-  if (record.dischargedAt === undefined && !applyCurrentSettings(draft)) reassessAllRules(draft);
+  if (record.dischargedAt === undefined) reassessWithCurrentSettings(draft);
 }
 
 export function update(draft: Draft, command: CommandOf<"update">): void {
@@ -102,7 +102,7 @@ export function update(draft: Draft, command: CommandOf<"update">): void {
   if (before !== "" && record.patientId !== before) record.patientChangedAt = command.asOf ?? draft.now;
   if (patientClass) setPatientClass(draft, patientClass, command);
   if (reportedWard) noteReportedWard(draft, reportedWard, command);
-  if (!applyCurrentSettings(draft)) reassessAllRules(draft);
+  reassessWithCurrentSettings(draft);
 }
 
 function setDemographics(draft: Draft, command: Demographics & Sender): void {

@@ -124,7 +124,7 @@ function withRounding(bands: readonly SteppedBand[], printedStep: number): Stepp
   }));
 }
 
-export function readBands(row: Readonly<Record<string, number>>, input: CodeMeaning): BandedPoints {
+function readBands(row: Readonly<Record<string, number>>, input: CodeMeaning): BandedPoints {
   const bands = Object.entries(row).map(([text, points]) => readBand(text, points, input));
   const decimals = Object.keys(row).flatMap((text) => text.match(/(?<=\.)\d+/g) ?? []);
   const { whole, precision } = input.definition;

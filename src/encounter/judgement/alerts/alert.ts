@@ -46,7 +46,7 @@ export interface Recipient {
   readonly contact?: string | undefined;
 }
 
-export interface Acceptance extends Attribution {
+interface Acceptance extends Attribution {
   /** The person was on duty at this level, if at any. */
   readonly level?: number | undefined;
   /** The alert does not escalate before this time. The page that it then sends ends the acceptance. */

@@ -7,6 +7,7 @@ import { applyVerdict, type Cause } from "../alerts/lifecycle.js";
 import { isAnyInDoubt, isNewestDoubtful, noBetterThan } from "../doubt.js";
 import type { PatientRule, PatientView } from "./patient-rule.js";
 import { RuleSet } from "./rule-set.js";
+import { lastUsableAt } from "../../monitor-state.js";
 
 /** This says whether the same request holds a later reading of a code. */
 type IsYetToCome = (code: Code) => boolean;
@@ -61,9 +62,7 @@ function combineWithMonitor(
   const spotAt = newest?.spot ? newest.at : -Infinity;
   if (draft.record.signals.length === 0 && !newest?.spot) return verdict;
   const chartedAt = draft.chart.charted[code]?.[0].at ?? -Infinity;
-  const usableAt = Math.max(
-    ...draft.record.signals.filter((signal) => signal.code === code).map((signal) => signal.usableAt),
-  );
+  const usableAt = lastUsableAt(draft.record.signals, code);
   const alert = draft.findOpenAlert(name);
   const replaced =
     cause === "reassess" &&

@@ -21,6 +21,7 @@ import type { Alert } from "../alerts/alert.js";
 import { applyVerdict } from "../alerts/lifecycle.js";
 import { limitsOf, severityBeyond } from "./limits.js";
 import { thresholdFinding, thresholdRuleName } from "./threshold.js";
+import { lastUsableAt } from "../../monitor-state.js";
 
 const EXTREME_FLAG = "extreme";
 
@@ -106,9 +107,7 @@ export function applySpotReading(draft: Draft, reading: Reading): void {
   const isReplaced = [charted[code]?.[0], monitored[code]?.[0]].some(
     (newest) => newest && !newest.doubtful && newest.at > at,
   );
-  const usableAt = Math.max(
-    ...draft.record.signals.map((signal) => (signal.code === code ? signal.usableAt : -Infinity)),
-  );
+  const usableAt = lastUsableAt(draft.record.signals, code);
   const canClear = !doubtful && usableAt <= at - draft.settings.signals.recoveryMs;
   for (const side of SIDES) {
     const limit = limitsOf(code, draft.chart, draft.settings)?.[side];

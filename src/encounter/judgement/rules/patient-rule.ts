@@ -1,5 +1,7 @@
 import type { Settings } from "../../../policy/settings.js";
 import { type Finding, NO_FLAGS, type Rule, type ScoredPatient } from "../../../scores/rule.js";
+import type { Chart } from "../../../clinical/chart/chart.js";
+import { scoreChart } from "../../../scores/scoring.js";
 
 /** The rules for limits and trends need all of a patient's settings, as well as the scores. */
 export interface PatientView extends ScoredPatient {
@@ -7,6 +9,15 @@ export interface PatientView extends ScoredPatient {
 }
 
 export type PatientRule = Rule<PatientView>;
+
+/** Scores a chart as of a time, so that rules can be asked about another moment than the decision's own. */
+export function viewOf(
+  { settings, record }: Pick<PatientView, "settings" | "record">,
+  chart: Chart,
+  now: number,
+): PatientView {
+  return { chart, settings, now, record, scores: scoreChart(chart, settings, record, now) };
+}
 
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);

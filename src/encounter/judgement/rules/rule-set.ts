@@ -42,6 +42,10 @@ export class RuleSet {
     return ruleSet;
   }
 
+  named(name: string): PatientRule | undefined {
+    return this.all.find((rule) => rule.name === name);
+  }
+
   affectedBy(set: readonly Reading[]): AffectedRules {
     let key = "";
     for (const { code, monitor } of set)

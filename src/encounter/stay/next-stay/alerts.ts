@@ -80,7 +80,7 @@ function follows(draft: Draft, alert: Alert): boolean {
   if (needsAnswer(alert) || (severity === "critical" && !wasRechecked(draft, alert))) return true;
   const { rulesOff, silentRules } = draft.settings;
   if (rulesOff.has(name) || silentRules.has(name)) return false;
-  const rule = RuleSet.of(draft.settings).all.find((each) => each.name === name);
+  const rule = RuleSet.of(draft.settings).named(name);
   return rule ? rank(verdictOf(draft, rule)?.lingering) >= rank(severity) : name === "concern";
 }
 

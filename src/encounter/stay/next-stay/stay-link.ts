@@ -33,7 +33,7 @@ export interface InheritedDetails {
 }
 
 /** This is what a stay has had from the one before it, so that a repeat adds nothing. */
-export interface TakenOver {
+interface TakenOver {
   readonly asOfStep: number;
   /** The key is the alert's id in the earlier stay, and the value is its `worsenedVersion`. */
   readonly alerts: Readonly<Record<string, number>>;
