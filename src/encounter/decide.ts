@@ -20,7 +20,7 @@ import type { Archive } from "./record/archive.js";
 import { amendmentOrdinalOf, correct, isRetriedCorrection } from "./record/corrections.js";
 import { observe } from "./record/observe.js";
 import { Refusal } from "./refusal.js";
-import { forgetOldCommand, isNamedRetry, isRetry, rememberCommand, rememberRequest, isEditedRetry } from "./retries.js";
+import { forgetOldRequests, isRetryById, isRepeatOfLastCommand, rememberCommand, rememberRequest, isEditedRetry } from "./retries.js";
 import { derive, type EncounterState } from "./state.js";
 import { requireStayAsSeen } from "./stay/as-seen.js";
 import { pause, resume, setComfortCare, setOverride } from "./stay/care-plans.js";
@@ -95,7 +95,7 @@ export function decide(
   const draft = new Draft(state ?? newState(encounterId, env), archive, env);
   const { record, changes } = draft;
   runDueTimers(draft);
-  forgetOldCommand(draft);
+  forgetOldRequests(draft);
   const eventsOfTimers = changes.events.length;
   if (command.kind !== "tick") draft.signer = command;
 
@@ -173,8 +173,8 @@ function requireWard({ record }: Draft, command: SignedCommand): void {
 
 function carryOut(draft: Draft, command: SignedCommand, before: EncounterRecord | undefined): void {
   // The first try was allowed, so its retry succeeds wherever the patient is now.
-  if (isNamedRetry(draft, command)) return;
-  const isRepeat = isRetry(draft, command);
+  if (isRetryById(draft, command)) return;
+  const isRepeat = isRepeatOfLastCommand(draft, command);
   // The first try may have taken the patient out of the caller's wards.
   if (!(isRepeat && command.kind === "transfer")) requireWard(draft, command);
   if (isRepeat) rememberRequest(draft, command);

@@ -55,7 +55,7 @@ function requestOf(command: StaffCommand | LinkCommand): string {
 }
 
 /** Call this before each decision, so that the record does not keep the command for good. */
-export function forgetOldCommand({ record, now }: Draft): void {
+export function forgetOldRequests({ record, now }: Draft): void {
   if (record.lastCommand && now >= record.lastCommand.at + RETRY_WITHIN_MS) record.lastCommand = undefined;
   if (now >= (record.recentRequests?.[0]?.at ?? Infinity) + REQUEST_ID_LASTS_MS) {
     const kept = record.recentRequests?.filter(({ at }) => now < at + REQUEST_ID_LASTS_MS);
@@ -75,7 +75,7 @@ function earlierTries({ record }: Draft, command: StaffCommand | LinkCommand): s
 }
 
 /** Its sender has named it as one that was carried out, so nothing that has happened since makes it new. */
-export function isNamedRetry(draft: Draft, command: StaffCommand | LinkCommand): boolean {
+export function isRetryById(draft: Draft, command: StaffCommand | LinkCommand): boolean {
   return earlierTries(draft, command).some((request) => request === requestOf(command));
 }
 
@@ -91,7 +91,7 @@ export function rememberRequest({ record, now }: Draft, command: StaffCommand | 
 }
 
 /** Even with no id, a command is a retry if it is the same as the last one, and what that did still stands. */
-export function isRetry({ record, now }: Draft, command: StaffCommand | LinkCommand): boolean {
+export function isRepeatOfLastCommand({ record, now }: Draft, command: StaffCommand | LinkCommand): boolean {
   if (record.lastCommand === undefined || record.lastCommand.request !== requestOf(command)) return false;
   if (command.kind === "pause") return now < (record.pausedUntil ?? now);
   return command.kind !== "transfer" || record.wardId === command.wardId;

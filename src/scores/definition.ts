@@ -81,7 +81,7 @@ export interface ScoreAlert extends AlertOptions {
 
 export interface PrimaryScore {
   /** The key, in the policy's `schedule`, of the time until the next set of observations is due. */
-  interval(result: ScoreResult, situation: Situation): string;
+  interval(result: ScoreResult, context: IntervalContext): string;
   /** The keys that it adds to `schedule`. */
   readonly intervals?: readonly WindowSetting[];
   /** The signs that each set must have. Default: pulse, breaths, systolic pressure and SpO2. */
@@ -95,7 +95,7 @@ export interface PrimaryScore {
 }
 
 /** What, beside its result, a score may go by in choosing the next interval. */
-export interface Situation {
+export interface IntervalContext {
   readonly chart: Chart;
   readonly now: number;
   readonly context: ScoreContext;

@@ -107,7 +107,7 @@ function urineParts({ urine, charted }: Chart, now: number, windowMs: number): P
 }
 
 /** One reason to alert. */
-interface Concern {
+interface Trigger {
   readonly risk: Risk;
   readonly says: string;
   readonly readings: readonly Reading[];
@@ -124,14 +124,14 @@ function news2Of(chart: Chart, now: number, context: ScoreContext): ScoreResult 
 }
 
 /** Every reason to alert. With `withExpired`, readings count whatever their age. */
-function concernsOf(
+function triggersOf(
   chart: Chart,
   now: number,
   { parts }: ScoreResult,
   news2: ScoreResult,
   withExpired: boolean,
-): Concern[] {
-  const concerns: Concern[] = [];
+): Trigger[] {
+  const triggers: Trigger[] = [];
   const counts = (part: Part): boolean => Boolean(part.points) && (withExpired || isValid(part));
   const newest = (code: Code, sign: 1 | -1): Reading | undefined => {
     const reading = counted(chart, code, (value) => sign * value, chart.windows.chartedHoldMs);
@@ -144,7 +144,7 @@ function concernsOf(
     const reading = newest(code as Code, 1);
     if (reading === undefined || Math.round(reading.value) < raised) continue;
     const scales = { [code]: reading.value / PRESSURE_WORSE_BY };
-    concerns.push(
+    triggers.push(
       Math.round(reading.value) >= severe
         ? { risk: "high", says: "severe hypertension", readings: [reading], scales }
         : { risk: "low-medium", says: "raised blood pressure", readings: [reading], scales },
@@ -154,7 +154,7 @@ function concernsOf(
   const met = parts.filter(counts);
   const criteria = `${met.length} warning ${met.length > 1 ? "criteria" : "criterion"}`;
   if (met.length > 0)
-    concerns.push({
+    triggers.push({
       risk: met.length > 1 ? "high" : "medium",
       says: criteria,
       readings: readingsIn(met),
@@ -166,7 +166,7 @@ function concernsOf(
     : [news2.total, news2.risk];
   if (risk !== "low") {
     const readings = readingsIn(news2.parts.filter(counts));
-    concerns.push({
+    triggers.push({
       risk: risk === "high" ? risk : "medium",
       says: "abnormal vital signs",
       readings,
@@ -176,17 +176,17 @@ function concernsOf(
 
   const temperature = newest("TEMPERATURE", 1);
   if (temperature && Math.round(temperature.value * 10) / 10 >= FEVER_FROM)
-    concerns.push({ risk: "medium", says: "fever", readings: [temperature], flags: ["fever"] });
+    triggers.push({ risk: "medium", says: "fever", readings: [temperature], flags: ["fever"] });
 
   const [pulse, systolic] = [newest("HEART_RATE", 1), newest("SYSTOLIC_BP", -1)];
   if (pulse && systolic && pulse.value > SHOCK_PULSE_OVER && pulse.value > systolic.value)
-    concerns.push({
+    triggers.push({
       risk: "medium",
       says: "pulse above systolic pressure",
       readings: [pulse, systolic],
       flags: ["shock"],
     });
-  return concerns.sort((a, b) => RISK_RANKS[b.risk] - RISK_RANKS[a.risk]);
+  return triggers.sort((a, b) => RISK_RANKS[b.risk] - RISK_RANKS[a.risk]);
 }
 
 function compute(chart: Chart, now: number, context: ScoreContext): ScoreResult {
@@ -209,7 +209,7 @@ function compute(chart: Chart, now: number, context: ScoreContext): ScoreResult 
   ]);
   const news2 = news2Of(chart, now, context);
   const riskOf = (total: number | undefined, withExpired: boolean): Risk | undefined =>
-    concernsOf(chart, now, sum, news2, withExpired)[0]?.risk ?? (total === undefined ? undefined : "low");
+    triggersOf(chart, now, sum, news2, withExpired)[0]?.risk ?? (total === undefined ? undefined : "low");
   return { ...sum, risk: riskOf(sum.total, false), riskWithExpired: riskOf(sum.totalWithExpired, true) };
 }
 
@@ -224,9 +224,9 @@ function verdict(score: Score, { chart, now, record, settings }: ScoredPatient):
   const lingering = SEVERITY_OF_RISK[score.riskWithExpired ?? "low"];
   if (severity === undefined) return { finding: undefined, lingering };
   const news2 = news2Of(chart, now, { patient: settings.patient, stay: record, earlier: [] });
-  const concerns = concernsOf(chart, now, score, news2, false);
-  const readings = [...new Set(concerns.flatMap((concern) => concern.readings))];
-  const reasons = [...new Set(concerns.map(({ says }) => says))].join(", ");
+  const triggers = triggersOf(chart, now, score, news2, false);
+  const readings = [...new Set(triggers.flatMap((trigger) => trigger.readings))];
+  const reasons = [...new Set(triggers.map(({ says }) => says))].join(", ");
   const values = [...new Set(readings.map((reading) => describeReading(reading, score)))].join(", ");
   const response =
     severity === "critical"
@@ -236,9 +236,9 @@ function verdict(score: Score, { chart, now, record, settings }: ScoredPatient):
         : "recheck, and ask about pre-eclampsia";
   const scales = Object.assign(
     { level: RISK_RANKS[score.risk ?? "low"] },
-    ...concerns.map((concern) => concern.scales),
+    ...triggers.map((trigger) => trigger.scales),
   );
-  const flags = concerns.flatMap((concern) => concern.flags ?? []);
+  const flags = triggers.flatMap((trigger) => trigger.flags ?? []);
   const finding = scoreFinding(severity, score, `Maternity: ${reasons}, ${response}: ${values}`, flags);
   const specialCase =
     news2.risk === "high"

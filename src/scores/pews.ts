@@ -174,7 +174,7 @@ function tableFor({ ageYears = 0 }: Patient): Table {
 }
 
 /** Consciousness adds no points, but V is at least high, and P or U is an emergency. */
-function levelOf(total: number | undefined, consciousness: number): Risk | undefined {
+function riskOf(total: number | undefined, consciousness: number): Risk | undefined {
   if (total === undefined) return undefined;
   const level = LEVELS.find(([from]) => total >= from)?.[1];
   if (consciousness >= RESPONDS_TO_PAIN) return "emergency";
@@ -193,8 +193,8 @@ function compute(chart: Chart, now: number, { patient, stay }: ScoreContext): Sc
   const level = found?.level ?? 0;
   return {
     ...sum,
-    risk: levelOf(sum.total, isValid(awake) ? level : 0),
-    riskWithExpired: levelOf(sum.totalWithExpired, level),
+    risk: riskOf(sum.total, isValid(awake) ? level : 0),
+    riskWithExpired: riskOf(sum.totalWithExpired, level),
   };
 }
 

@@ -11,7 +11,7 @@ import { type Finding, isInTimeToAlert, rank, readingsOf } from "../../scores/ru
 import type { Draft } from "../draft.js";
 import { isInHospital } from "../encounter-record.js";
 import { remainingSamples } from "../record/samples/remaining-samples.js";
-import { CRITICAL, INSIDE, levelOf, type SignalVerdict } from "../record/samples/window.js";
+import { CRITICAL, INSIDE, limitPassedBy, type SignalVerdict } from "../record/samples/window.js";
 import { onsetOf } from "./alerts/episode.js";
 import { applyVerdict } from "./alerts/lifecycle.js";
 import { verdictOf } from "./rules/evaluate.js";
@@ -101,7 +101,7 @@ function restoreMonitorAlerts(draft: Draft, code: Code, withdrawn: Withdrawn): b
 
 function spotVerdicts({ chart, settings }: Draft, { code, at, value }: Reading): SignalVerdict[] {
   return SIDES.flatMap((side) => {
-    const level = Math.min(levelOf(value, limitsOf(code, chart, settings)?.[side], side), CRITICAL);
+    const level = Math.min(limitPassedBy(value, limitsOf(code, chart, settings)?.[side], side), CRITICAL);
     return level === INSIDE ? [] : { code, side, at, value, sustained: level, touched: level };
   });
 }

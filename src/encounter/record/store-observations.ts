@@ -69,7 +69,7 @@ export function storeObservations(
   values.save();
   return {
     samples: values.arrivals,
-    corrections: correct(
+    corrections: applySenderCorrections(
       draft,
       versions.sort(([a], [b]) => a - b),
       actor,
@@ -78,7 +78,7 @@ export function storeObservations(
   };
 }
 
-function correct(
+function applySenderCorrections(
   draft: Draft,
   versions: readonly [number, ObservationItem][],
   actor: string,

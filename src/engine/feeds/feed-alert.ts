@@ -5,7 +5,7 @@ import { type Attribution, SERVICE_ACTOR } from "../../encounter/encounter-recor
 import type { Alert } from "../../encounter/judgement/alerts/alert.js";
 import { criticalWardAlert } from "../../encounter/judgement/alerts/ward-alert.js";
 import { DOCTOR } from "../../encounter/judgement/paging/levels.js";
-import { addressOnWard, includesPerson } from "../../encounter/judgement/paging/recipients.js";
+import { pageTargetOnWard, includesPerson } from "../../encounter/judgement/paging/recipients.js";
 import { FEED_SILENT } from "../../policy/rules.js";
 import type { Rota } from "../../rota/rota.js";
 
@@ -45,7 +45,7 @@ export function raised(id: string, feed: SilentFeed, wardId: string, rota: Rota,
   );
   const alert = {
     ...unaddressed,
-    ...addressOnWard(rota, unaddressed, now, LEVELS),
+    ...pageTargetOnWard(rota, unaddressed, now, LEVELS),
     rotaRevision: rota.revision,
   };
   return {
@@ -64,7 +64,7 @@ export function raised(id: string, feed: SilentFeed, wardId: string, rota: Rota,
 /** Those who come on duty are told even if it was acknowledged, since they too must look for results another way. */
 export function reassigned(alert: Alert, rota: Rota, now: number): AlertEvent | undefined {
   if (rota.revision < (alert.rotaRevision ?? 0)) return undefined;
-  const address = addressOnWard(rota, { ...alert, escalation: 0 }, now, LEVELS);
+  const address = pageTargetOnWard(rota, { ...alert, escalation: 0 }, now, LEVELS);
   const { recipients = [] } = address;
   const newcomers = recipients.filter(({ personId }) => !includesPerson(alert.recipients, personId));
   if (newcomers.length === 0 && recipients.length === (alert.recipients?.length ?? 0)) return undefined;

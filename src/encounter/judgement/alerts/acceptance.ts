@@ -3,8 +3,8 @@
 import type { CommandOf } from "../../commands.js";
 import type { Draft } from "../../draft.js";
 import { Refusal } from "../../refusal.js";
-import { DOCTOR, levelOf, startingLevel } from "../paging/levels.js";
-import { addressOf, levelOnDuty } from "../paging/recipients.js";
+import { DOCTOR, escalationLevelOf, startingLevel } from "../paging/levels.js";
+import { pageTargetOf, levelOnDuty } from "../paging/recipients.js";
 import { type Alert, hasPagedSinceAcknowledged, isHeld, isWaiting, type Reply } from "./alert.js";
 import { openAlertAsSeen, withWhatWasSeen } from "./as-seen.js";
 import { updateAlert } from "./episode.js";
@@ -38,7 +38,7 @@ function mayHold(draft: Draft, alert: Alert, actor: string, level: number | unde
   if (heldBy.includes(actor) || heldBy.length >= MAX_HOLDS) return false;
   const hasRota = draft.env.rota.hasRota(alert.wardId, draft.now);
   if (level === undefined) return !hasRota;
-  const calledFor = Math.min(startingLevel(alert, draft.settings), levelOf(draft, alert));
+  const calledFor = Math.min(startingLevel(alert, draft.settings), escalationLevelOf(draft, alert));
   return level >= (alert.noResponder || !hasRota ? Math.min(calledFor, DOCTOR) : calledFor);
 }
 
@@ -87,7 +87,7 @@ export function decline(draft: Draft, command: CommandOf<"decline">): void {
         : seen.recipients?.filter(({ personId }) => personId !== actor),
     });
     if (!isCalling || isHeld(alert)) continue;
-    const { escalation, noResponder } = addressOf(draft, alert);
+    const { escalation, noResponder } = pageTargetOf(draft, alert);
     if (escalation > alert.escalation || (noResponder && !alert.noResponder))
       updateAlert(draft, alert, "escalated", {}, "declined");
     // The others were told to leave it to this person.

@@ -5,8 +5,8 @@ import type { AlertEvent } from "../../changes.js";
 import type { Draft } from "../../draft.js";
 import { otherWardOf, SERVICE_ACTOR } from "../../encounter-record.js";
 import { asFreshPage } from "../paging/fresh-page.js";
-import { levelOf } from "../paging/levels.js";
-import { involvesRota, quietAddressOf } from "../paging/recipients.js";
+import { escalationLevelOf } from "../paging/levels.js";
+import { involvesRota, quietTargetOf } from "../paging/recipients.js";
 import { LOW_GLUCOSE, optionsOf } from "../paging/reminders.js";
 import { extentOf, isWorse, knownExtent, withAnswered } from "../paging/worsening.js";
 import type { Alert, AlertEventKind, AlertRef, Closure, PageReason } from "./alert.js";
@@ -32,14 +32,14 @@ export function updateAlert(
     version: alert.version + 1,
     updatedAt: draft.now,
   };
-  if (!next.closed) next.escalation = levelOf(draft, next);
+  if (!next.closed) next.escalation = escalationLevelOf(draft, next);
   const otherWardId = (next.everCritical && otherWardOf(draft.record, draft.now)) || alert.otherWardId;
   if (otherWardId) next.otherWardId = otherWardId === wardId ? undefined : otherWardId;
   const pages = reason !== undefined && !next.silent && !next.heldBack;
   // A reassignment has worked out its own recipients, and leaves the replies of those who stay on.
   if (pages && kind !== "reassigned") next = asFreshPage(draft, next, reason);
   else if (kind === "raised" && !next.silent && involvesRota(draft, next))
-    Object.assign(next, quietAddressOf(draft, next));
+    Object.assign(next, quietTargetOf(draft, next));
   if (next.recipients) next.rotaRevision = Math.max(next.rotaRevision ?? 0, draft.env.rota.revision);
   const index = draft.alerts.findIndex(({ rule }) => rule === alert.rule);
   draft.alerts[index === -1 ? draft.alerts.length : index] = next;

@@ -28,12 +28,12 @@ export function acknowledge(draft: Draft, command: CommandOf<"acknowledge">): vo
   for (const { id, version, message } of command.alerts) {
     const seen = openAlertAsSeen(draft, id, version);
     if (seen === undefined) continue;
-    const isRetry =
+    const isSameAnswer =
       version < seen.version &&
       seen.acknowledged?.actor === command.actor &&
       seen.acknowledged.reason === command.reason;
     // An acknowledged critical alert that has paged again is answered again, but not by a retry of that answer.
-    if (!isRetry || hasPagedSinceAcknowledged(seen))
+    if (!isSameAnswer || hasPagedSinceAcknowledged(seen))
       answer(
         draft,
         seen,

@@ -35,7 +35,7 @@ function requireSeen(draft: Draft, alerts: readonly Alert[], seen: readonly Aler
 }
 
 /** A retry must not take in what has happened since the first try. */
-function isRetry(
+function isRetriedReview(
   { record: { review }, now }: Draft,
   { actor, reason, until }: CommandOf<"review">,
   request: string,
@@ -66,7 +66,7 @@ export function review(draft: Draft, command: CommandOf<"review">): void {
       maxMs: longest,
     });
   const request = fingerprintOf([command.until, seen?.map(({ version }) => version)]);
-  if (isRetry(draft, command, request)) return;
+  if (isRetriedReview(draft, command, request)) return;
 
   const alerts = draft.openAlerts().filter(({ rule, silent }) => isAboutCondition(rule) && !silent);
   const covered = alerts.filter(({ rule }) => rule !== "concern");

@@ -1,14 +1,14 @@
 import type { Alert } from "./alert.js";
 
-type Particulars = Pick<
+type WardAlertFields = Pick<
   Alert,
   "id" | "wardId" | "rule" | "message" | "policyRevision" | "onsetAt" | "escalation"
 >;
 
 /** Returns a critical alert that belongs to a ward and to no patient, as it is when it first pages. */
-export function criticalWardAlert(particulars: Particulars, now: number): Alert {
+export function criticalWardAlert(fields: WardAlertFields, now: number): Alert {
   return {
-    ...particulars,
+    ...fields,
     ordinal: 0,
     version: 1,
     encounterId: "",

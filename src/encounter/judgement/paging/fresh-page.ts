@@ -2,8 +2,8 @@
 
 import type { Draft } from "../../draft.js";
 import { type Alert, isWaiting, type PageReason } from "../alerts/alert.js";
-import { levelOf, RAPID_RESPONSE } from "./levels.js";
-import { addressOf, involvesRota } from "./recipients.js";
+import { escalationLevelOf, RAPID_RESPONSE } from "./levels.js";
+import { pageTargetOf, involvesRota } from "./recipients.js";
 
 /** If a hold ends early, its page goes to the level that the alert would have reached without it. */
 export function withHoldEnded(draft: Draft, alert: Alert): Alert {
@@ -11,7 +11,7 @@ export function withHoldEnded(draft: Draft, alert: Alert): Alert {
   const isOverdue =
     condition === "critical" && draft.now >= escalatedAt + draft.settings.escalationMs.critical;
   if (!heldBy || !isWaiting(alert) || !isOverdue) return { ...alert, accepted: undefined };
-  const higher = levelOf(draft, { ...alert, escalation: Math.min(escalation + 1, RAPID_RESPONSE) });
+  const higher = escalationLevelOf(draft, { ...alert, escalation: Math.min(escalation + 1, RAPID_RESPONSE) });
   return { ...alert, accepted: undefined, escalation: higher, escalatedAt: draft.now };
 }
 
@@ -27,6 +27,6 @@ export function asFreshPage(draft: Draft, alert: Alert, reason: PageReason): Ale
   const hasReplies = alert.accepted ?? alert.declined ?? alert.heldBy;
   const fresh = hasReplies ? withRepliesLapsed(draft, withHoldEnded(draft, alert), reason) : alert;
   if (!involvesRota(draft, fresh)) return fresh;
-  const address = addressOf(draft, fresh);
-  return { ...fresh, ...address, ...(address.escalation > fresh.escalation && { escalatedAt: draft.now }) };
+  const target = pageTargetOf(draft, fresh);
+  return { ...fresh, ...target, ...(target.escalation > fresh.escalation && { escalatedAt: draft.now }) };
 }

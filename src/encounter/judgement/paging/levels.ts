@@ -21,7 +21,7 @@ export function startingLevel(alert: Alert, { levels, ruleLevels }: Settings): n
  * An alert is never for less than its starting level. But a patient whose comfort-care plan has merely run out
  * must not get the rapid response team for what it muted, before a doctor has thought about it.
  */
-export function levelOf({ record, settings }: Draft, alert: Alert): number {
+export function escalationLevelOf({ record, settings }: Draft, alert: Alert): number {
   const level = Math.max(alert.escalation, startingLevel(alert, settings));
   const plan = record.lapsedComfortCare;
   const isLimited = plan?.unanswered && isMutedBy(plan.muted, alert.rule);

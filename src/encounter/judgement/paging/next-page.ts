@@ -9,7 +9,7 @@ import { isLabResult } from "../alerts/alert.js";
 import { markLastEvent, unacknowledgedFields, updateAlert } from "../alerts/episode.js";
 import { COMFORT_CARE } from "../comfort-care.js";
 import { graceMsOf, INCOMPLETE } from "../schedule.js";
-import { DOCTOR, levelOf, RAPID_RESPONSE, startingLevel } from "./levels.js";
+import { DOCTOR, escalationLevelOf, RAPID_RESPONSE, startingLevel } from "./levels.js";
 import { recheckFrom, remindsAfterSuppression } from "./reminders.js";
 
 interface Timer {
@@ -154,7 +154,7 @@ export function endReviewOf(draft: Draft, alert: Alert): void {
 }
 
 /** Gives the wait before an unanswered alert's next page, and the highest level that it climbs to. */
-function ladderOf({ settings }: Draft, alert: Alert): { waitMs: number; top: number } {
+function escalationPlanOf({ settings }: Draft, alert: Alert): { waitMs: number; top: number } {
   const { escalationMs, levels } = settings;
   if (alert.condition === "critical") return { waitMs: escalationMs.critical, top: RAPID_RESPONSE };
   if (alert.condition === undefined) return { waitMs: escalationMs.recovered, top: alert.escalation };
@@ -174,12 +174,12 @@ function rapidResponseAt(draft: Draft, alert: Alert): number {
     condition === "warning" &&
     evidence.score?.primary &&
     startingLevel(alert, draft.settings) >= DOCTOR &&
-    levelOf(draft, { ...alert, escalation: RAPID_RESPONSE }) > escalation;
+    escalationLevelOf(draft, { ...alert, escalation: RAPID_RESPONSE }) > escalation;
   return goesHigher ? waitingSince + draft.settings.escalationMs.primary_score : Infinity;
 }
 
 function escalation(draft: Draft, alert: Alert): Timer {
-  const { waitMs, top } = ladderOf(draft, alert);
+  const { waitMs, top } = escalationPlanOf(draft, alert);
   const toRapidResponseAt = rapidResponseAt(draft, alert);
   const at = Math.max(
     Math.min(alert.escalatedAt + waitMs, toRapidResponseAt),
@@ -187,7 +187,7 @@ function escalation(draft: Draft, alert: Alert): Timer {
   );
   return page(draft, alert, at, "escalated", "unanswered", () => {
     const wanted = draft.now >= toRapidResponseAt ? RAPID_RESPONSE : Math.min(alert.escalation + 1, top);
-    const level = levelOf(draft, { ...alert, escalation: wanted });
+    const level = escalationLevelOf(draft, { ...alert, escalation: wanted });
     return {
       escalation: level,
       escalatedAt: level > alert.escalation ? draft.now : repeatFrom(draft, waitMs),

@@ -9,7 +9,7 @@ import type { Draft } from "../../draft.js";
 import type { Alert, AlertEventKind, AlertRef, HoldReason } from "../alerts/alert.js";
 import { addRemindersToPage } from "./next-page.js";
 import { reassignAlerts } from "./reassignment.js";
-import { addressOf, involvesRota, mergeRecipients } from "./recipients.js";
+import { pageTargetOf, involvesRota, mergeRecipients } from "./recipients.js";
 import { noteSharedPage, wardWasJustNotified } from "./shared-page.js";
 
 /**
@@ -115,7 +115,7 @@ export function emitAlertEvents(draft: Draft): void {
 /** The alert that leads a page takes the level of its highest companion, and so has that level's people too. */
 function raisedTo(draft: Draft, alert: Alert, escalation: number): Partial<Alert> {
   const isWidened = escalation > alert.escalation && involvesRota(draft, alert);
-  return isWidened ? addressOf(draft, { ...alert, escalation }) : { escalation };
+  return isWidened ? pageTargetOf(draft, { ...alert, escalation }) : { escalation };
 }
 
 function markNotified(draft: Draft, alert: Alert, notified: Partial<Alert>): Alert {

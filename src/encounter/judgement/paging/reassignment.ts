@@ -7,13 +7,13 @@ import { INCOMPLETE } from "../schedule.js";
 import { withHoldEnded } from "./fresh-page.js";
 import { DOCTOR } from "./levels.js";
 import {
-  type Addressing,
-  addressOf,
+  type PageTarget,
+  pageTargetOf,
   includesPerson,
   involvesRota,
   levelOnDuty,
   mergeRecipients,
-  quietAddressOf,
+  quietTargetOf,
 } from "./recipients.js";
 
 /** A replica that has yet to read a change of the rota must not undo what another has done about it. */
@@ -42,7 +42,7 @@ function needsAttention(alert: Alert): boolean {
 }
 
 /** Gives the alert's recipients who have gone off duty, or whose beds the patient has left. */
-function leaversOf(draft: Draft, alert: Alert, { recipients }: Addressing): Recipient[] {
+function leaversOf(draft: Draft, alert: Alert, { recipients }: PageTarget): Recipient[] {
   const hasMoved = draft.recordBefore.bed !== alert.bed;
   return (alert.recipients ?? []).filter(
     ({ personId }) =>
@@ -51,18 +51,18 @@ function leaversOf(draft: Draft, alert: Alert, { recipients }: Addressing): Reci
   );
 }
 
-function currentAddressOf(draft: Draft, alert: Alert): Addressing {
-  if (isHeld(alert) || !(isWaiting(alert) || needsAttention(alert))) return quietAddressOf(draft, alert);
-  const full = addressOf(draft, alert);
+function currentTargetOf(draft: Draft, alert: Alert): PageTarget {
+  if (isHeld(alert) || !(isWaiting(alert) || needsAttention(alert))) return quietTargetOf(draft, alert);
+  const full = pageTargetOf(draft, alert);
   if (isWaiting(alert) || alert.noResponder || !full.noResponder) return full;
   // An acknowledged alert calls on the whole ward only when the last person who could deal with it goes.
-  const quiet = quietAddressOf(draft, alert);
+  const quiet = quietTargetOf(draft, alert);
   const isAble = ({ level }: Recipient): boolean => level >= Math.min(alert.escalation, DOCTOR);
   return leaversOf(draft, alert, quiet).some(isAble) && !quiet.recipients?.some(isAble) ? full : quiet;
 }
 
 /** Those who stay on are not paged again, unless nobody else is left or they had been told to leave it to another. */
-function whomToTell(before: Alert, after: Addressing, accepterHasLeft: boolean): readonly Recipient[] {
+function whomToTell(before: Alert, after: PageTarget, accepterHasLeft: boolean): readonly Recipient[] {
   const { recipients = [] } = after;
   if (after.noResponder && !before.noResponder) return recipients;
   const isNewTo = ({ personId, level }: Recipient): boolean =>
@@ -78,13 +78,13 @@ function whomToTell(before: Alert, after: Addressing, accepterHasLeft: boolean):
 }
 
 /** A list that has merely become shorter, as when a critical alert eases, is worth no event of its own. */
-function hasChanged(draft: Draft, alert: Alert, address: Addressing): boolean {
-  const { escalation, recipients = [], noResponder, hasRota } = address;
+function hasChanged(draft: Draft, alert: Alert, target: PageTarget): boolean {
+  const { escalation, recipients = [], noResponder, hasRota } = target;
   if (hasRota !== alert.hasRota) return true;
   if (escalation !== alert.escalation || Boolean(noResponder) !== Boolean(alert.noResponder)) return true;
   return (
     recipients.some(({ personId }) => !includesPerson(alert.recipients, personId)) ||
-    leaversOf(draft, alert, address).length > 0
+    leaversOf(draft, alert, target).length > 0
   );
 }
 
@@ -93,20 +93,20 @@ function reassign(draft: Draft, before: Alert): void {
   const accepterHasLeft =
     accepted?.level !== undefined && levelOnDuty(draft, before, accepted.actor) === undefined;
   const alert = accepterHasLeft ? withHoldEnded(draft, before) : before;
-  const address = currentAddressOf(draft, alert);
-  if (!accepterHasLeft && !hasChanged(draft, before, address)) return;
+  const target = currentTargetOf(draft, alert);
+  if (!accepterHasLeft && !hasChanged(draft, before, target)) return;
 
-  const fields = { ...address, ...(address.escalation > alert.escalation && { escalatedAt: draft.now }) };
+  const fields = { ...target, ...(target.escalation > alert.escalation && { escalatedAt: draft.now }) };
   // After downtime, a page that has yet to be sent may be for people who have gone home since it fell due.
   const unsent = draft.pendingAlertEvents.findLast((event) => event.notify && event.alert.id === alert.id);
   if (unsent) {
     updateAlert(draft, alert, "reassigned", fields, unsent.reason);
     return;
   }
-  const told = whomToTell(before, address, accepterHasLeft);
+  const told = whomToTell(before, target, accepterHasLeft);
   // A page that names nobody still reaches the fallback, or the subscribers of a ward that has no rota.
   const isNews =
-    accepterHasLeft || address.escalation > before.escalation || (address.noResponder && !before.noResponder);
+    accepterHasLeft || target.escalation > before.escalation || (target.noResponder && !before.noResponder);
   const pages = needsAttention(alert) && (told.length > 0 || isNews);
   const reason = draft.recordBefore.bed === alert.bed ? "shift-change" : "moved";
   updateAlert(draft, alert, "reassigned", fields, pages ? reason : undefined);

@@ -3,10 +3,10 @@
 import type { Rota, Shift } from "../../../rota/rota.js";
 import type { Draft } from "../../draft.js";
 import type { Alert, Recipient } from "../alerts/alert.js";
-import { levelOf, RAPID_RESPONSE, startingLevel } from "./levels.js";
+import { escalationLevelOf, RAPID_RESPONSE, startingLevel } from "./levels.js";
 
 /** These are the fields of an alert that say whom it is for. */
-export type Addressing = Pick<Alert, "escalation" | "recipients" | "noResponder" | "hasRota">;
+export type PageTarget = Pick<Alert, "escalation" | "recipients" | "noResponder" | "hasRota">;
 
 export interface LevelRange {
   /** The alert's condition calls for this level. */
@@ -46,7 +46,7 @@ function hasDeclined({ declined }: Alert, { personId }: Shift): boolean {
 }
 
 /** Gives the alert's level, or the first above it at which someone is on duty and has not declined. */
-export function addressOnWard(rota: Rota, alert: Alert, at: number, range: LevelRange): Addressing {
+export function pageTargetOnWard(rota: Rota, alert: Alert, at: number, range: LevelRange): PageTarget {
   const { wardId, escalation } = alert;
   const onDuty = shiftsFor(rota, alert, at).filter(({ level }) => level <= range.highest);
   const available = onDuty.filter((shift) => !hasDeclined(alert, shift));
@@ -78,7 +78,7 @@ export function addressOnWard(rota: Rota, alert: Alert, at: number, range: Level
 function rangeOf(draft: Draft, alert: Alert): LevelRange {
   const { settings } = draft;
   const wanted = alert.condition === "critical" ? RAPID_RESPONSE : settings.levels.highest_for_warning;
-  const highest = levelOf(draft, { ...alert, escalation: Math.max(wanted, alert.escalation) });
+  const highest = escalationLevelOf(draft, { ...alert, escalation: Math.max(wanted, alert.escalation) });
   return { starting: Math.min(startingLevel(alert, settings), highest), highest };
 }
 
@@ -100,20 +100,20 @@ export function involvesRota({ env: { rota }, now }: Draft, alert: Alert): boole
 }
 
 /** Says whom a page for the alert would reach now. */
-export function addressOf(draft: Draft, alert: Alert): Addressing {
-  const own = addressOnWard(draft.env.rota, alert, draft.now, rangeOf(draft, alert));
+export function pageTargetOf(draft: Draft, alert: Alert): PageTarget {
+  const own = pageTargetOnWard(draft.env.rota, alert, draft.now, rangeOf(draft, alert));
   const recipients = mergeRecipients(own.recipients, otherWardRecipients(draft, alert, own.escalation));
   return { ...own, recipients };
 }
 
 /** An alert that calls for nobody stays at its level, and is not the whole ward's if that level is empty. */
-export function quietAddressOf(draft: Draft, alert: Alert): Addressing {
+export function quietTargetOf(draft: Draft, alert: Alert): PageTarget {
   const { escalation } = alert;
-  const address = { ...addressOf(draft, alert), escalation };
-  if (!address.noResponder) return address;
+  const target = { ...pageTargetOf(draft, alert), escalation };
+  if (!target.noResponder) return target;
   const available = shiftsFor(draft.env.rota, alert, draft.now).filter((shift) => !hasDeclined(alert, shift));
   return {
-    ...address,
+    ...target,
     recipients: mergeRecipients(
       recipientsUpTo(escalation, available),
       otherWardRecipients(draft, alert, escalation),

@@ -13,7 +13,7 @@ import {
   EXTREME,
   furthestSince,
   INSIDE,
-  levelOf,
+  limitPassedBy,
   type SignalVerdict,
   WARNING,
 } from "../../record/samples/window.js";
@@ -111,9 +111,9 @@ export function applySpotReading(draft: Draft, reading: Reading): void {
   const canClear = !doubtful && usableAt <= at - draft.settings.signals.recoveryMs;
   for (const side of SIDES) {
     const limit = limitsOf(code, draft.chart, draft.settings)?.[side];
-    const sustained = Math.min(levelOf(value, limit, side), CRITICAL);
+    const sustained = Math.min(limitPassedBy(value, limit, side), CRITICAL);
     // Another probe's value of the same instant is not overruled.
-    const others = (monitored[code] ?? []).map((other) => levelOf(other.value, limit, side));
+    const others = (monitored[code] ?? []).map((other) => limitPassedBy(other.value, limit, side));
     const touched = canClear ? Math.max(sustained, ...others) : EXTREME;
     const verdict = { code, side, at, value, sustained, touched, late: isReplaced };
     if (!isReplaced || sustained === CRITICAL) applySignalVerdict(draft, verdict, reading);

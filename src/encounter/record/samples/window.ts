@@ -115,7 +115,7 @@ export function isReady(window: SignalWindow, lengthMs: number): boolean {
   return lengthSince(window.usable, window.until - lengthMs) * 2 >= lengthMs;
 }
 
-export function levelOf(value: number, limit: Limit | undefined, side: Side): number {
+export function limitPassedBy(value: number, limit: Limit | undefined, side: Side): number {
   if (limit === undefined) return INSIDE;
   if (isBeyond(value, limit.critical, side)) return isBeyond(value, limit.extreme, side) ? EXTREME : CRITICAL;
   return isBeyond(value, limit.warning, side) ? WARNING : INSIDE;
@@ -149,7 +149,7 @@ export function addSamples(window: SignalWindow, series: Series, context: Sample
       const ready = isReady(window, timing.recoveryMs);
       for (const one of sides) {
         const { side, intervals } = one;
-        const level = levelOf(value, one.limit, side);
+        const level = limitPassedBy(value, one.limit, side);
         while (intervals.length < level) intervals.push([]);
         for (let passed = 0; passed < level; passed++) extend(intervals[passed] as Intervals, from, to);
         const sustained = sustainedLevel(window, intervals, level, timing);
