@@ -129,7 +129,7 @@ function commandOf(
   if (command === undefined || command.kind === "observe" || command.kind === "tick")
     return observeOf(journal, entry, simulation);
   if (command.kind === "amend" || command.kind === "retract" || command.kind === "move")
-    return correctionOf(journal, command, simulation);
+    return correctionOf(journal, command, entry.at, simulation);
   if (command.kind === "take-over") return { ...command, readings: entry.copies };
   // A playback counts its steps differently, because its ticks are not the service's.
   if (command.kind === "finish-hand-over" || command.kind === "finish-corrections")
@@ -175,10 +175,13 @@ function observeOf({ record: { id } }: Journal, entry: JournalEntry, simulation:
 function correctionOf(
   { record, observations }: Journal,
   command: Extract<StaffCommand, { ordinal: number }>,
+  at: number,
   simulation: Simulation,
 ): Command | undefined {
   const [ordinal, ...companions] = ordinalsOf(command).flatMap((recorded) => {
     const target = observations.find((each) => each.ordinal === recorded);
+    // The service passed over a reading that was already retracted, so its live copy must not be taken for it.
+    if ((target?.retracted?.at ?? at) < at) return [];
     const isTarget = (stored: StoredObservation): boolean =>
       !stored.retracted &&
       stored.at === target?.at &&
