@@ -1,12 +1,12 @@
-import { DAY_MS } from "./time.js";
-
 /** Ages are in years. They are whole numbers, except in the first year, which has the two steps below. */
+
+import { DAY_MS } from "./time.js";
 
 export const FROM_28_DAYS = 28 / 365;
 export const FROM_3_MONTHS = 3 / 12;
 export const ADULT_FROM_YEARS = 16;
 
-/** When someone born on a date (YYYY-MM-DD) reaches an age. The day begins at midnight UTC. */
+/** Returns when someone born on a date (YYYY-MM-DD) reaches an age. The day begins at midnight UTC. */
 export function timeAtAge(birthDate: string, years: number): number {
   const born = new Date(birthDate);
   if (years === FROM_28_DAYS) return born.getTime() + 28 * DAY_MS;

@@ -1,16 +1,16 @@
-import type { EnteredBy, Provenance } from "./provenance.js";
-
 /** These types hold what senders say, before it is checked. Every transport and file format produces them. */
+
+import type { EnteredBy, Provenance } from "./provenance.js";
 
 export type AbsentReason = "refused" | "no-equipment" | "unknown" | "unobtainable";
 export type Correction = "amended" | "retracted";
 
-/** A number that a system has given to a patient or to a visit. */
+/** An identifier is a number that a system has given to a patient or to a visit. */
 export interface Identifier {
   readonly value: string;
-  /** The assigning authority of HL7 v2, or the `system` of FHIR. */
+  /** This is the assigning authority of HL7 v2, or the `system` of FHIR. */
   readonly authority?: string | undefined;
-  /** A code of HL7 table 0203, such as MR. */
+  /** This is a code of HL7 table 0203, such as MR. */
   readonly type?: string | undefined;
 }
 
@@ -22,11 +22,17 @@ export interface AddressInput {
   readonly patientId?: string;
   readonly wardId?: string;
   readonly bed?: string;
-  /** Every number that the sender gives the patient. It may be left out if `patientId` says it all. */
+  /**
+   * This lists every number that the sender gives the patient. It may be left out if `patientId` is the only
+   * one.
+   */
   readonly patientIds?: readonly Identifier[] | undefined;
-  /** Every number that the sender gives the visit. With these, the visit is looked up in the directory. */
+  /**
+   * This lists every number that the sender gives the visit. With these, the visit is looked up in the
+   * directory.
+   */
   readonly visitIds?: readonly Identifier[] | undefined;
-  /** The facility that `wardId` is in. */
+  /** This is the facility that `wardId` is in. */
   readonly site?: string | undefined;
   readonly patientClass?: PatientClass | undefined;
   readonly patientName?: string | undefined;

@@ -15,18 +15,25 @@ export type PassedOverReason =
 /** A source's items are counted by `reason`, `name`, `code` and `unit`, so those and `label` hold no patient data. */
 export interface PassedOver {
   readonly reason: PassedOverReason;
-  /** What it is, in the plural, such as "venous blood gases" or "ADT^A20 messages". An unmapped item is named by its code. */
+  /**
+   * This says what it is, in the plural, such as "venous blood gases" or "ADT^A20 messages". An unmapped item
+   * is named by its code.
+   */
   readonly name: string;
   /** It is written as a policy would map it: "99FLO|801". */
   readonly code?: string | undefined;
-  /** The sender's own words for the code: "Pulse". */
+  /** These are the sender's own words for the code: "Pulse". */
   readonly label?: string | undefined;
   readonly unit?: string | undefined;
-  /** An unmapped item's value as text. Only its form is counted: a number, a pair such as 82/50, or words. */
+  /**
+   * This is an unmapped item's value as text. Only its form is counted: a number, a pair such as 82/50, or
+   * words.
+   */
   readonly value?: string | undefined;
   /**
-   * Where an unmapped item is in its message: the line of its OBX, or the FHIRPath that its `FhirItem` would
-   * have. Once the code is mapped, the kept message is read again, and only the items at such places are filed.
+   * This says where an unmapped item is in its message: the line of its OBX, or the FHIRPath that its
+   * `FhirItem` would have. Once the code is mapped, the kept message is read again, and only the items at
+   * such places are filed.
    */
   readonly place?: number | string | undefined;
 }

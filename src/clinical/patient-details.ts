@@ -1,4 +1,4 @@
-/** What a message may say about its patient beside its readings. These details decide which score applies. */
+/** A message may give details of its patient beside its readings. They decide which score applies. */
 import { type PatientDetails, Problem, quote } from "./input.js";
 import { DAY_MS } from "./time.js";
 
@@ -53,7 +53,7 @@ export function soundDetails(
   return givenDetails({ birthDate: ifPast(birthDate), pregnant, gaveBirthOn: ifPast(gaveBirthOn) });
 }
 
-/** Leaves out the details that are not given. Undefined if none is. */
+/** Leaves out the details that are not given, and returns undefined if none is. */
 export function givenDetails(details: PatientDetails): PatientDetails | undefined {
   const given = DETAILS.filter((key) => details[key] !== undefined && details[key] !== "");
   return given.length === 0 ? undefined : Object.fromEntries(given.map((key) => [key, details[key]]));

@@ -79,7 +79,7 @@ export type HeldItem =
     }
   | { readonly series: SeriesInput; readonly observation?: undefined };
 
-/** A decision asks for these to be written, along with the encounter's record. */
+/** A decision asks for these changes to be written, along with the encounter's record. */
 export interface Changes extends ArchiveChanges {
   readonly released: HeldItem[];
   /** Alerts need no list of their own, because each alert's row is written from its last event. */
@@ -93,7 +93,10 @@ export interface Changes extends ArchiveChanges {
   boardChanged: boolean;
 }
 
-/** Whether someone who has the patient's record open should read it again. A monitor's routine output is no reason to. */
+/**
+ * Returns whether someone who has the patient's record open should read it again. A monitor's routine output
+ * is no reason to.
+ */
 export function changesRecord({ observations, retracted, actions, events }: Changes): boolean {
   return (
     actions.length > 0 ||

@@ -70,13 +70,15 @@ export interface Observe extends Sender {
   readonly place?:
     | (Pick<Placement, "wardId" | "bed" | "patientClass"> & { readonly otherWard?: ReportedWard | undefined })
     | undefined;
-  /** In the same way, it records here the details that the items changed. */
+  /** The audit trail also records here the patient's details that the items changed. */
   readonly details?: PatientDetails | undefined;
 }
 
 export interface Demographics {
   readonly patientId?: string | undefined;
-  /** With these, a `patientId` that the stay already answers to does not take the place of its own. */
+  /**
+   * If these are given, a `patientId` that is already among the stay's numbers does not replace its main one.
+   */
   readonly patientIds?: readonly Identifier[] | undefined;
   readonly visitIds?: readonly Identifier[] | undefined;
   /** "" clears the name. */
@@ -84,7 +86,7 @@ export interface Demographics {
   /** The form is YYYY-MM-DD, and "" clears the date. */
   readonly birthDate?: string | undefined;
   readonly pregnant?: boolean | undefined;
-  /** The date on which she gave birth, as YYYY-MM-DD, or "" to clear it. */
+  /** This is the date on which she gave birth, as YYYY-MM-DD, or "" to clear it. */
   readonly gaveBirthOn?: string | undefined;
   readonly pregnancyEndedOn?: string | undefined;
 }
@@ -96,7 +98,7 @@ export interface Placement {
   readonly at?: number | undefined;
   /** The stay in the bed begins no earlier than this, because another patient had the bed until then. */
   readonly bedFreeFrom?: number | undefined;
-  /** The stay has this turn among those of its bed. */
+  /** This orders the patients of one bed, so that the one who was entered last keeps it. */
   readonly turn?: number | undefined;
   readonly site?: string | undefined;
   /** If it is left out, an outpatient who is admitted, or is given a bed, becomes an inpatient. */

@@ -40,7 +40,6 @@ export interface Environment {
    * monitor.
    */
   readonly upSince: number;
-
   /** This is undefined until a decision asks for it by throwing `NotLoaded`. */
   readonly silences: readonly SilenceNotification[] | undefined;
   newAlertId(encounterId: string, ordinal: number): string;
@@ -123,7 +122,7 @@ export class Draft {
     this.#scores = undefined;
   }
 
-  /** A need for more data is no fault, so it is thrown on. */
+  /** `NotLoaded` is no bug, so it is thrown again for the caller to load the data. */
   readonly fault: OnFault = (error) => {
     if (error instanceof NotLoaded) throw error;
     this.changes.faults.push(error);

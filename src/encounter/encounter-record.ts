@@ -71,7 +71,7 @@ export interface ReportedWard {
   readonly source: string;
 }
 
-/** A merge of two patients, as it changed one stay. */
+/** This records how a merge of two patients changed one stay, so that it can be undone. */
 interface Merge {
   readonly key: string;
   readonly at: number;
@@ -86,7 +86,7 @@ interface Merge {
 export interface EncounterDetails {
   id: string;
   patientId: string;
-  /** These are all the patient's numbers, and are unset if `patientId` says it all. */
+  /** These are all the patient's numbers. They are unset if `patientId` is the only one. */
   patientIds?: readonly Identifier[] | undefined;
   /** These numbers find the stay, as its `id` does. */
   visitIds?: readonly Identifier[] | undefined;
@@ -103,11 +103,11 @@ export interface EncounterDetails {
   /** The form is YYYY-MM-DD. */
   birthDate?: string | undefined;
   pregnant?: boolean | undefined;
-  /** The date on which she gave birth, as YYYY-MM-DD. It ends the pregnancy. */
+  /** This is the date on which she gave birth, as YYYY-MM-DD. It ends the pregnancy. */
   gaveBirthOn?: string | undefined;
   /** On this date she was said to be no longer pregnant, with no word of whether she had given birth. */
   pregnancyEndedOn?: string | undefined;
-  /** When the patient last moved from one ward to another. */
+  /** The patient last moved from one ward to another at this time. */
   wardSince?: number | undefined;
   admittedAt: number;
   /**
@@ -161,7 +161,7 @@ export interface EncounterRecord extends EncounterDetails {
   disputedBirthDates?: readonly string[] | undefined;
   /** An update last changed each of these at this time. */
   correctedAt?: Partial<Record<"patientName" | "birthDate", number>> | undefined;
-  /** Corrections have replaced these. */
+  /** Corrections have replaced these birth dates, so the next stay can tell that it was given a wrong one. */
   wrongBirthDates?: readonly string[] | undefined;
   /** This is false for an encounter that observations created and nobody has admitted. */
   admitted: boolean;
@@ -182,7 +182,10 @@ export interface EncounterRecord extends EncounterDetails {
   lastCommand?:
     | { readonly kind: string; readonly request: string; readonly at: number; readonly step: number }
     | undefined;
-  /** These commands came with an id, by which a retry is known. `key` is of the id and its sender. */
+  /**
+   * These commands came with an id, by which a retry is known. `key` is a fingerprint of the id and its
+   * sender.
+   */
   recentRequests?:
     | readonly { readonly key: string; readonly request: string; readonly at: number }[]
     | undefined;
@@ -192,7 +195,7 @@ export interface EncounterRecord extends EncounterDetails {
   summary: Summary;
   course?: Course | undefined;
   setPeriod?: SetPeriod | undefined;
-  /** This is kept because more of its readings may come, or be retracted. */
+  /** The last set's period is kept, because more of the set's readings may come or be retracted. */
   lastSet?: EndedSetPeriod | undefined;
   /** The last comfort-care plan ran out at this time. It is unanswered until a doctor has seen to the patient. */
   lapsedComfortCare?:
@@ -249,7 +252,7 @@ export function newRecord(id: string, now: number): EncounterRecord {
   };
 }
 
-/** Nobody admitted it, and nothing has come for it since it left the board. */
+/** An encounter is dormant if nobody admitted it, and nothing has come for it since it left the board. */
 export function isDormant({ admitted, heardAt = -Infinity, leftBoardAt }: EncounterRecord): boolean {
   return !admitted && leftBoardAt !== undefined && heardAt < leftBoardAt;
 }
@@ -258,7 +261,7 @@ export function isAmbulatory(patientClass: EncounterDetails["patientClass"]): bo
   return patientClass === "outpatient" || patientClass === "preadmission";
 }
 
-/** Anyone else has no schedule, and only their critical results alert. */
+/** A patient who is not in hospital has no schedule, and only their critical results alert. */
 export function isInHospital({
   dischargedAt,
   patientClass,

@@ -13,7 +13,10 @@ export interface Signal {
   /** The last usable sample ended at this time. */
   readonly usableAt: number;
   readonly ready: boolean;
-  /** It has never lasted longer than two spot checks in a row could, so it is not missed when it stops. */
+  /**
+   * The signal has been no longer than two spot checks in a row, so its end raises no alert for a lost
+   * signal.
+   */
   readonly isBrief?: true | undefined;
   /**
    * When samples are released for routing, the medians up to this time are kept. They must not be stored
@@ -35,7 +38,10 @@ export interface MonitorValue {
   readonly isJudged?: true | undefined;
 }
 
-/** This alert for a lost signal has paged nobody since a time, because another patient's page stood for it. */
+/**
+ * This alert for a lost signal has not paged, because another patient's page told the ward of the same
+ * silence.
+ */
 export interface SharedPage {
   readonly alertId: string;
   readonly since: number;

@@ -1,4 +1,4 @@
-/** Which of the policy's settings apply to a patient, and until when. */
+/** This file works out which of the policy's settings apply to a patient, and until when. */
 
 import { ageAt, timeAtAge } from "../clinical/age.js";
 import { postnatalEndOf } from "../clinical/patient-details.js";
@@ -19,7 +19,10 @@ export function patientOf(details: EncounterDetails, now: number): Patient {
   return { wardId, ageYears, pregnant: postnatalEnd === undefined ? pregnant : now < postnatalEnd };
 }
 
-/** When the patient's scores, rules or limits can next change by the calendar: on a birthday, or 42 days after a birth. */
+/**
+ * Returns when the patient's scores, rules or limits can next change by the calendar: on a birthday, or 42
+ * days after a birth.
+ */
 function nextPatientChangeAt(details: EncounterDetails, { ageLimits }: Policy, now: number): number {
   const { birthDate } = details;
   const postnatalEnd = postnatalEndOf(details) ?? Infinity;

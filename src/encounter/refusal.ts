@@ -32,7 +32,7 @@ export type RefusalReason =
   | "another-patient"
   | "shift-over";
 
-/** These let a screen put a refusal in its own words. They are those of RefusalDetail in the protos. */
+/** These details let a screen put a refusal in its own words. They match RefusalDetail in the protos. */
 export interface RefusalDetails {
   readonly reason?: RefusalReason | undefined;
   /** It can be left out if the message begins with the field's name and a colon. */
@@ -59,7 +59,7 @@ const REASONS_OF_PROBLEMS: Partial<Record<Problem["reason"], RefusalReason>> = {
   "out-of-range": "out-of-range",
 };
 
-/** What rejects one item of a batch refuses the whole of any other request. */
+/** A problem rejects only its own item in a batch. In any other request it refuses the whole. */
 export function refusalOf(
   { field, reason, message, maxCharacters }: Problem,
   details: RefusalDetails = {},

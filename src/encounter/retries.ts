@@ -25,7 +25,7 @@ const REMEMBERED = new Set<Command["kind"]>([
   "transfer",
 ]);
 
-/** These do not undo any of those, so the retry of one may come after them. */
+/** These commands undo none of the remembered ones, so a retry is still recognised after them. */
 const UNRELATED = new Set<Command["kind"]>([
   "accept",
   "decline",
@@ -74,12 +74,15 @@ function earlierTries({ record }: Draft, command: StaffCommand | LinkCommand): s
   return (record.recentRequests ?? []).flatMap((each) => (each.key === key ? each.request : []));
 }
 
-/** Its sender has named it as one that was carried out, so nothing that has happened since makes it new. */
+/** A command with the id and content of one that was carried out is a retry, whatever has happened since. */
 export function isRetryById(draft: Draft, command: StaffCommand | LinkCommand): boolean {
   return earlierTries(draft, command).some((request) => request === requestOf(command));
 }
 
-/** Call this for a command that is no retry. Its sender may have changed it, not knowing that it had arrived. */
+/**
+ * Call this for a command that is not a plain retry. Its sender may have edited it under the same id, not
+ * knowing that the first try had arrived.
+ */
 export function isEditedRetry(draft: Draft, command: StaffCommand): boolean {
   return earlierTries(draft, command).length > 0;
 }

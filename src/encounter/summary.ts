@@ -12,13 +12,15 @@ export interface Summary {
   primary?: string | undefined;
   risk?: Risk | undefined;
   riskWithExpired?: Risk | undefined;
-  /** The key, in the policy's schedule, of the time between sets. */
+  /** This is the key, in the policy's schedule, of the time between sets. */
   interval?: string | undefined;
-  /** When the charted readings alone make the next set due, for a patient who is also on a monitor. */
+  /**
+   * For a patient who is also on a monitor, the charted readings alone make the next set due at this time.
+   */
   chartedDueAt?: number | undefined;
   chartedInterval?: string | undefined;
   nextSetDueAt?: number | undefined;
-  /** The key of the interval that made the next set due at that time. */
+  /** This is the key of the interval that made the next set due at that time. */
   dueBy?: string | undefined;
   /** This is the severity of the most severe open alert. */
   severity?: Severity | undefined;

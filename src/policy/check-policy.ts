@@ -1,3 +1,5 @@
+/** Reads policy text, and refuses nonsense with its line and path. */
+
 import { quote } from "../clinical/input.js";
 import { mapInSteps, runAtOnce, type Steps } from "../clinical/steps.js";
 import { compileDefinitions, type Definitions } from "./definitions.js";
@@ -9,8 +11,6 @@ import type { Circumstances, Policy } from "./policy.js";
 import { PERMANENT_RULES } from "./rules.js";
 import { type Layer, layerSchema, ORDERED_LIMITS, type PolicyDocument, policySchema } from "./schema.js";
 import { readYamlInSteps } from "./yaml.js";
-
-/** Reads policy text, and refuses nonsense with its line and path. */
 
 /** A longer list would only hide the first mistakes, which are often the cause of the rest. */
 const MAX_MISTAKES_SHOWN = 50;
@@ -123,7 +123,7 @@ export function* readPatientSettings(text: string): Steps<Checked<Layer>> {
   return read.mistakes ? read : checkShape(layerSchema, withEmptySections(read.value.value, 1));
 }
 
-/** What would be wrong once a patient's settings are laid over their ward's. */
+/** Returns what would be wrong once a patient's settings are laid over their ward's. */
 export function overrideMistakes(policy: Policy, circumstances: Circumstances): string[] {
   const unknown = nameMistakes(circumstances.override ?? {}, policy.definitions);
   // A ward's limit for adults may contradict one for a child's age, which is not the override's mistake.

@@ -1,6 +1,6 @@
 import { ADULT_FROM_YEARS, FROM_3_MONTHS, FROM_28_DAYS } from "../clinical/age.js";
 
-/** The ages from which a row of `child_limits` can apply, under their keys. */
+/** A row of `child_limits` can apply from each of these ages, under its key. */
 export const CHILD_AGES: ReadonlyMap<string, number> = new Map([
   ["birth", 0],
   ["28d", FROM_28_DAYS],

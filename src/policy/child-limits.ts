@@ -1,13 +1,13 @@
+/** Works out the limits and trends of a patient under 16. */
+
 import type { Patient } from "../scores/population.js";
 import { CHILD_AGES } from "./child-ages.js";
 import { type Merged, mergeLayers } from "./layers.js";
 import type { Layer, LimitsLayer, LimitsName } from "./schema.js";
 
-/** The limits and trends of a patient under 16. */
-
 type AllLimits = Merged["limits"];
 
-/** For each code, the row of `child_limits` that began most recently. */
+/** Returns, for each code, the row of `child_limits` that began most recently. */
 function rowsAt(table: Merged["child_limits"], ageYears: number): [LimitsName, LimitsLayer][] {
   const reached = [...CHILD_AGES].filter(([, years]) => ageYears >= years).map(([key]) => key);
   return Object.entries(table).map(([code, rows = {}]) => [

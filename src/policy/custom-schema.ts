@@ -1,4 +1,6 @@
-/** The shape of a hospital's own inputs, scores and rules, and the limits on their number and size. */
+/**
+ * This is the shape of a hospital's own inputs, scores and rules, and the limits on their number and size.
+ */
 
 import { z } from "zod";
 import { MAX_EXPRESSION_LENGTH } from "../scores/custom/expression.js";

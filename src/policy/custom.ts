@@ -1,3 +1,5 @@
+/** Compiles a hospital's own scores and rules. */
+
 import { Environment } from "@marcbachmann/cel-js";
 import type { Code } from "../clinical/codes/codes.js";
 import { ACVPU_LETTERS } from "../clinical/codes/codes.js";
@@ -23,8 +25,6 @@ import type { Mistake } from "./mistake.js";
 import { ALL_RULES, RULE_FAMILIES } from "./rules.js";
 import type { PolicyDocument } from "./schema.js";
 import { checkScoreEntry } from "./check-score.js";
-
-/** Compiles a hospital's own scores and rules. */
 
 /** These two bound the work that one set of observations can cause, and the size of a patient's scores. */
 const MAX_PARTS_IN_ALL = 120;
@@ -79,9 +79,12 @@ export function compileCustom(
 }
 
 class Compiler {
-  /** In the order in which they were finished, so each follows those that it reads. Undefined: it has a mistake. */
+  /**
+   * Scores are in the order in which they were finished, so each follows those that it reads. One that has a
+   * mistake is undefined.
+   */
   readonly scores = new Map<string, ScoreDefinition | undefined>();
-  /** The scores whose formulas are being compiled, outermost first. */
+  /** These are the scores whose formulas are being compiled, outermost first. */
   readonly #underWay: string[] = [];
   readonly #identifiers = new Set<string>();
   readonly #variables = new Map<string, Variable>();

@@ -7,7 +7,7 @@ function settingLines(settings: readonly WindowSetting[]): string {
     .join("\n    ");
 }
 
-/** The first revision of every database, and the value of whatever a later revision leaves out. */
+/** This is the first revision of every database, and the value of whatever a later revision leaves out. */
 export const DEFAULT_POLICY_YAML = `# Wardwatch policy. A ward's settings are laid over the hospital's, and a patient's over the ward's.
 hospital:
   # Every rule is on unless it is named here, such as "trend:SPO2: false". A rule that is "silent" is

@@ -1,3 +1,5 @@
+/** Joins the built-in inputs, scores and rules with a hospital's own. */
+
 import type { Tracking } from "../clinical/chart/chart.js";
 import type { Vocabulary } from "../clinical/codes/vocabulary.js";
 import { BUILT_IN_RULES, BUILT_IN_SCORES } from "../scores/built-in.js";
@@ -10,20 +12,18 @@ import { patternsOf, SWITCHABLE_RULES } from "./rules.js";
 import type { PolicyDocument } from "./schema.js";
 import { compileVocabulary } from "./vocabulary.js";
 
-/** Joins the built-in inputs, scores and rules with a hospital's own. */
-
 export interface Definitions {
   readonly vocabulary: Vocabulary;
-  /** The built-in scores, then the hospital's. Each comes after any that it reads. */
+  /** The built-in scores come before the hospital's. Each comes after any that it reads. */
   readonly scores: readonly ScoreDefinition[];
   readonly tracking: Tracking;
-  /** The alerts of the scores, then the hospital's rules. */
+  /** The scores' alerts come first, then the built-in rules, and then the hospital's. */
   readonly rules: readonly Rule[];
-  /** The names of the hospital's own scores and rules. */
+  /** These are the names of the hospital's own scores and rules. */
   readonly customNames: ReadonlySet<string>;
-  /** Every rule that the policy can turn off or silence. */
+  /** The policy can turn off or silence each of these rules. */
   readonly switchableRules: readonly string[];
-  /** The keys that `alerts` can have. */
+  /** The policy's `alerts` can have these keys. */
   readonly rulePatterns: ReadonlySet<string>;
 }
 

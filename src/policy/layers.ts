@@ -4,7 +4,7 @@ import { type Layer, type PolicyDocument, policySchema, SCALE_2_LIMITS } from ".
 
 type Filled<Section> = Required<NonNullable<Section>>;
 
-/** Layers merged over the defaults, so that every duration is present. */
+/** These layers have been merged over the defaults, so every duration is present. */
 export type Merged = Pick<Layer, "primary" | "assume"> & {
   [Key in "alerts" | "limits" | "child_limits" | "trends"]: NonNullable<Layer[Key]>;
 } & {
@@ -59,7 +59,7 @@ export function asPatientLayer(layer: Layer): Layer {
     : layer;
 }
 
-/** A policy with a fragment laid over it. The result has not been checked. */
+/** Lays a fragment over a policy. The result has not been checked. */
 export function amendPolicy(base: PolicyDocument, fragment: PolicyDocument): PolicyDocument {
   return overlay(base, fragment) as PolicyDocument;
 }

@@ -1,6 +1,9 @@
 import type { z } from "zod";
 
-/** Something that is wrong with a policy. `path` leads from the top of the document to the key at fault. */
+/**
+ * A mistake is something that is wrong with a policy. `path` leads from the top of the document to the key at
+ * fault.
+ */
 export interface Mistake {
   readonly path: readonly PropertyKey[];
   readonly message: string;

@@ -1,4 +1,4 @@
-/** The settings that say who is paged, and when. A level is an index into `ESCALATION_LEVELS`. */
+/** These settings say who is paged, and when. A level is an index into `ESCALATION_LEVELS`. */
 
 import type { Severity } from "../scores/rule.js";
 import { parseDuration } from "./duration.js";
@@ -13,7 +13,7 @@ export interface PagingSettings {
   /** This holds only the rules that the policy gives a level of their own. */
   readonly ruleLevels: Readonly<Record<Severity, ReadonlyMap<string, number>>>;
   readonly suppressionMs: Durations<Omit<Merged["suppression"], "later">>;
-  /** How long a warning is quiet after its first acknowledgement, its second, and so on. */
+  /** This lists how long a warning is quiet after its first acknowledgement, its second, and so on. */
   readonly quietMs: readonly number[];
   readonly escalationMs: Durations<Merged["escalation"]>;
   readonly earlyMs: Durations<Merged["early"]>;

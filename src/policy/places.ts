@@ -1,4 +1,4 @@
-/** The policy's names for the places and the assigning authorities that feeds send. */
+/** These are the policy's names for the places and the assigning authorities that feeds send. */
 
 import { z } from "zod";
 import { MAX_NAME_LENGTH } from "../clinical/codes/check-input.js";

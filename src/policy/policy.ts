@@ -14,19 +14,22 @@ import { fingerprintOf } from "./fingerprint.js";
 const ASSUMED_PREGNANT_FROM_YEARS = 12;
 const MAX_CACHED_SETTINGS = 2000;
 
-/** What, beside the policy, decides a patient's settings. */
+/** These facts and the policy together decide a patient's settings. */
 export interface Circumstances extends Patient {
   readonly override?: Layer | undefined;
   readonly muted?: readonly string[] | undefined;
 }
 
-/** One revision of a policy that has been checked. */
+/** This is one revision of a policy, which has been checked. */
 export class Policy {
   readonly definitions: Definitions;
   readonly vocabulary: Vocabulary;
   /** The key is the source. */
   readonly feeds: ReadonlyMap<string, FeedSettings>;
-  /** The birthdays on which a patient's scores, rules or limits can change, in years, youngest first. */
+  /**
+   * These are the birthdays on which a patient's scores, rules or limits can change, in years, youngest
+   * first.
+   */
   readonly ageLimits: readonly number[];
   readonly #wards: ReadonlyMap<string, Layer>;
   readonly #customFingerprints: readonly string[];
@@ -76,7 +79,6 @@ export class Policy {
     let settings = this.#settings.get(key);
     if (settings === undefined) {
       if (this.#settings.size >= MAX_CACHED_SETTINGS) this.#settings.clear();
-
       settings = toSettings(this.merged(circumstances), {
         definitions: this.definitions,
         customFingerprints: this.#customFingerprints,
@@ -102,12 +104,14 @@ export class Policy {
     return isChild(patient) ? mergeForChild(hospital, ward, own, patient) : mergeLayers([ward, own], hospital);
   }
 
-  /** The last age at which anything changed for a patient of this age. */
+  /** Returns the last age at which anything changed for a patient of this age. */
   #ageGroupOf(ageYears: number | undefined): number | undefined {
     return ageYears === undefined ? undefined : this.ageLimits.findLast((years) => ageYears >= years);
   }
 
-  /** The patient as scores see them, with the policy's assumptions in place of what is not recorded. */
+  /**
+   * Returns the patient as scores see them, with the policy's assumptions in place of what is not recorded.
+   */
   #patientOf({ wardId, ageYears, pregnant, override }: Circumstances): Patient {
     const assumed = {
       ...this.document.hospital?.assume,

@@ -6,7 +6,7 @@ export type Side = (typeof SIDES)[number];
 export const LIMIT_CODES = CODE_NAMES.filter((code) => CODES[code].continuous || CODES[code].kind === "lab");
 export const TREND_CODES = ["HEART_RATE", "RESP_RATE", "SYSTOLIC_BP", "TEMPERATURE", "SPO2"] as const;
 
-/** The rules that belong to no score. Nothing may turn off the permanent ones, which are listed apart. */
+/** These rules belong to no score. Nothing may turn off the permanent ones, which are listed apart. */
 export const SWITCHABLE_RULES: readonly string[] = [
   ...LIMIT_CODES.flatMap((code) => SIDES.map((side) => `threshold:${code}:${side}`)),
   ...TREND_CODES.map((code) => `trend:${code}`),
@@ -24,12 +24,14 @@ export const ALL_RULES = "all";
 /** A ward is told under this name, followed by the source, that a feed has stopped. */
 export const FEED_SILENT = "feed-silent";
 
-/** The first parts of those rules' names. */
+/**
+ * A family is the first part of a rule's name, such as "threshold". A hospital's own rule cannot take one.
+ */
 export const RULE_FAMILIES: readonly string[] = [
   ...new Set([...SWITCHABLE_RULES, ...PERMANENT_RULES].map((rule) => rule.replace(/:.*/, ""))),
 ];
 
-/** The names that cover a rule, narrowest first: threshold:MAP:low, threshold:MAP, threshold. */
+/** Returns the names that cover a rule, narrowest first: threshold:MAP:low, threshold:MAP, threshold. */
 export function patternsOf(rule: string): string[] {
   const segments = rule.split(":");
   return segments.map((_, dropped) => segments.slice(0, segments.length - dropped).join(":"));

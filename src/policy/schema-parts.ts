@@ -13,7 +13,7 @@ export function duration(least: string, most: string): z.ZodString {
     .describe(`A duration from ${least} to ${most}`);
 }
 
-/** An object whose keys are all optional, and which has no others. */
+/** A section is an object whose keys are all optional, and which has no others. */
 export function section<Shape extends z.ZodRawShape>(
   shape: Shape,
 ): z.ZodObject<{ -readonly [Key in keyof Shape]: z.ZodOptional<Shape[Key]> }, z.core.$strict> {

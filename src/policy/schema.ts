@@ -1,4 +1,4 @@
-/** The shape of the policy file. The published JSON Schema is made from it. */
+/** This is the shape of the policy file. The published JSON Schema is made from it. */
 
 import { z } from "zod";
 import { type Code, definitionOf } from "../clinical/codes/codes.js";
@@ -53,7 +53,7 @@ const level = z
   .enum(ESCALATION_LEVELS, `must be one of ${ESCALATION_LEVELS.join(", ")}`)
   .meta({ id: "level" });
 
-/** The settings of the hospital, of a ward or of a patient. */
+/** A layer holds the settings of the hospital, of a ward or of a patient. */
 export const layerSchema = section({
   primary: z.string().describe("The score that sets the risk, the schedule and the order of the board"),
   alerts: z.record(z.string(), z.union([z.boolean(), z.literal("silent")], "must be true, false or silent")),

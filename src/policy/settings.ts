@@ -1,4 +1,4 @@
-/** The policy as it applies to one patient, in the form that the rules read. */
+/** Settings are the policy as it applies to one patient, in the form that the rules read. */
 
 import type { Windows } from "../clinical/chart/windows.js";
 import type { Code } from "../clinical/codes/codes.js";
@@ -40,12 +40,12 @@ export interface SignalSettings {
 }
 
 export interface Settings extends Scoring, PagingSettings {
-  /** Differs whenever any setting does, which is how a patient is known to need judging again. */
+  /** This differs whenever any setting does, which is how a patient is known to need judging again. */
   readonly fingerprint: string;
   readonly definitions: Definitions;
-  /** The rules that are turned off, muted, or not for this patient. */
+  /** These rules are turned off, muted, or not for this patient. */
   readonly rulesOff: ReadonlySet<string>;
-  /** The rules that are judged and recorded, and reach no pager or board. */
+  /** These rules are judged and recorded, and reach no pager or board. */
   readonly silentRules: ReadonlySet<string>;
   readonly limits: Partial<Record<LimitsName, Limits>>;
   readonly trends: Partial<Record<Code, TrendRule>>;
@@ -57,7 +57,6 @@ export interface Settings extends Scoring, PagingSettings {
   readonly lateVitalAlertMs: number;
   readonly lateLabAlertMs: number;
   readonly signals: SignalSettings;
-
   readonly scheduleMs: Readonly<Record<string, number> & Record<"first_set" | "low", number>>;
 }
 
@@ -78,10 +77,10 @@ function toLimits(layer: LimitsLayer): Limits {
   return { low: side("low"), high: side("high") };
 }
 
-/** What a patient's settings are made from, beside the merged layers of the policy. */
+/** A patient's settings are made from these, and from the merged layers of the policy. */
 export interface SettingsBasis {
   readonly definitions: Definitions;
-  /** The fingerprints of the hospital's own definitions. */
+  /** These fingerprints make a change to the hospital's own definitions count as a change of settings. */
   readonly customFingerprints: readonly string[];
   readonly patient: Patient;
   readonly muted: readonly string[];

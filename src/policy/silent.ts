@@ -1,4 +1,4 @@
-/** Questions about the rules that a policy makes silent. */
+/** The backtest uses these to show what a policy's silent rules would have done. */
 import type { Layer, PolicyDocument } from "./schema.js";
 
 export function hasSilentRules({ hospital, wards = {} }: PolicyDocument): boolean {
@@ -7,7 +7,7 @@ export function hasSilentRules({ hospital, wards = {} }: PolicyDocument): boolea
   );
 }
 
-/** The same policy with each silent rule turned on. */
+/** Returns the same policy with each silent rule turned on. */
 export function withSilentRulesOn(document: PolicyDocument): PolicyDocument {
   const turnOn = (layer: Layer = {}): Layer => ({
     ...layer,

@@ -17,7 +17,7 @@ export function policyMistakes(document: PolicyDocument, path: string): string[]
   return checkPolicy(document).mistakes?.map((mistake) => `${path}.${mistake}`) ?? [];
 }
 
-/** Each reading that a step names, with its path. */
+/** Returns each reading that a step names, with its path. */
 function namedReadings(step: Step): [path: string, name: string][] {
   const keysOf = (path: string, readings = {}): [string, string][] =>
     Object.keys(readings).map((name) => [`${path}.${name}`, name]);
@@ -36,7 +36,7 @@ function namedReadings(step: Step): [path: string, name: string][] {
   ];
 }
 
-/** Each rule that a step names, with its path. */
+/** Returns each rule that a step names, with its path. */
 function namedRules({
   acknowledge,
   accept,

@@ -1,4 +1,4 @@
-/** A scenario's times: "10:00", "10:00:30" or "day 2 06:15". */
+/** A scenario writes its times as "10:00", "10:00:30" or "day 2 06:15". */
 import { DateTime } from "luxon";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../clinical/time.js";
 
@@ -6,7 +6,7 @@ export const TIME = /^(?:day ([1-9]\d?),? )?([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]
 
 const DAY_ONE = Date.UTC(2024, 0, 1);
 
-/** When a scenario begins, unless its first step says. */
+/** A scenario begins at this time, unless its first step gives another. */
 export const DEFAULT_START = DAY_ONE + 10 * HOUR_MS;
 
 export function parseTime(text: string): number {
@@ -26,14 +26,14 @@ export function showTime(at: number): string {
   return day === 1 ? time : `day ${day} ${time}`;
 }
 
-/** The birth date of someone who turned this age half a year before the first day. */
+/** Returns the birth date of someone who turned this age half a year before the first day. */
 export function birthDateAt(ageYears: number): string {
   return `${new Date(DAY_ONE).getUTCFullYear() - ageYears - 1}-07-01`;
 }
 
 export const TIME_AGO = /^(\d{1,4}) (day|week|month|year)s?(?: ago)?$/;
 
-/** The date that is so long before the first day, given as "3 days" or "6 weeks ago". */
+/** Returns the date that is so long before the first day, given as "3 days" or "6 weeks ago". */
 export function dateAgo(text: string): string {
   const [, amount, unit = "day"] = TIME_AGO.exec(text) ?? [];
   return (

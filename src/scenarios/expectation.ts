@@ -1,6 +1,6 @@
 /**
- * The schema of what a step can expect. actual-values.ts and compare.ts give the value that each key is
- * compared with.
+ * This is the schema of what a step can expect. actual-values.ts and compare.ts give the value that each key
+ * is compared with.
  */
 
 import { z } from "zod";
@@ -38,7 +38,7 @@ const part = shortFor(
   }),
 );
 
-/** What can be expected of one score. */
+/** Returns the schema of what can be expected of one score. */
 export function scoreExpectation({ partNames, decimals, primary }: ScoreDefinition): z.ZodType<object> {
   const [figure, kind] = decimals === undefined ? [count, "a whole number"] : [z.number(), "a number"];
   const ofPrimary = {
@@ -135,7 +135,6 @@ const fixedChecks = {
   stored: count,
   retracted: count,
   next_set_due: orNone(NONE, shownTime),
-
   signal_ready: z.boolean(),
   board: checks({ shown: z.boolean(), ward: name, bed: name, severity: z.enum([...severity.options, NONE]) }),
 };

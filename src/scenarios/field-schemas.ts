@@ -1,4 +1,4 @@
-/** The schemas of the fields that steps and expectations share. */
+/** Steps and expectations share the schemas of these fields. */
 
 import { z } from "zod";
 import { DURATION, parseDuration } from "../policy/duration.js";
@@ -21,12 +21,12 @@ export function isFilled(value: object): boolean {
   return Object.keys(value).length > 0;
 }
 
-/** One item, or a list of them. */
+/** Accepts one item, or a list of them. */
 export function oneOrMore<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(1));
 }
 
-/** An object of optional checks, of which at least one must be made. */
+/** Accepts an object of optional checks, of which at least one must be made. */
 export function checks<Shape extends z.ZodRawShape>(
   shape: Shape,
 ): z.ZodType<{ [Key in keyof Shape]?: z.output<Shape[Key]> }> {

@@ -1,4 +1,4 @@
-/** Readings as a scenario writes them: "pulse: 135", "temperature: 100.4 degF", "systolic: unobtainable". */
+/** A scenario writes its readings as "pulse: 135", "temperature: 100.4 degF", "systolic: unobtainable". */
 import type { Code } from "../clinical/codes/codes.js";
 import { findCode, type Vocabulary } from "../clinical/codes/vocabulary.js";
 import type { AbsentReason, ObservationInput } from "../clinical/input.js";

@@ -16,7 +16,7 @@ const DEFAULT_PATIENT = "A";
 
 export interface ScenarioResult {
   name: string;
-  /** Each reads "step 3, at 10:05: what differs". Empty if the scenario passed. */
+  /** Each reads "step 3, at 10:05: what differs". There are none if the scenario passed. */
   failures: string[];
 }
 

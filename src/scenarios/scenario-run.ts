@@ -7,7 +7,7 @@ import type { Policy } from "../policy/policy.js";
 /** A step asks for something that is not there, such as an alert to acknowledge. */
 export class StepFailure extends Error {}
 
-/** What one step caused, including the events of timers that fell due before it. */
+/** This is what one step caused, including the events of timers that fell due before it. */
 export interface StepOutcome {
   readonly events: AlertEvent[];
   readonly batches: BatchOutcome[];
@@ -19,7 +19,7 @@ export class ScenarioRun {
   readonly hospital: Simulation;
   readonly events: AlertEvent[] = [];
   outcome: StepOutcome = { events: [], batches: [] };
-  /** The patient whom the current step is about. */
+  /** The current step is about this patient. */
   patient = "";
 
   constructor(now: number, policy: Policy) {

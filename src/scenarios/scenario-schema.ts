@@ -1,4 +1,4 @@
-/** The shape of a scenario file. */
+/** This is the shape of a scenario file. */
 
 import { z } from "zod";
 import { DAY_MS, SECOND_MS } from "../clinical/time.js";
@@ -123,7 +123,7 @@ export const ACTION_NAMES = Object.keys(actions) as ActionName[];
 const CHARTING: readonly ActionName[] = ["set", "chart"];
 const SENDING: readonly ActionName[] = [...CHARTING, "monitor"];
 
-/** The actions that each of a step's other keys can go with. */
+/** Each of a step's other keys can go only with these actions. */
 const GOES_WITH = {
   taken: SENDING,
   source: SENDING,

@@ -1,3 +1,5 @@
+/** Acute kidney injury is staged as in the KDIGO guideline of 2012. The total is the highest stage. */
+
 import { FROM_28_DAYS } from "../clinical/age.js";
 import { type Chart, memoryOf } from "../clinical/chart/chart.js";
 import { lowest, type Newest } from "../clinical/chart/newest.js";
@@ -18,12 +20,10 @@ import {
 } from "./score.js";
 import { scoreFinding } from "./score-finding.js";
 
-/** Acute kidney injury, staged as in the KDIGO guideline of 2012. The total is the highest stage. */
-
 /** A rise of 0.3 mg/dL is printed as 26.5 µmol/L, which is slightly less, and both must count. */
 const RISE = { mgPerDl: 26.5 / 88.4, withinMs: 48 * HOUR_MS };
 const BASELINE_WINDOW_MS = 7 * DAY_MS;
-/** The multiple of the baseline from which each stage begins. */
+/** Each pair is a multiple of the baseline, and the stage that begins there. */
 const RATIOS = [
   [3, 3],
   [2, 2],
@@ -40,13 +40,13 @@ const URINE_STAGES = [
   { stage: 1, hours: 6,  mlPerKgPerHour: 0.5 },
 ] as const;
 
-/** How long a stage counts with no new reading. These two are ours. */
+/** A stage counts for this long with no new reading. These two lengths are ours, and not KDIGO's. */
 const CREATININE_COUNTS_MS = 7 * DAY_MS;
 const URINE_COUNTS_MS = 12 * HOUR_MS;
 
 const TOLERANCE = 1e-6;
 
-/** A stage, with what it rests on. */
+/** The points are the stage, which is kept with its readings so that an alert can cite them. */
 interface Staging extends TimedPoints {
   readonly readings: readonly Reading[];
   readonly note?: string | undefined;
@@ -87,7 +87,10 @@ function stageByCreatinine(reading: Reading, lows: readonly Low[]): Staging {
 interface CreatinineMemory {
   readonly lows: readonly Low[];
   readonly staging?: Staging;
-  /** The newest result, if it is staged or none has been lower since one was. A baseline that ages out is no recovery. */
+  /**
+   * This is the newest result, if it is staged or none has been lower since one was. A baseline that ages out
+   * is no recovery.
+   */
   readonly unrecovered?: number | undefined;
 }
 

@@ -1,10 +1,10 @@
 import type { Code } from "../clinical/codes/codes.js";
 import { asDecimal } from "../clinical/codes/units.js";
 
-/** A row of a wall chart, from its lowest band up. Each band includes its upper end. */
+/** Bands are a row of a wall chart, from its lowest band up. Each band includes its upper end. */
 export type Bands = readonly (readonly [upTo: number, points: number])[];
 
-/** The bands that a row gives one input, for those who draw the chart. */
+/** These are the bands that a row gives one input, which the board needs in order to draw the chart. */
 export interface InputBands {
   readonly code: Code;
   readonly bands: Bands;

@@ -11,16 +11,16 @@ import { CONSCIOUSNESS_RULE } from "./rules/consciousness-rule.js";
 import { OXYGEN_RULE } from "./rules/oxygen-rule.js";
 import { SOFA } from "./sofa/sofa.js";
 
-/** The scores that every hospital has. Of those that can be primary, a patient gets the last that applies. */
+/** Every hospital has these scores. Of those that can be primary, a patient gets the last that applies. */
 export const BUILT_IN_SCORES: readonly ScoreDefinition[] = [NEWS2, QSOFA, GCS, SOFA, PEWS, MATERNITY, AKI];
 
-/** The rules that belong to no score, beside those for limits and trends. */
+/** These rules belong to no score. Those for limits and trends are in src/encounter/judgement/rules. */
 export const BUILT_IN_RULES: readonly Rule[] = [CONSCIOUSNESS_RULE, OXYGEN_RULE];
 
-/** The windows that those scores add to the policy. */
+/** The built-in scores add these windows to the policy. */
 export const SCORE_WINDOWS: readonly WindowSetting[] = BUILT_IN_SCORES.flatMap(({ windows = [] }) => windows);
 
-/** The intervals that they add to its schedule. */
+/** The built-in scores add these intervals to the policy's schedule. */
 export const SCORE_INTERVALS: readonly WindowSetting[] = BUILT_IN_SCORES.flatMap(
   ({ primary }) => primary?.intervals ?? [],
 );

@@ -1,3 +1,5 @@
+/** Every score and rule takes a patient's consciousness from here, so that they agree. */
+
 import { type Chart, memoryOf } from "../clinical/chart/chart.js";
 import { highest, lowest } from "../clinical/chart/newest.js";
 import type { Tracker } from "../clinical/chart/tracker.js";
@@ -7,8 +9,6 @@ import { HOUR_MS } from "../clinical/time.js";
 import type { ScoreAlert } from "./definition.js";
 import { BEST_GCS, GCS_CODES, gcsTracker, usualGcs } from "./gcs.js";
 import type { StayFacts } from "./population.js";
-
-/** How conscious a patient is, for every score and rule that asks. */
 
 /** A level is the index of its letter in ACVPU. */
 export const CONFUSED = 1;
@@ -30,7 +30,7 @@ export interface Consciousness {
   readonly level: number;
   readonly at: number;
   readonly readings: readonly Reading[];
-  /** Why an altered level counts as 0. */
+  /** This says why an altered level counts as 0. */
   readonly note?: string | undefined;
 }
 
@@ -53,7 +53,8 @@ export function consciousnessOf(chart: Chart): Consciousness | undefined {
     return acvpu?.at === at
       ? byAcvpu
       : { level: 0, at, readings, note: atMost < BEST_GCS ? AS_USUAL : undefined };
-  // A GCS has no letter. It leaves the letter of its own set standing, and an earlier one while it shows a coma.
+  // A GCS gives no ACVPU letter, so a low one counts as confusion. A worse letter still counts if it is of
+  // the same set, or if the GCS shows a coma.
   const stands = acvpu?.at === at || atMost <= COMA_AT_GCS;
   return { level: stands ? Math.max(level, CONFUSED) : CONFUSED, at, readings };
 }
@@ -62,7 +63,7 @@ export function consciousnessOf(chart: Chart): Consciousness | undefined {
 const SEDATION_LASTS_MS = 12 * HOUR_MS;
 
 interface Sedation {
-  /** When sedation was last stated. */
+  /** Sedation was last charted at this time. */
   readonly statedAt?: number;
   /** It is undefined while a sedated patient is ventilated. */
   readonly endsAt?: number;
@@ -83,7 +84,10 @@ export const sedationTracker: Tracker<Sedation> = {
   },
 };
 
-/** The same, but an assessment from before sedation ended counts as 0. A move to another ward ends sedation too. */
+/**
+ * This is `consciousnessOf`, except that an assessment from before sedation ended counts as 0. A move to
+ * another ward ends sedation too.
+ */
 export function unsedatedConsciousness(
   chart: Chart,
   { wardSince = -Infinity }: StayFacts,

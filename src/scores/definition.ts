@@ -8,62 +8,68 @@ import type { Patient, Population, StayFacts } from "./population.js";
 import type { AlertOptions, Rule, ScoredPatient, Verdict } from "./rule.js";
 import { findScore, type Part, type Score, type ScoreResult } from "./score.js";
 
-/** All that is particular to one score. The rest of the service works from a list of these, and names none. */
+/**
+ * A definition holds all that is particular to one score. The rest of the service works from a list of these,
+ * and names none.
+ */
 export interface ScoreDefinition {
-  /** Its name in the policy and in every output, which is also the name of its alert's rule. */
+  /** This is its name in the policy and in every output, which is also the name of its alert's rule. */
   readonly name: string;
   readonly label: string;
-  /** What it is called outside the hospital, where the label is too short to say. */
+  /** This is what it is called outside the hospital, if the label would not be understood there. */
   readonly fullName?: string;
-  /** The release that added it, unless that was the first. A hospital's own score may have the same name, and wins. */
+  /**
+   * This names the release that added it, unless that was the first. A hospital's own score may have the same
+   * name, and wins.
+   */
   readonly since?: string;
-  /** Its codes in standard terminologies. */
+  /** These are its codes in standard terminologies. */
   readonly codings?: readonly Coding[] | undefined;
   readonly appliesTo: Population;
-  /** The ages at which its bands change. */
+  /** Its bands change at these ages, so a patient is scored again on reaching each. */
   readonly ageLimits?: readonly number[];
 
-  /** The codes whose readings can change it or its alert. */
+  /** Readings of these codes can change the score or its alert. */
   readonly inputs: readonly Code[];
-  /** The windows that it adds to the policy. */
+  /** It adds these windows to the policy. */
   readonly windows?: readonly WindowSetting[];
-  /** What it needs the chart to remember, beyond the newest readings. */
+  /** These trackers remember what it needs beyond the newest readings. */
   readonly trackers?: readonly Tracker<unknown>[];
 
-  /** The names that its parts can have, in order. */
+  /** Its parts can have these names, in this order. */
   readonly partNames: readonly string[];
-  /** A part that has no points, in words. */
+  /** Puts in words a part that has no points. */
   describePart?(part: Part): string | undefined;
-  /** Present if it adds up the rows of a table. */
+  /** Only a score that adds up the rows of a table has these. */
   readonly rows?: readonly RowDescription[];
-  /** Default: none. */
+  /** The total is shown with this many decimals. The default is none. */
   readonly decimals?: number;
   readonly worse: "higher" | "lower";
-  /** The total of a well patient. Undefined if no total is the best one. */
+  /** A well patient has this total. It is undefined if no total is the best one. */
   readonly bestTotal: number | undefined;
 
   compute(chart: Chart, now: number, context: ScoreContext): ScoreResult;
-  /** When time alone may next raise the total. The expiry of its parts is watched without this. */
+  /** Returns when time alone may next raise the total. The expiry of its parts is watched without this. */
   nextRiseAt?(chart: Chart, now: number): number;
 
-  /** Undefined if it is only shown. */
+  /** A score that has no alert is only shown. */
   readonly alert: ScoreAlert | undefined;
-  /** Present if it can be a patient's primary score. Its results then have a risk. */
+  /** Only a score that can be a patient's primary one has this. Its results then have a risk. */
   readonly primary?: PrimaryScore | undefined;
 }
 
 export interface RowDescription {
-  /** The name of its part. */
+  /** This is the name of its part. */
   readonly name: string;
   readonly inputs: readonly Code[];
-  /** Left out, the board draws no bands behind the row's readings. */
+  /** If these are left out, the board draws no bands behind the row's readings. */
   readonly bands?: readonly InputBands[];
 }
 
 export interface ScoreContext {
   readonly patient: Patient;
   readonly stay: StayFacts;
-  /** The scores that come before this one in the policy's list, which include any that it reads. */
+  /** These are the scores that come before this one in the policy's list, which include any that it reads. */
   readonly earlier: readonly Score[];
 }
 
@@ -80,35 +86,35 @@ export interface ScoreAlert extends AlertOptions {
 }
 
 export interface PrimaryScore {
-  /** The key, in the policy's `schedule`, of the time until the next set of observations is due. */
+  /** Returns the key, in the policy's `schedule`, of the time until the next set of observations is due. */
   interval(result: ScoreResult, context: IntervalContext): string;
-  /** The keys that it adds to `schedule`. */
+  /** It adds these keys to `schedule`. */
   readonly intervals?: readonly WindowSetting[];
-  /** The signs that each set must have. Default: pulse, breaths, systolic pressure and SpO2. */
+  /** Each set must have these signs. The default is pulse, breaths, systolic pressure and SpO2. */
   readonly setCodes?: readonly Code[] | undefined;
-  /** The lowest total of each of these risks, where that is the same for every patient. */
+  /** This gives the lowest total of each of these risks, where that is the same for every patient. */
   readonly riskFrom?: Readonly<Record<"medium" | "high", number | undefined>> | undefined;
-  /** The points that it gives to each vital sign, for choosing the worse of two readings of one instant. */
+  /** Its points for each vital sign are used to choose the worse of two readings of one instant. */
   readonly vitalPoints?: ByCode<Points>;
   /** A trend that ends at such a value pages, although the score gives it no points. */
   pagesForTrendTo?(code: Code, value: number): boolean;
 }
 
-/** What, beside its result, a score may go by in choosing the next interval. */
+/** A score may go by these, as well as by its result, in choosing the next interval. */
 export interface IntervalContext {
   readonly chart: Chart;
   readonly now: number;
   readonly context: ScoreContext;
-  /** Its total at the set before the newest. */
+  /** This was its total at the set before the newest. */
   readonly previous: number | undefined;
 }
 
-/** The usual schedule: each risk has its interval, and a total of 0 has a longer one. */
+/** In the usual schedule, each risk has its interval, and a total of 0 has a longer one. */
 export function intervalByRisk({ totalWithExpired, riskWithExpired = "low" }: ScoreResult): string {
   return totalWithExpired === 0 ? "zero" : riskWithExpired.replace("-", "_");
 }
 
-/** The rule that raises a score's alert. */
+/** Returns the rule that raises a score's alert, if it has one. */
 export function ruleOfScore({ name, inputs, alert }: ScoreDefinition): Rule | undefined {
   return (
     alert && {

@@ -1,4 +1,4 @@
-/** Glasgow Coma Scale: eye + verbal + motor, with no total when a part cannot be tested. */
+/** The Glasgow Coma Scale adds eye, verbal and motor. It has no total when a part cannot be tested. */
 
 import { type Chart, memoryOf } from "../clinical/chart/chart.js";
 import { highest, lowest, type Newest } from "../clinical/chart/newest.js";
@@ -45,11 +45,11 @@ const PARTS = [
 export interface GcsAssessment {
   readonly at: number;
   readonly parts: readonly Part[];
-  /** The readings that belong to it. */
+  /** These readings are close enough in time to belong to the assessment. */
   readonly readings: readonly Reading[];
-  /** The most that the total can be: each part that is missing, expired or untested is at its best. */
+  /** The total can be no more than this, which takes each missing, expired or untested part at its best. */
   readonly atMost: number;
-  /** The same, with expired parts at their last value. */
+  /** This is like `atMost`, but takes each expired part at its last value. */
   readonly atMostWithExpired: number;
   /** Every part was looked at, even if one could not be tested. */
   readonly whole: boolean;
@@ -100,7 +100,7 @@ function fromParts({ charted }: Newest, partsMs: number, notBefore: number): Gcs
   return found;
 }
 
-/** The newest assessment, by parts or as a total; of two at one instant, the worse. */
+/** Returns the newest assessment, by parts or as a total. Of two at one instant, it returns the worse. */
 export function assessGcs(
   newest: Newest,
   windows: Windows,
@@ -145,9 +145,12 @@ export interface GcsConsciousness {
 }
 
 export interface GcsMemory {
-  /** The best totals of the last day, against which a fall is measured. */
+  /** These are the best totals of the last day, against which a fall is measured. */
   readonly best: readonly TimedPoints[];
-  /** From the last assessment that settled the question: a partial one at its best says nothing. */
+  /**
+   * This comes from the last assessment that was complete or abnormal, because a partial one with full marks
+   * does not show that the patient is alert.
+   */
   readonly consciousness?: GcsConsciousness | undefined;
 }
 
@@ -173,7 +176,7 @@ function severityOf(total: number, best: number, usual: number): Severity | unde
   return total <= WARNING_AT || best - total >= WARNING_FALL ? "warning" : undefined;
 }
 
-/** The total that a clinician has recorded as usual for the patient, or else the best there is. */
+/** Returns the total that a clinician has recorded as usual for the patient, or else the best there is. */
 export function usualGcs({ charted }: Chart): number {
   return highest(charted.USUAL_GCS)?.value ?? BEST_GCS;
 }

@@ -1,3 +1,8 @@
+/**
+ * The Maternal Early Warning Criteria: Mhyre et al., Obstetrics and Gynecology 124:782, 2014. The total counts the
+ * criteria that are met. Those alone miss early sepsis and bleeding, so the alert, which is ours, looks further.
+ */
+
 import type { Chart } from "../clinical/chart/chart.js";
 import { counted } from "../clinical/chart/newest.js";
 import { OXYGEN_CODES } from "../clinical/chart/oxygen.js";
@@ -31,11 +36,6 @@ import {
 import { scoreFinding } from "./score-finding.js";
 import { SEVERITY_OF_RISK, type TableRow, withRisk } from "./table-score.js";
 import { bandsAbove, pointsBy, vitalRow } from "./vital-rows.js";
-
-/**
- * The Maternal Early Warning Criteria: Mhyre et al., Obstetrics and Gynecology 124:782, 2014. The total counts the
- * criteria that are met. Those alone miss early sepsis and bleeding, so the alert, which is ours, looks further.
- */
 
 /** Each pair is [up to and including, points]. */
 // biome-ignore format: laid out as a table
@@ -106,24 +106,24 @@ function urineParts({ urine, charted }: Chart, now: number, windowMs: number): P
   return part.points || isValid(part) ? [part] : [];
 }
 
-/** One reason to alert. */
+/** A trigger is one reason to alert. */
 interface Trigger {
   readonly risk: Risk;
   readonly says: string;
   readonly readings: readonly Reading[];
   readonly scales?: Readonly<Record<string, number>>;
-  /** One that staff have not been told of is worse, even if the total and the risk stay the same. */
+  /** A flag that staff have not been told of is worse, even if the total and the risk stay the same. */
   readonly flags?: readonly string[];
 }
 
-/** NEWS2 as it would be if she were not pregnant, less any points for being sedated. */
+/** Returns NEWS2 as it would be if she were not pregnant, less any points for being sedated. */
 function news2Of(chart: Chart, now: number, context: ScoreContext): ScoreResult {
   const news2 = NEWS2.compute(chart, now, context);
   if (unsedatedConsciousness(chart, context.stay)?.note !== "sedated") return news2;
   return withRisk(NEWS2_LIMITS, addParts(news2.parts.filter(({ name }) => name !== "consciousness")));
 }
 
-/** Every reason to alert. With `withExpired`, readings count whatever their age. */
+/** Returns every reason to alert. With `withExpired`, readings count whatever their age. */
 function triggersOf(
   chart: Chart,
   now: number,

@@ -46,7 +46,7 @@ const NOT_ALERT_POINTS = 3;
 /** Risk is medium from 5 and high from 7. One input at 3 is a trigger by itself. */
 export const NEWS2_LIMITS = { warning: 5, critical: 7, anyPart: 3 } as const satisfies TableLimits;
 
-/** The clinical response that the Royal College of Physicians gives for each risk. */
+/** This is the clinical response that the Royal College of Physicians gives for each risk. */
 const RESPONSE: Partial<Record<Risk, string>> = {
   low: "ward-based response",
   "low-medium": "urgent ward-based review",

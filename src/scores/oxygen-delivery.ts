@@ -1,11 +1,11 @@
+/** Works out what oxygen a patient is being given, from the four codes that tell of it. */
+
 import { highest } from "../clinical/chart/newest.js";
 import { meansOxygen, newestOxygenReading } from "../clinical/chart/oxygen.js";
 import type { Instant } from "../clinical/chart/tracker.js";
 import { type Code, O2_DEVICES } from "../clinical/codes/codes.js";
 import type { Reading } from "../clinical/reading.js";
 import { MINUTE_MS } from "../clinical/time.js";
-
-/** What oxygen a patient is being given, from the four codes that tell of it. */
 
 /** A flow and an FiO2 that are charted this close together describe the same delivery. */
 const SAME_DELIVERY_MS = 10 * MINUTE_MS;
@@ -25,7 +25,7 @@ export interface OxygenDelivery {
   readonly device?: Reading | undefined;
   readonly flow?: Reading | undefined;
   readonly fio2?: Reading | undefined;
-  /** The newest reading that tells air from oxygen. */
+  /** This is the newest reading that tells air from oxygen. */
   readonly newest: Reading;
 }
 
@@ -62,7 +62,7 @@ export function deviceOf({ device }: OxygenDelivery): Device | undefined {
   return device && O2_DEVICES[device.value];
 }
 
-/** The reading that says how much oxygen is given. The FiO2 is preferred to the flow. */
+/** Returns the reading that says how much oxygen is given. The FiO2 is preferred to the flow. */
 export function amountOf(delivery: OxygenDelivery): Reading | undefined {
   const { fio2, flow, device } = delivery;
   const name = deviceOf(delivery);
@@ -70,7 +70,7 @@ export function amountOf(delivery: OxygenDelivery): Reading | undefined {
   return flow ?? (name === "reservoir mask" ? device : undefined);
 }
 
-/** The FiO2 or the flow that an amount stands for. */
+/** Returns the FiO2 or the flow that an amount stands for. */
 export function figureOf({ code, value }: Reading): number {
   return code === "O2_DEVICE" ? LEAST_RESERVOIR_FLOW : value;
 }

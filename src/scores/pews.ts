@@ -1,3 +1,8 @@
+/**
+ * The national Paediatric Early Warning System of NHS England, as the Royal College of Paediatrics and Child Health
+ * transcribes its four charts. The points, the levels and the intervals above 2 are published. The alert is ours.
+ */
+
 import { ADULT_FROM_YEARS } from "../clinical/age.js";
 import { type Chart, memoryOf } from "../clinical/chart/chart.js";
 import { highest } from "../clinical/chart/newest.js";
@@ -33,11 +38,6 @@ import {
 import { describeInput, headline, scoreFinding, scoringParts } from "./score-finding.js";
 import { SEVERITY_OF_RISK, type TableRow } from "./table-score.js";
 import { pointsBy, vitalRow } from "./vital-rows.js";
-
-/**
- * The national Paediatric Early Warning System of NHS England, as the Royal College of Paediatrics and Child Health
- * transcribes its four charts. The points, the levels and the intervals above 2 are published. The alert is ours.
- */
 
 /** Each pair is [from this value, points]. */
 type ChartRow = readonly (readonly [from: number, points: number])[];
@@ -76,7 +76,7 @@ const MOST_POINTS = 4;
 /** These score the most, whatever the amount of oxygen. Counting a ventilator among them is ours. */
 const BREATHING_SUPPORT = ["high-flow", "CPAP", "BiPAP", "ventilator"];
 
-/** The lowest total of each level. */
+/** Each pair is a level's lowest total, and the level. */
 const LEVELS = [
   [13, "emergency"],
   [9, "high"],
@@ -97,7 +97,7 @@ function bandsOf(row: ChartRow, stepsPerUnit = 1): Bands {
   return row.map(([, points], index) => [(row[index + 1]?.[0] ?? Infinity) - 1 / stepsPerUnit, points]);
 }
 
-/** For a sign that is charted in whole numbers. */
+/** Makes the row of a sign that is charted in whole numbers. */
 function wholeRow(name: string, code: Code, row: ChartRow, note?: string): TableRow {
   return vitalRow(name, code, pointsBy(bandsOf(row)), note);
 }
@@ -198,7 +198,7 @@ function compute(chart: Chart, now: number, { patient, stay }: ScoreContext): Sc
   };
 }
 
-/** A part's points, with a minus sign if its reading is below the band that scores 0. */
+/** Returns a part's points, with a minus sign if its reading is below the band that scores 0. */
 function signedPoints(parts: readonly Part[], name: string, row: ChartRow): number {
   const { points = 0, readings: [reading] = [] } = parts.find((part) => part.name === name) ?? {};
   return row.some(([from, each]) => each === 0 && (reading?.value ?? 0) >= from) ? points : -points;
@@ -252,7 +252,7 @@ function verdict(score: Score, { chart, record, settings }: ScoredPatient): Verd
   return { finding: { ...scoreFinding(severity, score, message, flags), evidence, scales }, lingering };
 }
 
-/** Each part with the bands of every age, which their notes tell apart. */
+/** Each row has the bands of every age, which their notes tell apart. */
 const ROWS: RowDescription[] = [
   ...(TABLES[0] as Table).rows.map(({ name, inputs }, index) => ({
     name,

@@ -1,11 +1,11 @@
-import { ADULT_FROM_YEARS, showAge } from "../clinical/age.js";
+/** A population says whom a score or a rule is for. */
 
-/** Whom a score or a rule is for. */
+import { ADULT_FROM_YEARS, showAge } from "../clinical/age.js";
 
 /** A patient of unknown age is taken for an adult, and so is left out of any group that ends by this age. */
 export const CHILDHOOD_ENDS_BY_YEARS = 18;
 
-/** What is left out does not restrict. */
+/** A condition that is left out excludes nobody. */
 export interface Population {
   readonly fromYears?: number | undefined;
   readonly underYears?: number | undefined;
@@ -19,13 +19,13 @@ export const ADULTS: Population = { fromYears: ADULT_FROM_YEARS };
 
 export interface Patient {
   readonly wardId: string;
-  /** As `ageAt` gives it. Undefined if it is not known. */
+  /** The age is as `ageAt` gives it, or undefined if it is not known. */
   readonly ageYears?: number | undefined;
   /** She is pregnant, or gave birth within the last 42 days. */
   readonly pregnant?: boolean | undefined;
 }
 
-/** Undefined if the patient belongs to the population. */
+/** Returns undefined if the patient belongs to the population. */
 export function whyNotIn(population: Population, patient: Patient): string | undefined {
   const { fromYears = 0, underYears = Infinity, pregnant, wardIds } = population;
   const { ageYears } = patient;
@@ -36,9 +36,9 @@ export function whyNotIn(population: Population, patient: Patient): string | und
   return wardIds?.includes(patient.wardId) === false ? "not used on this ward" : undefined;
 }
 
-/** What scores know of a stay, beside its readings. */
+/** This is all that scores know of a stay, beside its readings. */
 export interface StayFacts {
-  /** When the patient last moved from one ward to another. */
+  /** The patient last moved from one ward to another at this time. */
   readonly wardSince?: number | undefined;
 }
 

@@ -1,10 +1,10 @@
+/** Quick SOFA: Singer et al., Sepsis-3, JAMA 2016. It is a screen, not a diagnosis. */
+
 import type { Bands } from "./bands.js";
 import { type ScoreDefinition, inputWindow } from "./definition.js";
 import { ADULTS } from "./population.js";
 import { tableScore } from "./table-score.js";
 import { consciousnessRow, pointsBy, vitalRow } from "./vital-rows.js";
-
-/** Quick SOFA: Singer et al., Sepsis-3, JAMA 2016. It is a screen, not a diagnosis. */
 
 /** Each pair is [up to and including, points]. */
 // biome-ignore format: laid out as a table

@@ -1,18 +1,18 @@
+/** The alerts of all scores share this wording and evidence. */
+
 import { definitionOf } from "../clinical/codes/codes.js";
 import { showReading } from "../clinical/reading.js";
 import { type Finding, NO_FLAGS, type Severity } from "./rule.js";
 import { isValid, type Part, type Score, showScore } from "./score.js";
 
-/** The wording and the evidence that the alerts of all scores share. */
-
-/** The valid parts that add points, most first. */
+/** Returns the valid parts that add points, most first. */
 export function scoringParts({ parts }: Score): Part[] {
   return parts
     .filter((part) => isValid(part) && part.points !== 0)
     .sort((a, b) => (b.points ?? 0) - (a.points ?? 0));
 }
 
-/** A part's reading as a message gives it: "pulse 118/min". */
+/** Writes a part's reading as a message gives it: "pulse 118/min". */
 export function describeInput({ name, readings }: Part): string {
   const [reading] = readings;
   if (name === "consciousness")
@@ -22,7 +22,7 @@ export function describeInput({ name, readings }: Part): string {
   return `${definitionOf(reading.code).label} ${showReading(reading)}`;
 }
 
-/** The start of a message: "NEWS2 6 (incomplete)". */
+/** Writes the start of a message: "NEWS2 6 (incomplete)". */
 export function headline(score: Score): string {
   return `${showScore(score)}${score.complete ? "" : " (incomplete)"}`;
 }

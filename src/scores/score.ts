@@ -14,35 +14,38 @@ export const RISK_RANKS: Readonly<Record<Risk, number>> = {
 export interface Part {
   readonly name: string;
   readonly status: PartStatus;
-  /** Undefined if the part is missing or not testable, or is an input to a formula. */
+  /** This is undefined if the part is missing or not testable, or is an input to a formula. */
   readonly points: number | undefined;
   readonly readings: readonly Reading[];
-  /** When time alone will next change this part's points. */
+  /** Time alone next changes this part's points at this time. */
   readonly expiresAt: number | undefined;
   readonly note: string | undefined;
   readonly lowerBound: true | undefined;
 }
 
-/** What a definition works out from a chart. */
+/** This is what a definition works out from a chart. */
 export interface ScoreResult {
-  /** The valid inputs alone, so a lower bound. Undefined if there are none. */
+  /** This counts only the valid inputs, so it is a lower bound. It is undefined if there are none. */
   readonly total: number | undefined;
-  /** The total if expired inputs kept their points. */
+  /** This is the total if expired inputs kept their points. */
   readonly totalWithExpired: number | undefined;
   readonly complete: boolean;
   readonly parts: readonly Part[];
   /** Only a score that can be a patient's primary one has a risk. */
   readonly risk?: Risk | undefined;
   readonly riskWithExpired?: Risk | undefined;
-  /** Why the score has no result: it is not for this patient, or it failed. */
+  /** This says why the score has no result: it is not for this patient, or it failed. */
   readonly notApplicable?: string | undefined;
 }
 
-/** A result that says which score it is, so that it can be shown after its definition has changed or gone. */
+/**
+ * A score is a result that says which score it is, so that it can be shown after its definition has changed
+ * or gone.
+ */
 export interface Score extends ScoreResult {
   readonly name: string;
   readonly label: string;
-  /** How many decimals the total is shown with. Undefined means none. */
+  /** The total is shown with this many decimals. The default is none. */
   readonly decimals?: number | undefined;
   /** It sets the patient's risk, schedule and place on the board. At most one of their scores does. */
   readonly primary?: boolean | undefined;
@@ -50,11 +53,13 @@ export interface Score extends ScoreResult {
   readonly failed?: true | undefined;
 }
 
-/** A patient's scores at one moment, in the policy's order. Those that do not apply are there too, and say so. */
+/**
+ * These are a patient's scores at one moment, in the policy's order. Those that do not apply are there too,
+ * and say so.
+ */
 export interface Scores {
-  /** The moment at which each input's age was judged. */
+  /** Each input's age was judged as of this time. */
   readonly at: number;
-
   readonly all: readonly Score[];
 }
 
@@ -86,7 +91,7 @@ export function missingPart(name: string): Part {
   };
 }
 
-/** A part that rests on readings of one moment. */
+/** Makes a part that rests on readings of one moment. */
 export function timedPart(
   name: string,
   points: number | undefined,
@@ -120,7 +125,7 @@ export function addParts(parts: readonly Part[]): ScoreResult {
   return { total, totalWithExpired, complete, parts };
 }
 
-/** The score with its total as a person reads it: "NEWS2 6", "Shock index 0.90". */
+/** Writes the score with its total as a person reads it: "NEWS2 6", "Shock index 0.90". */
 export function showScore({ label, decimals, total }: Score): string {
   return `${label} ${total?.toFixed(decimals)}`;
 }

@@ -1,3 +1,5 @@
+/** Works out all of a patient's scores from their definitions. */
+
 import type { Chart, Tracking } from "../clinical/chart/chart.js";
 import type { OnFault, Tracker } from "../clinical/chart/tracker.js";
 import type { Code } from "../clinical/codes/codes.js";
@@ -6,13 +8,11 @@ import type { Patient, StayFacts } from "./population.js";
 import type { Rule } from "./rule.js";
 import type { Score, ScoreResult, Scores } from "./score.js";
 
-/** Works out all of a patient's scores from their definitions. */
-
-/** How one patient is scored. */
+/** This says how one patient is scored. */
 export interface Scoring {
   readonly patient: Patient;
   readonly scores: readonly ScoreDefinition[];
-  /** For each score or rule that is not for this patient, the reason. */
+  /** This gives the reason for each score or rule that is not for this patient. */
   readonly notApplicable: ReadonlyMap<string, string>;
   readonly primary: ScoreDefinition | undefined;
   readonly tracking: Tracking;
@@ -70,7 +70,7 @@ function toScore(
   };
 }
 
-/** When time alone may next change a total. */
+/** Returns when time alone may next change a total. */
 export function nextScoreChangeAt(chart: Chart, scoring: Scoring, { all, at }: Scores): number {
   let changeAt = Infinity;
   all.forEach((score, index) => {
@@ -97,7 +97,10 @@ function nextExpiryAt({ parts, risk }: Score): number {
   return last === -Infinity ? Infinity : Math.min(firstWithPoints, last);
 }
 
-/** What a chart must remember for these scores and rules. Trends break their ties by the first score that can be primary. */
+/**
+ * Returns what a chart must remember for these scores and rules. Trends break their ties by the first score
+ * that can be primary.
+ */
 export function trackingFor(scores: readonly ScoreDefinition[], rules: readonly Rule[]): Tracking {
   const trackersOf = new Map<Code, Tracker<unknown>[]>();
   for (const tracker of new Set([...scores, ...rules].flatMap(({ trackers = [] }) => trackers))) {

@@ -1,3 +1,5 @@
+/** A table score adds up the points of its rows, and alerts when the total reaches a limit. */
+
 import type { Chart } from "../clinical/chart/chart.js";
 import type { Tracker } from "../clinical/chart/tracker.js";
 import { lengthOf, type WindowSetting } from "../clinical/chart/windows.js";
@@ -13,13 +15,11 @@ import { ALL_CLEAR, type Severity } from "./rule.js";
 import { addParts, isValid, type Part, type Risk, type ScoreResult } from "./score.js";
 import { describeInput, headline, scoreFinding, scoringParts } from "./score-finding.js";
 
-/** A score that adds up the points of a table's rows, and alerts when the total reaches a limit. */
-
-/** One row of the table. */
+/** Each row gives one part of the score. */
 export interface TableRow extends RowDescription {
   readonly trackers?: readonly Tracker<unknown>[];
   part(chart: Chart, now: number, windowMs: number): Part;
-  /** The row's reading as an alert's message gives it. Default: its code's label and its value. */
+  /** Writes the row's reading for an alert's message. The default is its code's label and its value. */
   describe?(part: Part): string;
 }
 
@@ -27,17 +27,17 @@ export interface TableRow extends RowDescription {
 export interface TableLimits {
   readonly warning?: number | undefined;
   readonly critical?: number | undefined;
-  /** The points at which one row is a warning by itself. */
+  /** One row with this many points is a warning by itself. */
   readonly anyPart?: number | undefined;
 }
 
 export interface Table extends Pick<ScoreDefinition, "name" | "label" | "codings" | "appliesTo"> {
-  /** How long a reading counts: a setting of the policy, or a fixed number of milliseconds. */
+  /** A reading counts for this long, which is a setting of the policy or a fixed number of milliseconds. */
   readonly window: WindowSetting | number;
   readonly rows: readonly TableRow[];
   /** `says` tells staff what to do. */
   readonly alert?: (TableLimits & { readonly says?: string | undefined }) | undefined;
-  /** The alert's limits then give the risk too. */
+  /** If it can be primary, the alert's limits give its risk too. */
   readonly canBePrimary?: boolean;
 }
 
@@ -81,7 +81,10 @@ export function withRisk(
   return { total, totalWithExpired, complete, parts, risk, riskWithExpired };
 }
 
-/** An alert that follows the risk. Its message names the score, what to do, and the readings that add points. */
+/**
+ * Makes an alert that follows the risk. Its message names the score, what to do, and the readings that add
+ * points.
+ */
 export function alertByRisk(
   limits: TableLimits,
   advice: (risk: Risk) => string | undefined,

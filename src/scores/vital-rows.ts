@@ -1,3 +1,5 @@
+/** Several published scores have these rows in common. */
+
 import { counted, type Points } from "../clinical/chart/newest.js";
 import type { Code } from "../clinical/codes/codes.js";
 import { type Bands, chartPoints, type InputBands } from "./bands.js";
@@ -5,8 +7,6 @@ import { consciousnessOf } from "./consciousness.js";
 import { GCS_CODES, gcsTracker } from "./gcs.js";
 import { missingPart, timedPart } from "./score.js";
 import type { TableRow } from "./table-score.js";
-
-/** The rows that several published scores have in common. */
 
 export type BandedPoints = Points & Pick<InputBands, "bands" | "stepsPerUnit">;
 
@@ -29,7 +29,10 @@ export function vitalRow(name: string, code: Code, points: BandedPoints, note?: 
   };
 }
 
-/** For a row that gives its points to any value above `normal`, such as any letter of ACVPU but A. */
+/**
+ * Returns the bands of a row that gives its points to any value above `normal`, such as any letter of ACVPU
+ * but A.
+ */
 export function bandsAbove(code: Code, normal: number, points: number, stepsPerUnit = 1): InputBands {
   return {
     code,

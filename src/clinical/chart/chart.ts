@@ -125,7 +125,6 @@ function addNewest(chart: Chart, reading: Reading): void {
 
 function addToWindows(chart: Chart, reading: Reading, points: Points | undefined): void {
   const { code } = reading;
-
   if (points)
     chart.trends[code] = withTrendReading(chart.trends[code] ?? [], reading, points, chart.windows.trendMs);
   if (code === "URINE_OUTPUT") chart.urine = withVolume(chart.urine, reading);

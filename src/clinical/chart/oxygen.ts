@@ -10,8 +10,7 @@ export function meansOxygen({ code, value }: Reading): boolean {
 }
 
 /**
- * Three codes can tell air from oxygen. If they disagree at one instant, the patient is taken to be on
- * oxygen.
+ * Four codes can tell air from oxygen. If they disagree at one instant, the patient is taken to be on oxygen.
  */
 export function newestOxygenReading({ charted }: Newest): Reading | undefined {
   let found: Reading | undefined;

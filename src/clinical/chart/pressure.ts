@@ -1,12 +1,18 @@
 import type { Reading } from "../reading.js";
 import { lowest, type Newest } from "./newest.js";
 
-/** The usual estimate of the mean arterial pressure. It is rounded only so that floating-point noise does not turn 70 into 69.99…. */
+/**
+ * This is the usual estimate of the mean arterial pressure. It is rounded only so that floating-point noise
+ * does not turn 70 into 69.99….
+ */
 export function meanPressure(systolic: Reading, diastolic: Reading): number {
   return Math.round(((systolic.value + 2 * diastolic.value) / 3) * 1e6) / 1e6;
 }
 
-/** The newest charted systolic and diastolic, if they are at most `withinMs` apart and can give a mean. */
+/**
+ * Returns the newest charted systolic and diastolic, if they are at most `withinMs` apart and can give a
+ * mean.
+ */
 export function pressurePair(
   { charted }: Newest,
   withinMs = 0,

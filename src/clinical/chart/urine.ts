@@ -6,7 +6,10 @@ const LONGEST_ENTRY_MS = 6 * HOUR_MS;
 /** An entry of 0 says that nothing has been passed since the last, and many wards chart it once a shift. */
 const LONGEST_SHIFT_MS = 13 * HOUR_MS;
 
-/** The mean output, in mL an hour, over the hours up to the newest entry. Undefined unless entries cover all that time. */
+/**
+ * Returns the mean output, in mL an hour, over the hours up to the newest entry. It is undefined unless
+ * entries cover all that time.
+ */
 export function urineRate(urine: readonly number[], hours: number): number | undefined {
   const from = (urine.at(-2) ?? 0) - hours * HOUR_MS;
   let volumeMl = 0;

@@ -1,4 +1,7 @@
-/** The usual wording of answers on charts and flowsheets. Each stands for a text that its input accepts. */
+/**
+ * This is the usual wording of answers on charts and flowsheets. Each stands for a text that its input
+ * accepts.
+ */
 import type { AbsentReason } from "../input.js";
 import { plainName } from "./chart-names.js";
 import type { BuiltInCode, Code, CodeDefinition } from "./codes.js";

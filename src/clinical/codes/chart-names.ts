@@ -1,7 +1,7 @@
-/** The names that charts and spreadsheets give to the built-in codes. */
+/** These are the names that charts and spreadsheets give to the built-in codes. */
 import type { BuiltInCode } from "./codes.js";
 
-/** Systolic and diastolic in one cell, as 120/80. */
+/** A column with this name holds a systolic and a diastolic in one cell, as 120/80. */
 export const BLOOD_PRESSURE = "BLOOD_PRESSURE";
 /** A column headed "O2" holds either air or oxygen, or litres a minute; only its cells can tell. */
 export const OXYGEN = "OXYGEN";

@@ -23,13 +23,22 @@ export interface CodeDefinition {
   readonly precision?: number;
   /** These words, in lower case, are accepted in place of a number. */
   readonly texts?: Readonly<Record<string, number>>;
-  /** For a coded input, the name of each value in turn. Systems number these in several ways, so it takes no number. */
+  /**
+   * A coded input lists here the name of each value in turn. Systems number these in several ways, so it
+   * takes no number.
+   */
   readonly answers?: readonly string[];
-  /** Words that are recorded and count in no score, because nothing was assessed. They are in lower case. */
+  /** These words are recorded and count in no score, because nothing was assessed. They are in lower case. */
   readonly notAssessed?: readonly string[];
-  /** What a bedside meter shows for a result beyond its range, in lower case, and the value that each counts as. */
+  /**
+   * This maps what a bedside meter shows for a result beyond its range to the value that it counts as. The
+   * keys are in lower case.
+   */
   readonly offScale?: ReadonlyMap<string, number>;
-  /** How far a reading beyond a limit must move on to be worse, where the limits themselves do not say. */
+  /**
+   * A reading beyond a limit is worse once it has moved on by this much. By default the limits themselves
+   * give the step.
+   */
   readonly worseBy?: number;
   /** These are its usual LOINC codes. `STANDARD_CODES` has the rest. */
   readonly loinc?: readonly string[];
@@ -307,12 +316,12 @@ export function definitionOf(code: Code): CodeDefinition {
   return CODES[code as BuiltInCode] ?? { label: code, kind: "lab", unit: "", range: [-Infinity, Infinity] };
 }
 
-/** They change how a patient is scored, so only a clinician may set them. */
+/** These codes change how a patient is scored, so only a clinician may set them. */
 export const CLINICIAN_CODES: readonly Code[] = ["SPO2_SCALE", "SOFA_BASELINE", "USUAL_ACVPU", "USUAL_GCS"];
 
 export function unitsOf({ unit, otherUnits = {} }: CodeDefinition): Unit[] {
   return [unit, ...(Object.keys(otherUnits) as Unit[])];
 }
 
-/** The signs that a set usually has. Failing to get one is itself critical. */
+/** These are the signs that a set usually has. Failing to get one is itself critical. */
 export const CORE_VITALS: readonly Code[] = ["HEART_RATE", "RESP_RATE", "SYSTOLIC_BP", "SPO2"];

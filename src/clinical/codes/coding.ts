@@ -1,7 +1,7 @@
 /** Recognises a code of a standard, however a sender spells its system. */
 import type { StandardCodes } from "./standard-codes.js";
 
-/** A FHIR Coding, or one triplet of an HL7 v2 coded element. */
+/** This is a FHIR Coding, or one triplet of an HL7 v2 coded element. */
 export interface Coding {
   readonly system?: string;
   readonly code?: string;
@@ -10,7 +10,7 @@ export interface Coding {
 
 export type Standard = keyof StandardCodes | "ucum";
 
-/** FHIR's URIs, the OIDs, and the names that HL7 v2 senders use, in lower case. */
+/** These are FHIR's URIs, the OIDs, and the names that HL7 v2 senders use, in lower case. */
 const SYSTEMS: Readonly<Record<Standard, readonly string[]>> = {
   loinc: ["http://loinc.org", "urn:oid:2.16.840.1.113883.6.1", "ln", "loinc"],
   snomed: [

@@ -1,4 +1,4 @@
-/** A systolic and a diastolic pressure in one result, such as 120/80. */
+/** A pair is a systolic and a diastolic pressure in one result, such as 120/80. */
 import { type ObservationInput, Problem, quote } from "../input.js";
 import { findAbsentReason } from "./answers.js";
 import { BLOOD_PRESSURE } from "./chart-names.js";

@@ -1,5 +1,5 @@
 /**
- * The standard codes of each built-in input, beside the usual LOINC codes in its definition. Every
+ * These are the standard codes of each built-in input, beside the usual LOINC codes in its definition. Every
  * transport reads them. docs/codes.md names the sources that they were checked against.
  */
 import type { BuiltInCode } from "./codes.js";

@@ -13,7 +13,7 @@ export interface CodeMeaning {
   readonly unit?: Unit | undefined;
   /** Under this name, the numbers 0, 1, 2… stand for these letters. */
   readonly letters?: readonly string[];
-  /** The policy's answers under this name alone. They come before those of its code. */
+  /** These are the policy's answers under this name alone. They come before those of its code. */
   readonly answers?: Answers | undefined;
 }
 

@@ -7,7 +7,6 @@ import { findScore, type Scores } from "../../scores/score.js";
 import type { Scoring } from "../../scores/scoring.js";
 
 /** The board shows the peak of the primary score over this long. */
-
 export const PEAK_WINDOW_MS = DAY_MS;
 
 /**

@@ -5,7 +5,7 @@ import type { Reading } from "../../clinical/reading.js";
 import { rank, type Verdict } from "../../scores/rule.js";
 import type { Alert } from "./alerts/alert.js";
 
-/** Whether every reading of the newest instant among these codes is doubtful. */
+/** Returns whether every reading of the newest instant among these codes is doubtful. */
 export function isNewestDoubtful({ charted, monitored }: Chart, codes: readonly Code[]): boolean {
   let newest: Reading | undefined;
   for (const code of codes) {
@@ -16,7 +16,7 @@ export function isNewestDoubtful({ charted, monitored }: Chart, codes: readonly 
   return newest?.doubtful === true;
 }
 
-/** Whether any of these codes still waits for a sound reading to follow a doubtful one. */
+/** Returns whether the newest reading of any of these codes is doubtful. */
 export function isAnyInDoubt(chart: Chart, codes: readonly Code[]): boolean {
   const { charted, monitored } = chart;
   return codes.some(

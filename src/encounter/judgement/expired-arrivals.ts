@@ -16,7 +16,7 @@ import { dependsOnAny } from "./counted-readings.js";
 import { criticalFindings, verdictOf } from "./rules/evaluate.js";
 import { type PatientRule, viewOf } from "./rules/patient-rule.js";
 
-/** A reading that is younger than this costs nothing here. */
+/** A reading that is younger than this cannot have expired, so it is not scored again. */
 const ON_TIME_MS = MINUTE_MS;
 
 /** `arrived` is in time order, and is already on the chart. */

@@ -1,4 +1,4 @@
-/** The alerts for a set that is late, and for sets that leave a sign out. */
+/** This file raises the alerts for a set that is late, and for sets that leave a sign out. */
 
 import { lastMeasuredAt } from "../../clinical/chart/newest.js";
 import { type Code, definitionOf } from "../../clinical/codes/codes.js";

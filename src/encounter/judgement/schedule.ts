@@ -1,4 +1,6 @@
-/** When a patient's next set of observations is due, and which signs their sets leave out. */
+/**
+ * This file works out when a patient's next set of observations is due, and which signs their sets leave out.
+ */
 
 import { lastMeasuredAt } from "../../clinical/chart/newest.js";
 import { CORE_VITALS, type Code, definitionOf } from "../../clinical/codes/codes.js";
@@ -77,7 +79,10 @@ function scheduledFrom(draft: Draft): number | undefined {
   return record.firstVitalAt;
 }
 
-/** These signs have never come while the others have, or not for a day. */
+/**
+ * Returns the signs that were last measured over a day before the newest sign, or were never measured while
+ * others were.
+ */
 export function signsLeftOut(draft: Draft): Code[] {
   const codes = setCodesOf(draft);
   let newestAt = -Infinity;

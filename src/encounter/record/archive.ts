@@ -70,7 +70,7 @@ export function parseObservationId(id: string): { encounterId: string; ordinal: 
   return encounterId === undefined ? undefined : { encounterId, ordinal: Number(ordinal) };
 }
 
-/** Any other observation is a monitor's median or spot reading. */
+/** An observation counts as charted unless it is a monitor's median or spot reading. */
 export function isCharted({ origin, provenance }: StoredObservation): boolean {
   return origin !== "median" && !provenance?.spot;
 }

@@ -42,7 +42,7 @@ function targetsOf(draft: Draft, command: Correction): StoredObservation[] {
   throw new Refusal("not-found", `${field}: there is no such observation`);
 }
 
-/** Whether an amendment of this observation counts in its place, so that retracting it would change nothing. */
+/** Returns whether an amendment of this observation counts in its place, so that retracting it would change nothing. */
 function hasStandingAmendment(draft: Draft, stored: StoredObservation): boolean {
   if (!stored.retracted) return false;
   return draft
@@ -51,7 +51,7 @@ function hasStandingAmendment(draft: Draft, stored: StoredObservation): boolean 
     .some((amendment) => !amendment.retracted || hasStandingAmendment(draft, amendment));
 }
 
-/** Whether the same person has already made this very correction, for the same reason. */
+/** Returns whether the same person has already made this very correction, for the same reason. */
 export function isRetriedCorrection(draft: Draft, command: Command): boolean {
   if (command.kind !== "amend" && command.kind !== "retract" && command.kind !== "move") return false;
   const targets = targetsOf(draft, command);

@@ -53,7 +53,10 @@ export class DuplicateIndex {
       this.#byInstant.set(stored.at, held.reduce(addByResult, new Map()));
   }
 
-  /** Whether its sender has already corrected or withdrawn this result, so that it must be weighed against that. */
+  /**
+   * Returns whether its sender has already corrected or withdrawn this result, so that it must be weighed
+   * against that.
+   */
   followsCorrection({ observation }: ObservationItem): boolean {
     const { senderId, source, code, at } = observation;
     if (senderId !== "") {

@@ -42,7 +42,7 @@ export function matches(
   return at >= filter.from && at < filter.to && (filter.code ?? code) === code;
 }
 
-/** Whether `outer` is sure to match all that `inner` does. */
+/** Returns whether `outer` is sure to match all that `inner` does. */
 export function covers(outer: ObservationFilter, inner: ObservationFilter): boolean {
   if ("ordinal" in outer) return "ordinal" in inner && inner.ordinal === outer.ordinal;
   if ("ordinal" in inner || (outer.omitMedians && !inner.omitMedians)) return false;

@@ -1,7 +1,10 @@
 import { HOUR_MS } from "../../clinical/time.js";
 import type { DataNeeded, TimeRange } from "./archive.js";
 
-/** No one decision asks for as many filters as this. Any before them were for decisions that have been made. */
+/**
+ * No single decision asks for this many filters, so the older ones belong to finished decisions and can be
+ * dropped.
+ */
 const MAX_FILTERS = 500;
 /** Ranges of samples that are further apart than this are read separately. No stored series can be in both. */
 const LONGEST_GAP_MS = HOUR_MS;

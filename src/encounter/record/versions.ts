@@ -42,13 +42,16 @@ function compare(a: Issue, b: Issue): number {
   return (a.issuedAt !== undefined && b.issuedAt !== undefined && a.issuedAt - b.issuedAt) || byStatus;
 }
 
-/** What is to be done with a version that has arrived. */
+/** A ruling says what is to be done with a version that has arrived. */
 export type Ruling =
-  /** It takes the place of what stands. */
+  /** The version replaces the current one. */
   | "stands"
   /** A later one came first, so it is stored and does not count. */
   | "superseded"
-  /** It says what stands, and says so later, which must be noted for any version that is still on its way. */
+  /**
+   * The version repeats the current result with a later time. That time is noted, so that an older version
+   * which arrives late loses to it.
+   */
   | "restated"
   | "duplicate"
   | Problem;
@@ -112,7 +115,10 @@ export class Versions {
     );
   }
 
-  /** It is undefined if the last word was the staff's, or was stored before results had a status. */
+  /**
+   * Returns the sender's current issue. There is none if staff made the last change, or if it was stored
+   * before results had a status.
+   */
   #standing(): Issue | undefined {
     const [live] = this.live.values();
     if (live === undefined) return this.retraction;

@@ -59,7 +59,6 @@ function factsOf(record: EncounterRecord): SeenStay {
     pregnant,
     gaveBirthOn,
     pausedUntil,
-
     comfortCareSetAt: record.comfortCare?.set.at ?? 0,
     overrideSetAt: record.override?.set.at ?? 0,
   };

@@ -5,7 +5,10 @@ import type { Draft } from "../draft.js";
 import type { BedStay } from "../encounter-record.js";
 import { releaseBedReadings } from "./release-readings.js";
 
-/** An update does not say since when the patient has been in a place, so it makes no other movement late. */
+/**
+ * This is the `movedAt` of a stay that an update began. An update gives no time of arrival, so no later
+ * movement may count as late against it.
+ */
 export const NOT_KNOWN_TO_HAVE_MOVED = 0;
 
 export function openStay(stays: readonly BedStay[]): BedStay | undefined {
@@ -69,7 +72,10 @@ export function returnToBed({ record }: Draft, dischargedAt: number): void {
       : [...stays, { wardId, bed, from: dischargedAt }];
 }
 
-/** A move to the bed that the patient is in means that word of a move out of it may be still to come. */
+/**
+ * A move into the patient's own bed means that a move out of it may be reported later, so the history keeps
+ * the time of the return.
+ */
 export function splitStay({ record }: Draft, stay: BedStay, at: number): void {
   if (at <= stay.from) return;
   record.stays = record.stays.toSpliced(

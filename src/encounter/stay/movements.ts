@@ -108,7 +108,8 @@ export function update(draft: Draft, command: CommandOf<"update">): void {
 function setDemographics(draft: Draft, command: Demographics & Sender): void {
   const { record } = draft;
   const { patientId, patientName, wards } = command;
-  // Confirming a stay must not confirm the other numbers that a ward gave it.
+  // When the hospital confirms a patient whom a ward named, its numbers replace the ward's, which nobody has
+  // checked.
   const confirms = record.patientNamedBy !== undefined && !wards;
   if (patientId && (confirms || record.patientId === "" || !mayBePatientOf(record, command)))
     setPatient(draft, command, command);

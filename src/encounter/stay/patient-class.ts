@@ -16,7 +16,8 @@ export function setPatientClass(draft: Draft, patientClass: PatientClass, sender
   if (wasAmbulatory) {
     record.admitted = false;
     record.admittedAt = draft.now;
-    // A stay in hospital outranks the patient's others, so this asks for their results.
+    // A patient's results go to their stay in hospital before any other, so the record notes who made this
+    // one such a stay.
     notePatientNamedBy(draft, sender);
     return;
   }

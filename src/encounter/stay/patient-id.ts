@@ -29,7 +29,7 @@ export function addPatientIds(draft: Draft, named: Identified, sender: Sender): 
   notePatientNamedBy(draft, sender);
 }
 
-/** A visit's number draws its results, so only a credential that covers every ward can add one. */
+/** Results are routed by a visit's number, so only a credential that covers every ward can add one. */
 export function addVisitIds({ record }: Draft, { visitIds }: AddressInput, { wards }: Sender): void {
   if (visitIds && !wards) record.visitIds = withIdentifiers(record.visitIds ?? [], visitIds);
 }

@@ -90,7 +90,8 @@ function isNews(record: EncounterRecord, key: Detail, value: string | boolean, a
   const before = record.reportedDetails?.[key];
   if (value === known || value === before?.value || at < (before?.at ?? -Infinity)) return false;
   if (known === undefined) return true;
-  // Each date gets one turn, so two feeds that disagree settle on the one that came first.
+  // A disputed date is never taken a second time, so two feeds that disagree settle on the one that came
+  // first.
   if (key === "birthDate" && record.disputedBirthDates?.includes(value as string)) return false;
   if (known === before?.value) return true;
   // An admission or a person gave what is known, and only news of a pregnancy or a later birth overrules that.

@@ -1,4 +1,4 @@
-/** A definition in the policy that cannot be used. `path` leads from the definition to the key at fault. */
+/** A definition in the policy cannot be used. `path` leads from the definition to the key at fault. */
 export class DefinitionError extends Error {
   constructor(
     message: string,

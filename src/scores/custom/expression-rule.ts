@@ -1,3 +1,5 @@
+/** A hospital's own rule holds while its expression is true. */
+
 import type { Population } from "../population.js";
 import {
   ALL_CLEAR,
@@ -11,8 +13,6 @@ import {
 import { isValid } from "../score.js";
 import type { Condition } from "./expression.js";
 import { describeOperands, type Moment, waitsForOf } from "./variables.js";
-
-/** A hospital's own rule, which holds while its expression is true. */
 
 export interface WrittenRule {
   readonly name: string;

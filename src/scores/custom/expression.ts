@@ -1,6 +1,6 @@
 /**
- * A hospital's CEL expressions. Only arithmetic, comparisons and logic are taken. With no functions, loops or
- * patterns, the cost of an expression follows its length, and none can hang a replica.
+ * This file compiles a hospital's CEL expressions. Only arithmetic, comparisons and logic are taken. With no
+ * functions, loops or patterns, the cost of an expression follows its length, and none can hang a replica.
  */
 
 import { type ASTNode, Environment, ParseError, type ParseResult } from "@marcbachmann/cel-js";
@@ -27,13 +27,13 @@ type Evaluate<Result> = (moment: Moment, withExpired: boolean) => Result;
 
 export interface Expression<Result> {
   readonly variables: readonly Variable[];
-  /** The names, numbers and operators in it. The policy's limit on cost counts these. */
+  /** This counts its names, numbers and operators, by which the policy limits the cost of expressions. */
   readonly terms: number;
   readonly evaluate: Evaluate<Result>;
 }
 
 export interface Condition extends Expression<boolean> {
-  /** The sides of each "||" in it. One that comes true while another already was is a worsening. */
+  /** These are the sides of each "||" in it. One that comes true while another already was is a worsening. */
   readonly alternatives: readonly Evaluate<boolean>[];
 }
 

@@ -1,10 +1,10 @@
+/** A hospital's own score can be worked out by a formula, such as the shock index. */
+
 import type { ScoreAlert, ScoreDefinition } from "../definition.js";
 import { ALL_CLEAR, NO_FLAGS, readingsIn, type Severity } from "../rule.js";
 import { headline } from "../score-finding.js";
 import type { Expression } from "./expression.js";
 import { describeOperands, type Variable, waitsForOf } from "./variables.js";
-
-/** A hospital's own score that is worked out by a formula, such as the shock index. */
 
 /** A larger result comes from dividing by next to nothing, and is no total. */
 const MAX_TOTAL = 1e9;
@@ -48,7 +48,6 @@ export function formulaScore({ formula, windowMs, alert, ...identity }: Formula)
     describePart: (part) => variables.find(({ name }) => name === part.name)?.describe(part),
     compute(chart, now, { earlier: scores }) {
       const moment = { chart, scores, now, vitalMs: windowMs, labMs: windowMs };
-
       const parts = variables.map((variable) => variable.explain(moment));
       const total = worstOf(evaluate(moment, false));
       const complete = total !== undefined && !parts.some(({ lowerBound }) => lowerBound);

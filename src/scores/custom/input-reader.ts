@@ -1,3 +1,5 @@
+/** Reads one input from the chart, for a hospital's own score or rule. */
+
 import type { Chart } from "../../clinical/chart/chart.js";
 import { counted, lowest, type Points } from "../../clinical/chart/newest.js";
 import { meansOxygen, newestOxygenReading, OXYGEN_CODES } from "../../clinical/chart/oxygen.js";
@@ -8,10 +10,8 @@ import type { CodeMeaning } from "../../clinical/codes/vocabulary.js";
 import { isUntested, type Reading, showReading } from "../../clinical/reading.js";
 import { assessGcs, GCS_CODES } from "../gcs.js";
 
-/** Reads one input from the chart, for a hospital's own score or rule. */
-
 export interface Measurement {
-  /** In the input's usual unit. */
+  /** The value is in the input's usual unit. */
   readonly value: number;
   readonly at: number;
   readonly readings: readonly Reading[];
@@ -20,9 +20,12 @@ export interface Measurement {
 export interface InputReader {
   readonly code: Code;
   readonly definition: CodeDefinition;
-  /** The codes whose readings can change its value. */
+  /** Readings of these codes can change its value. */
   readonly inputs: readonly Code[];
-  /** The newest measurement, however old. Where several readings could count, it is the one with most points. */
+  /**
+   * Returns the newest measurement, however old. Where several readings could count, it is the one with most
+   * points.
+   */
   read(chart: Chart, points: Points): Measurement | undefined;
 }
 
@@ -88,7 +91,7 @@ export function windowFor({ definition }: InputReader, windowMs: number): number
   return definition.kind === "state" ? Infinity : windowMs;
 }
 
-/** The input as a message gives it: "lactate 3.1 mmol/L". */
+/** Writes the input as a message gives it: "lactate 3.1 mmol/L". */
 export function describeReadings({ code, definition }: InputReader, readings: readonly Reading[]): string {
   const [first] = readings;
   if (first === undefined) return definition.label;

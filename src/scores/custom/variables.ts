@@ -1,3 +1,5 @@
+/** A variable is a score or an input that a hospital's expression can name. */
+
 import type { Chart } from "../../clinical/chart/chart.js";
 import type { Points } from "../../clinical/chart/newest.js";
 import { ACVPU_LETTERS, type Code, type CodeDefinition } from "../../clinical/codes/codes.js";
@@ -8,27 +10,25 @@ import { findScore, isValid, missingPart, type Part, type Score, timedPart } fro
 import { headline } from "../score-finding.js";
 import { describeReadings, inputReader, type Measurement, windowFor } from "./input-reader.js";
 
-/** The scores and inputs that a hospital's expression can name. */
-
-/** What an expression is worked out from. */
+/** An expression is worked out from the chart and the scores at one moment. */
 export interface Moment {
   readonly chart: Chart;
   readonly scores: readonly Score[];
   readonly now: number;
-  /** How long a reading of each kind of input is current. */
+  /** A reading of each kind of input is current for this long. */
   readonly vitalMs: number;
   readonly labMs: number;
 }
 
 export type Value = number | string;
 
-/** A variable at one moment. */
+/** An operand is the value of a variable at one moment. */
 export interface Operand {
-  /** Undefined unless it is current. */
+  /** The value is undefined unless it is current. */
   readonly value: Value | undefined;
-  /** A second value, where readings of one instant, or a nurse and a monitor, disagree. */
+  /** There is a second value where readings of one instant, or a nurse and a monitor, disagree. */
   readonly other: Value | undefined;
-  /** The value if what has expired still counted. */
+  /** This is the value if what has expired still counted. */
   readonly withExpired: Value | undefined;
   /** It is an input that has never been measured, so no alert can rest on it. */
   readonly neverMeasured?: true;
@@ -36,18 +36,18 @@ export interface Operand {
 
 export interface Variable {
   readonly type: "double" | "string";
-  /** The codes whose readings can change it. */
+  /** Readings of these codes can change its value. */
   readonly inputs: readonly Code[];
-  /** For an input, the values that it can have, in its usual unit. */
+  /** An input gives here the values that it can have, in its usual unit. */
   readonly possible?: Pick<CodeDefinition, "range" | "unit">;
-  /** The score that it stands for, if it is not an input. */
+  /** This is the score that it stands for, if it is not an input. */
   readonly score?: ScoreDefinition;
-  /** The name of its part in an explanation. */
+  /** This is the name of its part in an explanation. */
   readonly name: string;
   read(moment: Moment): Operand;
-  /** Its readings and status, as a part with no points. */
+  /** Returns its readings and status, as a part with no points. */
   explain(moment: Moment): Part;
-  /** That part in words: "lactate 3.1 mmol/L". */
+  /** Puts that part in words: "lactate 3.1 mmol/L". */
   describe(part: Part): string;
 }
 
@@ -135,7 +135,7 @@ export function scoreVariable(definition: ScoreDefinition): Variable {
   };
 }
 
-/** The values that a message lists: "NEWS2 6, lactate 3.1 mmol/L". */
+/** Writes the values that a message lists: "NEWS2 6, lactate 3.1 mmol/L". */
 export function describeOperands(variables: readonly Variable[], parts: readonly Part[]): string {
   return parts.flatMap((part, index) => (isValid(part) && variables[index]?.describe(part)) || []).join(", ");
 }

@@ -1,3 +1,5 @@
+/** Reads one row of a hospital's table, whose bands are written as a chart prints them: "<=40", "41-50", ">38". */
+
 import { ACVPU_LETTERS } from "../../clinical/codes/codes.js";
 import type { CodeMeaning } from "../../clinical/codes/vocabulary.js";
 import { quote } from "../../clinical/input.js";
@@ -7,8 +9,6 @@ import type { TableRow } from "../table-score.js";
 import { type BandedPoints, pointsBy } from "../vital-rows.js";
 import { DefinitionError } from "./definition-error.js";
 import { describeReadings, inputReader, windowFor } from "./input-reader.js";
-
-/** Reads one row of a hospital's table, whose bands are written as a chart prints them: "<=40", "41-50", ">38". */
 
 const NUMBER = String.raw`-?\d{1,9}(?:\.\d{1,3})?`;
 const OPEN_BAND = new RegExp(String.raw`^(<=|>=|<|>|≤|≥)\s*(${NUMBER})$`);
@@ -27,7 +27,7 @@ interface WrittenBand {
   readonly strict: boolean;
 }
 
-/** A band as whole steps of the row's precision, with both ends included. */
+/** This is a band as whole steps of the row's precision, with both ends included. */
 interface SteppedBand extends WrittenBand {
   readonly first: number;
   readonly last: number;
@@ -70,7 +70,7 @@ function inSteps(bands: readonly WrittenBand[], stepsPerUnit: number): SteppedBa
     .sort((a, b) => (a.first === b.first ? 0 : a.first < b.first ? -1 : 1));
 }
 
-/** The first gap or overlap, if the bands do not give every possible value exactly one place. */
+/** Returns the first gap or overlap, if the bands do not give every possible value exactly one place. */
 function findFault(
   bands: readonly SteppedBand[],
   stepsPerUnit: number,
@@ -146,7 +146,7 @@ function readBands(row: Readonly<Record<string, number>>, input: CodeMeaning): B
   );
 }
 
-/** One row of a hospital's table. Its part has the input's name. */
+/** Makes one row of a hospital's table. Its part has the input's name. */
 export function writtenRow(row: Readonly<Record<string, number>>, input: CodeMeaning): TableRow {
   const points = readBands(row, input);
   const reader = inputReader(input);

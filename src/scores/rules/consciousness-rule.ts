@@ -1,3 +1,8 @@
+/**
+ * The `consciousness` rule is ours, and applies at any age. A GCS has an alert of its own, so this one opens
+ * only on ACVPU.
+ */
+
 import { highest } from "../../clinical/chart/newest.js";
 import { showReading } from "../../clinical/reading.js";
 import {
@@ -9,11 +14,9 @@ import {
 import { gcsTracker } from "../gcs.js";
 import { ALL_CLEAR, isInTimeToAlert, NO_FLAGS, type Rule, type ScoredPatient } from "../rule.js";
 
-/** The `consciousness` rule, at any age. It is ours. A GCS has an alert of its own, so this one opens only on ACVPU. */
-
 const RESPONSES = ["", "newly confused", "responds only to voice", "responds only to pain", "unresponsive"];
 
-/** Whether the alert of one of the patient's scores already tells staff of this level. */
+/** Returns whether the alert of one of the patient's scores already tells staff of this level. */
 function isCoveredByScore(level: number, { settings }: ScoredPatient): boolean {
   return settings.scores.some(
     ({ name, alert }) =>

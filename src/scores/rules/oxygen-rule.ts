@@ -1,3 +1,5 @@
+/** The `oxygen` rule is ours. A patient who needs more oxygen to keep the same SpO2 is getting worse. */
+
 import { memoryOf } from "../../clinical/chart/chart.js";
 import { FIO2_OF_AIR, meansOxygen, OXYGEN_CODES } from "../../clinical/chart/oxygen.js";
 import { type Low, peakWithin, type Tracker, withPeak } from "../../clinical/chart/tracker.js";
@@ -7,11 +9,11 @@ import { describeDuration, HOUR_MS } from "../../clinical/time.js";
 import { amountOf, figureOf, nextDelivery, type OxygenDelivery } from "../oxygen-delivery.js";
 import { ALL_CLEAR, isInTimeToAlert, NO_FLAGS, type Rule, rank, type Severity } from "../rule.js";
 
-/** The `oxygen` rule, which is ours. A patient who needs more oxygen to keep the same SpO2 is getting worse. */
-
 const BASELINE_WINDOW_MS = 12 * HOUR_MS;
 
-/** The bedside estimate of what each L/min adds to the FiO2. It lets a flow be compared with an FiO2. */
+/**
+ * This is the bedside estimate of what each L/min adds to the FiO2. It lets a flow be compared with an FiO2.
+ */
 const FIO2_PER_LITRE = 4;
 
 // biome-ignore format: laid out as a table
@@ -33,10 +35,10 @@ function fio2Of(reading: Reading): number {
 
 interface Need {
   readonly amount: Reading;
-  /** The lowest amount of the 12 hours before, if the amount has risen far enough above it. */
+  /** This is the lowest amount of the 12 hours before, if the amount has risen far enough above it. */
   readonly risenFrom: Reading | undefined;
   readonly severity: Severity | undefined;
-  /** The severity that only a lower reading ends, however the 12 hours move on. */
+  /** Only a lower reading ends this severity, so a baseline that grows old is no recovery. */
   readonly lingering: Severity | undefined;
 }
 
@@ -76,6 +78,7 @@ export const oxygenTracker: Tracker<OxygenMemory> = {
     const amount = amountOf(delivery);
     if (amount?.at !== at) {
       // A flow that turns out to be that of a Venturi mask, high-flow or a ventilator raises nothing more.
+      // Its alert stays until an FiO2 is charted, because such a flow may well be a high one.
       const need = amount || !memory.need ? memory.need : { ...memory.need, severity: undefined };
       return { delivery, lows, need };
     }

@@ -1,4 +1,4 @@
-/** Vasoactive drugs, which count once they have run for an unbroken hour. */
+/** A vasoactive drug counts once it has run for an unbroken hour. */
 
 import { lowest } from "../../clinical/chart/newest.js";
 import { type Tracker, withPeak } from "../../clinical/chart/tracker.js";
@@ -43,7 +43,7 @@ function doseOf(drug: Drug, rate: Reading, weight: Reading | undefined): Dose {
   return { points: sofaPoints(row, asDecimal(rate.value / weight.value)), readings: [rate, weight] };
 }
 
-/** The history up to a moment, with the drugs that are running then. */
+/** Returns the history up to a moment, with the drugs that are running then. */
 export function drugHistoryAt({ history, running }: DrugMemory, at: number): OrganHistory {
   let worst: Dose | undefined;
   for (const { since, dose } of running) {
@@ -54,7 +54,7 @@ export function drugHistoryAt({ history, running }: DrugMemory, at: number): Org
   return withPeak(history, seen, SOFA_WINDOW_MS);
 }
 
-/** When the next running drug completes its first hour. */
+/** Returns when the next running drug completes its first hour. */
 export function nextDrugHourAt({ running }: DrugMemory, now: number): number {
   let nextAt = Infinity;
   for (const { since } of running) {

@@ -1,4 +1,4 @@
-/** What each organ's readings were worth, instant by instant. */
+/** Each tracker remembers an organ's points over time, because SOFA counts the worst of the last day. */
 
 import { highest, lastMeasuredAt, lowest, type Newest } from "../../clinical/chart/newest.js";
 import { FIO2_OF_AIR, meansOxygen, newestOxygenReading } from "../../clinical/chart/oxygen.js";
@@ -68,7 +68,7 @@ export const creatinineTracker = lab("CREATININE", ({ value, reported }) =>
     : sofaPoints(SOFA_TABLE.creatinineMgDl, value),
 );
 
-/** The reading that gives the FiO2 at this instant: a valid FiO2, or else a valid "on air". */
+/** Returns the reading that gives the FiO2 at this instant: a valid FiO2, or else a valid "on air". */
 function inspiredOxygen(instant: Instant): Reading | undefined {
   const isValid = (reading: Reading): boolean =>
     instant.at - reading.at < lengthOf(FIO2_WINDOW, instant.windows);
@@ -153,7 +153,7 @@ export const urineTracker = organ("urine", ["URINE_OUTPUT"], ({ urine, charted, 
 export interface BrainMemory {
   readonly history: OrganHistory;
   readonly sedated: boolean;
-  /** When sedation last ended. GCS parts from before then belong to no later assessment. */
+  /** Sedation last ended at this time. GCS parts from before then belong to no later assessment. */
   readonly awakeSince?: number | undefined;
 }
 

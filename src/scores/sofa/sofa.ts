@@ -35,7 +35,7 @@ function worse(a: OrganPoints | undefined, b: OrganPoints | undefined): OrganPoi
   return (b.points - a.points || b.at - a.at) > 0 ? b : a;
 }
 
-/** Circulation and kidneys each have two kinds of evidence, hence two histories. */
+/** Circulation and kidneys each have two kinds of evidence, so each passes two histories. */
 function organPart(name: string, now: number, first: OrganHistory, second = NONE): Part {
   const newestAt = Math.max(first.at(-1)?.at ?? -Infinity, second.at(-1)?.at ?? -Infinity);
   // An expired organ keeps the points that it had in its last valid millisecond.

@@ -105,7 +105,7 @@ export interface Alert {
    */
   readonly worst: Extent;
   readonly worsenedVersion: number;
-  /** It came to its ward at this version. */
+  /** The alert came to its ward at this version, so an answer to an earlier one came from the old ward. */
   readonly movedVersion?: number | undefined;
   /** This is the condition at the newest finding. It last rose at `risenVersion`, so a review of an earlier version is refused. */
   readonly current?: Extent | undefined;
@@ -120,17 +120,19 @@ export interface Alert {
   readonly escalation: number;
   readonly escalatedAt: number;
 
-  /** It is these people's now, by this revision of the rota. A ward that has none may name nobody. */
+  /** The alert is for these people, as of `rotaRevision`. On a ward that has no rota it may name nobody. */
   readonly recipients?: readonly Recipient[] | undefined;
   readonly rotaRevision?: number | undefined;
-  /** Without this, it is also for the ward's own staff, whom `recipients` cannot name. */
+  /** If the ward has no rota, the alert is also for the ward's own staff, whom `recipients` cannot name. */
   readonly hasRota?: true | undefined;
   /** This person has said that they are dealing with it. */
   readonly accepted?: Acceptance | undefined;
   /** These people have held its escalation since it began to wait or last worsened. Each can do so once. */
   readonly heldBy?: readonly string[] | undefined;
   readonly declined?: readonly Attribution[] | undefined;
-  /** These outlast what they did, so that a late retry is still known for one. */
+  /**
+   * Replies are kept after an acceptance or a decline has lapsed, so that a late retry is still recognised.
+   */
   readonly replies?: readonly Reply[] | undefined;
   /** This is why its last page went to everyone on the ward and to the fallback. */
   readonly noResponder?: NoResponder | undefined;
@@ -153,17 +155,19 @@ export interface Alert {
   readonly closed?: Closure | undefined;
 }
 
-/** Nothing administrative may close such an alert. Nobody is asked to answer a silent one. */
+/**
+ * An unanswered critical alert must outlast a discharge or a change of policy. A silent one needs no answer.
+ */
 export function needsAnswer({ severity, acknowledged, silent }: Alert): boolean {
   return severity === "critical" && !acknowledged && !silent;
 }
 
-/** Staff have been asked to answer it, and have not. */
+/** An alert is waiting if staff have been asked to answer it, and have not. */
 export function isWaiting({ closed, silent, heldBack, acknowledged }: Alert): boolean {
   return !closed && !silent && !heldBack && !acknowledged;
 }
 
-/** Someone has accepted it, and its escalation waits for them. */
+/** An alert is held if someone has accepted it, and its escalation waits for them. */
 export function isHeld(alert: Alert): boolean {
   return alert.accepted?.holdsUntil !== undefined && isWaiting(alert);
 }
@@ -179,7 +183,7 @@ export function isLabResult({ evidence }: Alert): boolean {
 
 const ABOUT_CARE = /^(overdue|signal-lost|comfort-care|technical)(:|$)/;
 
-/** The other rules are about charting, plans or equipment. */
+/** A rule is about the patient's condition unless it is about charting, plans or equipment. */
 export function isAboutCondition(rule: string): boolean {
   return !ABOUT_CARE.test(rule);
 }
@@ -210,7 +214,7 @@ export interface AlertRef {
   readonly message?: string | undefined;
 }
 
-/** Why a page is sent now. */
+/** These are the reasons for which a page is sent. */
 export const PAGE_REASONS = [
   "new",
   "worse",
@@ -225,7 +229,7 @@ export const PAGE_REASONS = [
 ] as const;
 export type PageReason = (typeof PAGE_REASONS)[number];
 
-/** Why an event whose condition holds pages nobody. */
+/** These are the reasons for which an event pages nobody, although its condition holds. */
 export const HOLD_REASONS = [
   "no-worse",
   "acknowledged",

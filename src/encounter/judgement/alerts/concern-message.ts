@@ -1,6 +1,9 @@
 /** A patient has one `concern` alert, whose message holds every concern that is open, newest first. */
 
-/** Every event of the alert carries them all. No concern is refused for this: the oldest leaves the message. */
+/**
+ * Every event of the alert carries the whole message, so past this many the oldest concern leaves it. None is
+ * refused.
+ */
 const MAX_CONCERNS_SHOWN = 20;
 const SEPARATOR = " | ";
 const BETWEEN_CONCERNS = / \| (?=(?:Unidentified patient: )?Concern (?:raised|reworded) by |Earlier concerns )/;
@@ -15,7 +18,7 @@ export function concernPart(verb: "raised" | "reworded", name: string, reason: s
   return `Concern ${verb} by ${name}: ${reason.trim().replace(/\s+/g, " ")}`.replace(LOOKS_LIKE_SEPARATOR, "/");
 }
 
-/** Any other alert's message comes back in one piece. */
+/** Returns each concern of a message. Any other alert's message is returned in one piece. */
 export const splitConcerns = (message: string): string[] => message.split(BETWEEN_CONCERNS);
 
 export function joinConcerns(newer: string, older: string): string {

@@ -58,8 +58,9 @@ export function mergeConcerns(draft: Draft, own: Alert, other: Alert): void {
 }
 
 /**
- * The first try has paged, so new words page nobody, but whoever answers must have read them. Once it has been
- * answered nobody would read them, and only their writer can say whether they are worth another page.
+ * The first try has already paged, so the new words are added without a page, and an answer to the old words
+ * is refused. If the concern has been answered, nobody would read them, so their writer must decide whether
+ * to page again.
  */
 function reword(draft: Draft, open: Alert | undefined, name: string, reason: string): void {
   if (open && splitConcerns(open.message).includes(concernPart("raised", name, reason))) return;

@@ -12,7 +12,7 @@ import { extentOf, isWorse, knownExtent, withAnswered } from "../paging/worsenin
 import type { Alert, AlertEventKind, AlertRef, Closure, PageReason } from "./alert.js";
 import { withWhatWasSeen } from "./as-seen.js";
 
-/** Give a reason if staff should be paged. */
+/** The update pages staff if it is given a reason, unless the alert is silent or held back. */
 export function updateAlert(
   draft: Draft,
   alert: Alert,
@@ -209,7 +209,7 @@ export function close(
   });
 }
 
-/** It recovered lately, and would still reach the same people. */
+/** A closed alert is remembered if it recovered lately, and a new one would reach the same people. */
 function isRemembered(
   { now, record, settings }: Draft,
   { closed, wardId, rule, silent = false }: Alert,

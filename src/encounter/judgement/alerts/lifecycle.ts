@@ -63,7 +63,10 @@ export function applyVerdict(draft: Draft, rule: string, verdict: Verdict, cause
   }
 }
 
-/** Staff must first have acknowledged the worsening. */
+/**
+ * A review that a worsening ended covers the alert again, once staff have acknowledged the worsening and the
+ * condition is back to what was reviewed.
+ */
 function withReviewRestored({ record, now }: Draft, alert: Alert, finding: Finding): Alert {
   const { exceededReview: review, acknowledged, severity } = alert;
   if (!review || !acknowledged || alert.review || record.review?.until !== review.until) return alert;
@@ -230,7 +233,6 @@ function refreshOrRemind(draft: Draft, alert: Alert, finding: Finding, cause: Ca
   const fields = {
     ...fieldsFromFinding(draft, finding),
     fromMonitor: cause === "reassess" ? alert.fromMonitor : cause === "monitor",
-
     risenVersion: hasRisen ? alert.version + 1 : alert.risenVersion,
   };
   const met = alert.acknowledged !== undefined && cause !== "reassess";

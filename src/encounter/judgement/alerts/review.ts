@@ -34,7 +34,7 @@ function requireSeen(draft: Draft, alerts: readonly Alert[], seen: readonly Aler
   }
 }
 
-/** A retry must not take in what has happened since the first try. */
+/** A retry changes nothing, because it must not cover an alert that was raised after the first try. */
 function isRetriedReview(
   { record: { review }, now }: Draft,
   { actor, reason, until }: CommandOf<"review">,
@@ -104,7 +104,7 @@ export function endReview(draft: Draft): void {
   for (const alert of draft.openAlerts()) if (alert.review) endReviewOf(draft, alert);
 }
 
-/** Each alert that it covered has a timer of its own. */
+/** This ends only the record's review, because each alert that the review covered has a timer of its own. */
 export function forgetLapsedReview({ record, changes, now }: Draft): void {
   if (record.review === undefined || record.review.until > now) return;
   record.review = undefined;

@@ -1,4 +1,4 @@
-/** What a page to all of an alert's recipients does to the replies that its earlier pages had. */
+/** A new page to all of an alert's recipients ends some of the replies that its earlier pages had. */
 
 import type { Draft } from "../../draft.js";
 import { type Alert, isWaiting, type PageReason } from "../alerts/alert.js";

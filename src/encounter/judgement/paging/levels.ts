@@ -1,4 +1,4 @@
-/** Whom an alert is for. A level is an index into `ESCALATION_LEVELS`. */
+/** An alert's level says whom it is for. A level is an index into `ESCALATION_LEVELS`. */
 
 import { ESCALATION_LEVELS } from "../../../policy/levels.js";
 import { isMutedBy } from "../../../policy/rules.js";

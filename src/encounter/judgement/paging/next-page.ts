@@ -1,4 +1,4 @@
-/** When an open alert pages again if nothing else happens, and for whom. */
+/** Each open alert has one timer, which says when it pages again if nothing else happens, and for whom. */
 
 import { rank } from "../../../scores/rule.js";
 import type { AlertEvent } from "../../changes.js";
@@ -30,7 +30,10 @@ export function runAlertTimers(draft: Draft): void {
   }
 }
 
-/** A late tick skips such repeats, so nothing else may depend on them. */
+/**
+ * A late tick skips a page that only repeats the last. So no reminder may go out early with one, or a replay
+ * would differ.
+ */
 function isMereRepeat({ reason, alert }: AlertEvent): boolean {
   return reason === "unanswered" || (reason === "still-present" && alert.acknowledged !== undefined);
 }

@@ -11,7 +11,7 @@ export type PageTarget = Pick<Alert, "escalation" | "recipients" | "noResponder"
 export interface LevelRange {
   /** The alert's condition calls for this level. */
   readonly starting: number;
-  /** For want of anyone at its level, it goes no higher than this. */
+  /** If nobody is on duty at its level, the alert climbs no higher than this. */
   readonly highest: number;
 }
 
@@ -74,7 +74,7 @@ export function pageTargetOnWard(rota: Rota, alert: Alert, at: number, range: Le
   };
 }
 
-/** Only a critical condition that still holds calls rapid response for want of a doctor. */
+/** If no doctor is on duty, only a critical condition that still holds goes to rapid response. */
 function rangeOf(draft: Draft, alert: Alert): LevelRange {
   const { settings } = draft;
   const wanted = alert.condition === "critical" ? RAPID_RESPONSE : settings.levels.highest_for_warning;
@@ -89,7 +89,9 @@ function otherWardRecipients({ env, now }: Draft, alert: Alert, level: number): 
   return recipientsUpTo(level, env.rota.onDuty(otherWardId, "", now));
 }
 
-/** In a hospital that keeps no rota, this test is all that an alert costs. */
+/**
+ * Callers check this first, so that a hospital which keeps no rota does not pay for working out recipients.
+ */
 export function involvesRota({ env: { rota }, now }: Draft, alert: Alert): boolean {
   return (
     alert.recipients !== undefined ||
@@ -106,7 +108,10 @@ export function pageTargetOf(draft: Draft, alert: Alert): PageTarget {
   return { ...own, recipients };
 }
 
-/** An alert that calls for nobody stays at its level, and is not the whole ward's if that level is empty. */
+/**
+ * An alert that is not paging stays at its level. It does not go to the whole ward if nobody is on duty at
+ * that level.
+ */
 export function quietTargetOf(draft: Draft, alert: Alert): PageTarget {
   const { escalation } = alert;
   const target = { ...pageTargetOf(draft, alert), escalation };

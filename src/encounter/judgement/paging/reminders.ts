@@ -1,4 +1,4 @@
-/** How long an acknowledgement keeps an alert quiet. */
+/** These rules say how long an acknowledgement keeps an alert quiet. */
 
 import { CORE_VITALS } from "../../../clinical/codes/codes.js";
 import type { Reading } from "../../../clinical/reading.js";
@@ -58,7 +58,7 @@ export function recheckFrom(since: number, alert: Alert, { recheckMs }: Settings
   return { since, dueAt: since + recheckMs[kind], missed: 0 };
 }
 
-/** The fields that record what staff have just been seen to know. */
+/** Returns the fields that record how bad the condition was when staff answered it. */
 export function answeredFields(
   { now, settings }: Draft,
   alert: Alert,

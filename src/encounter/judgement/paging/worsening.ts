@@ -1,4 +1,7 @@
-/** Whether a condition is worse than staff know it to be. Nothing holds back the page for one that is. */
+/**
+ * This file decides whether a condition is worse than staff know it to be. Nothing holds back the page for
+ * one that is.
+ */
 
 import { type Extent, type Finding, rank, type Severity } from "../../../scores/rule.js";
 import type { Alert, Answered } from "../alerts/alert.js";

@@ -8,7 +8,10 @@ import { limitsOf, severityBeyond } from "./limits.js";
 import type { PatientView } from "./patient-rule.js";
 import { primaryPointsFor } from "./vital-points.js";
 
-/** It was measured at about that time, is inside the patient's limits, and scores 1 point at most. */
+/**
+ * A vital sign is normal if it was measured at about that time, is inside the patient's limits, and scores 1
+ * point at most.
+ */
 function isNormalAt(code: Code, at: number, view: PatientView): boolean {
   const { chart, settings } = view;
   const limits = limitsOf(code, chart, settings);

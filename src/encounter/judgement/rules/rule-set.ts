@@ -8,8 +8,6 @@ import { THRESHOLD_RULES } from "./threshold.js";
 import { TREND_RULES } from "./trend.js";
 import { UNOBTAINABLE_RULES } from "./unobtainable.js";
 
-/** A rule set holds all the rules of one policy, and finds those that a set of readings affects. */
-
 /** The cause is "charted" if any charted reading affects the rule, and otherwise "monitor". */
 export type AffectedRules = ReadonlyMap<PatientRule, Cause>;
 
@@ -17,6 +15,7 @@ const MAX_REMEMBERED_SETS = 1000;
 
 const RULE_SETS = new WeakMap<Definitions, RuleSet>();
 
+/** A rule set holds all the rules of one policy, and finds those that a set of readings affects. */
 export class RuleSet {
   readonly all: readonly PatientRule[];
   readonly #numberOfCode = new Map<Code, number>();

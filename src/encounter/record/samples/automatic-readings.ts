@@ -13,7 +13,7 @@ function isUnconfirmedCuff({ observation: { provenance, correction }, replaces }
   return provenance?.unconfirmed === true && !provenance.signal && !correction && replaces === undefined;
 }
 
-/** Such a value has no exact number, so it cannot be a sample. */
+/** A monitor's value that is off its scale has no exact number, so it cannot be a sample. */
 function isUnconfirmedOffScale({ observation, replaces }: ObservationItem): boolean {
   const { provenance, correction, text } = observation;
   return (

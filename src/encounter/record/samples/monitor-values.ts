@@ -224,7 +224,7 @@ export function monitorValuesDueAt({ record }: Draft): number {
   return dueAt;
 }
 
-/** Whether the result became one of its signal's samples, which cannot be taken back one by one. */
+/** Returns whether the result became one of its signal's samples, which cannot be taken back one by one. */
 export function isAmongSamples(draft: Draft, observation: Observation): boolean {
   const name = signalOf(observation);
   const { at } = observation;

@@ -29,7 +29,7 @@ function stoppedSignals(draft: Draft, at: number): Signal[] {
   return signals.filter((signal) => signal.until < stoppedBy && !kept.has(signal));
 }
 
-/** Whether this many new signals, which begin at `at`, would fit. */
+/** Returns whether this many new signals, which begin at `at`, would fit. */
 export function hasRoomForSignals(draft: Draft, count: number, at: number): boolean {
   const excess = draft.record.signals.length + count - MAX_SIGNALS_PER_ENCOUNTER;
   return excess <= 0 || excess <= stoppedSignals(draft, at).length;

@@ -13,12 +13,12 @@ import { RuleSet } from "../../judgement/rules/rule-set.js";
 import { toReading } from "../../record/archive.js";
 import { atTimesOf } from "../../record/filters.js";
 
-/** The other alerts are about one stay's charting or equipment. */
+/** Only an alert about the patient follows them. The others are about one stay's charting or equipment. */
 export function isAboutPatient({ rule, evidence, silent }: Alert): boolean {
   return !silent && (rule === "concern" || evidence.score !== undefined || evidence.readings.length > 0);
 }
 
-/** These are open, were open when the stay ended, or were dismissed by a clinician. */
+/** Returns the alerts that are open, were open when the stay ended, or were dismissed by a clinician. */
 export function alertsToOffer({ alerts, now }: Draft): Alert[] {
   return alerts.filter(isAboutPatient).filter(({ closed }) => {
     return !closed || closed.withStay || (closed.how === "by-clinician" && now < closed.rememberUntil);
