@@ -8,13 +8,13 @@ import { type EncounterRecord, otherWardOf } from "../encounter/encounter-record
 import type { Alert } from "../encounter/judgement/alerts/alert.js";
 import { peakOf } from "../encounter/judgement/course.js";
 import { intervalOf } from "../encounter/judgement/schedule.js";
+import type { Signal } from "../encounter/monitor-state.js";
 import { settingsOf } from "../encounter/patient-settings.js";
 import type { EncounterState } from "../encounter/state.js";
 import { scoresAt } from "../encounter/state.js";
 import type { Policy } from "../policy/policy.js";
 import { rank } from "../scores/rule.js";
 import type { Scores } from "../scores/score.js";
-import type { Signal } from "../encounter/monitor-state.js";
 
 /** Oxygen is a state, but no saturation can be read without it. */
 const OXYGEN_CODES: readonly Code[] = ["SUPPLEMENTAL_O2", "FIO2"];

@@ -1,10 +1,10 @@
 /** The orders in which the board can be read. Redis and PostgreSQL both answer from these declarations. */
 
 import { primaryTotalOf } from "../encounter/judgement/schedule.js";
+import type { Summary } from "../encounter/summary.js";
 import type { ScoreDefinition } from "../scores/definition.js";
 import { rank } from "../scores/rule.js";
 import { RISK_RANKS } from "../scores/score.js";
-import type { Summary } from "../encounter/summary.js";
 
 /** What an index may know of a patient who is on the board. */
 export interface BoardRow extends Summary {

@@ -22,7 +22,11 @@ export function postnatalUntil(gaveBirthOn: string): number {
 }
 
 /** Returns undefined if no pregnancy is known to have ended. Only a birth outweighs a record that still says "pregnant". */
-export function postnatalEndOf({ pregnant, gaveBirthOn, pregnancyEndedOn }: PatientDetails): number | undefined {
+export function postnatalEndOf({
+  pregnant,
+  gaveBirthOn,
+  pregnancyEndedOn,
+}: PatientDetails): number | undefined {
   const endedOn = gaveBirthOn ?? (pregnant ? undefined : pregnancyEndedOn);
   return endedOn === undefined ? undefined : postnatalUntil(endedOn);
 }

@@ -20,7 +20,14 @@ import type { Archive } from "./record/archive.js";
 import { amendmentOrdinalOf, correct, isRetriedCorrection } from "./record/corrections.js";
 import { observe } from "./record/observe.js";
 import { Refusal } from "./refusal.js";
-import { forgetOldRequests, isRetryById, isRepeatOfLastCommand, rememberCommand, rememberRequest, isEditedRetry } from "./retries.js";
+import {
+  forgetOldRequests,
+  isEditedRetry,
+  isRepeatOfLastCommand,
+  isRetryById,
+  rememberCommand,
+  rememberRequest,
+} from "./retries.js";
 import { derive, type EncounterState } from "./state.js";
 import { requireStayAsSeen } from "./stay/as-seen.js";
 import { pause, resume, setComfortCare, setOverride } from "./stay/care-plans.js";
@@ -49,7 +56,7 @@ import {
   takeOverOf,
 } from "./stay/next-stay/hand-over.js";
 import { retryDueAt } from "./stay/next-stay/links.js";
-import { withEndOfPregnancy, withEndOfEarlierPregnancy } from "./stay/pregnancy.js";
+import { withEndOfEarlierPregnancy, withEndOfPregnancy } from "./stay/pregnancy.js";
 import { withdrawReportedDetails } from "./stay/reported-details.js";
 
 export interface Decision {

@@ -3,9 +3,9 @@ import { type Detail, postnatalUntil } from "../clinical/patient-details.js";
 import { DAY_MS } from "../clinical/time.js";
 import type { Layer } from "../policy/schema.js";
 import type { Course } from "./judgement/course.js";
+import type { MonitorValue, SharedPage, Signal } from "./monitor-state.js";
 import type { EndedSetPeriod, SetPeriod } from "./set-period.js";
 import type { NextStay, StayLink } from "./stay/next-stay/stay-link.js";
-import { type Signal, type MonitorValue, type SharedPage } from "./monitor-state.js";
 import { emptySummary, type Summary } from "./summary.js";
 
 export const UNASSIGNED_WARD = "unassigned";

@@ -1,9 +1,9 @@
 /** A reply can be lost after its commit. The same command, sent again, must then succeed and change nothing. */
 
 import { HOUR_MS, MINUTE_MS } from "../clinical/time.js";
+import { fingerprintOf } from "../policy/fingerprint.js";
 import type { Command, LinkCommand, StaffCommand } from "./commands.js";
 import type { Draft } from "./draft.js";
-import { fingerprintOf } from "../policy/fingerprint.js";
 
 /** This is twice as long as the client goes on retrying. After it, the same command is a new one. */
 const RETRY_WITHIN_MS = 2 * MINUTE_MS;

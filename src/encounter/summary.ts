@@ -30,17 +30,17 @@ export interface Summary {
 /** Every key is there from the start, so that all summaries have one shape and are quick to copy. */
 export function emptySummary(): Summary {
   return {
-      totals: {},
-      totalsWithExpired: {},
-      primary: undefined,
-      risk: undefined,
-      riskWithExpired: undefined,
-      interval: undefined,
-      chartedDueAt: undefined,
-      chartedInterval: undefined,
-      nextSetDueAt: undefined,
-      dueBy: undefined,
-      severity: undefined,
-      unacknowledgedSince: undefined,
-    };
+    totals: {},
+    totalsWithExpired: {},
+    primary: undefined,
+    risk: undefined,
+    riskWithExpired: undefined,
+    interval: undefined,
+    chartedDueAt: undefined,
+    chartedInterval: undefined,
+    nextSetDueAt: undefined,
+    dueBy: undefined,
+    severity: undefined,
+    unacknowledgedSince: undefined,
+  };
 }

@@ -53,7 +53,10 @@ function withoutIdleWarnings(limits: LimitsLayer, chosen: LimitsLayer = {}): Lim
 }
 
 /** A ward that names a code under `child_limits` as well as under `limits` means the second for its adults. */
-function splitWardLimits({ limits = {}, child_limits = {} }: Layer): Record<"forAdults" | "forAll", AllLimits> {
+function splitWardLimits({
+  limits = {},
+  child_limits = {},
+}: Layer): Record<"forAdults" | "forAll", AllLimits> {
   const select = (isNamed: boolean): AllLimits =>
     Object.fromEntries(Object.entries(limits).filter(([code]) => code in child_limits === isNamed));
   return { forAdults: select(true), forAll: select(false) };

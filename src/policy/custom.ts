@@ -19,12 +19,12 @@ import { LOINC, type ScoreDefinition, SNOMED_CT } from "../scores/definition.js"
 import type { Population } from "../scores/population.js";
 import type { Rule } from "../scores/rule.js";
 import { type TableRow, tableScore } from "../scores/table-score.js";
+import { checkScoreEntry } from "./check-score.js";
 import type { RuleEntry, ScoreEntry } from "./custom-schema.js";
 import { parseDuration } from "./duration.js";
 import type { Mistake } from "./mistake.js";
 import { ALL_RULES, RULE_FAMILIES } from "./rules.js";
 import type { PolicyDocument } from "./schema.js";
-import { checkScoreEntry } from "./check-score.js";
 
 /** These two bound the work that one set of observations can cause, and the size of a patient's scores. */
 const MAX_PARTS_IN_ALL = 120;

@@ -5,10 +5,10 @@ import { CHILD_AGES } from "./child-ages.js";
 import { mergeForChild } from "./child-limits.js";
 import { compileDefinitions, type Definitions } from "./definitions.js";
 import { compileFeeds, type FeedSettings } from "./feeds.js";
+import { fingerprintOf } from "./fingerprint.js";
 import { asPatientLayer, type Merged, mergeLayers } from "./layers.js";
 import type { Layer, PolicyDocument } from "./schema.js";
 import { type Settings, toSettings } from "./settings.js";
-import { fingerprintOf } from "./fingerprint.js";
 
 /** A ward that takes its patients to be pregnant also has their babies. */
 const ASSUMED_PREGNANT_FROM_YEARS = 12;
@@ -101,7 +101,9 @@ export class Policy {
     const ward = this.#wards.get(wardId);
     const own = override && asPatientLayer(override);
     const patient = this.#patientOf(circumstances);
-    return isChild(patient) ? mergeForChild(hospital, ward, own, patient) : mergeLayers([ward, own], hospital);
+    return isChild(patient)
+      ? mergeForChild(hospital, ward, own, patient)
+      : mergeLayers([ward, own], hospital);
   }
 
   /** Returns the last age at which anything changed for a patient of this age. */

@@ -7,11 +7,11 @@ import { EVERYONE, isChild, type Patient, whyNotIn } from "../scores/population.
 import type { Scoring } from "../scores/scoring.js";
 import type { Definitions } from "./definitions.js";
 import { parseDuration } from "./duration.js";
+import { fingerprintOf } from "./fingerprint.js";
 import type { Merged } from "./layers.js";
 import { type PagingSettings, toPagingSettings } from "./paging-settings.js";
 import { isMutedBy, PERMANENT_RULES, type Side, type Switch, switchOf } from "./rules.js";
 import type { LimitsLayer, LimitsName } from "./schema.js";
-import { fingerprintOf } from "./fingerprint.js";
 
 export interface Limit {
   readonly warning: number | undefined;

@@ -2,8 +2,8 @@
 
 import { z } from "zod";
 import { DURATION, parseDuration } from "../policy/duration.js";
-import { parseTime, TIME } from "./clock.js";
 import { isSection } from "../policy/layers.js";
+import { parseTime, TIME } from "./clock.js";
 
 const TIME_FORMS = "must be a time such as 10:00, 10:00:30 or day 2 06:15";
 const DURATION_FORMS = "must be a duration such as 30s, 20m or 1h30m";

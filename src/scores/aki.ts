@@ -6,7 +6,7 @@ import { lowest, type Newest } from "../clinical/chart/newest.js";
 import { type Low, peakWithin, type TimedPoints, type Tracker, withPeak } from "../clinical/chart/tracker.js";
 import { urineRate } from "../clinical/chart/urine.js";
 import { type Reading, showReading, showValue } from "../clinical/reading.js";
-import { DAY_MS, HOUR_MS, dateOf } from "../clinical/time.js";
+import { DAY_MS, dateOf, HOUR_MS } from "../clinical/time.js";
 import type { ScoreDefinition } from "./definition.js";
 import { ALL_CLEAR, isInTimeToAlert, NO_FLAGS, type ScoredPatient, type Verdict } from "./rule.js";
 import {

@@ -18,7 +18,14 @@ import {
   unsedatedConsciousness,
   withConsciousnessSteps,
 } from "./consciousness.js";
-import { intervalByRisk, intervalSetting, type RowDescription, type ScoreContext, type ScoreDefinition, inputWindow } from "./definition.js";
+import {
+  inputWindow,
+  intervalByRisk,
+  intervalSetting,
+  type RowDescription,
+  type ScoreContext,
+  type ScoreDefinition,
+} from "./definition.js";
 import { gcsTracker } from "./gcs.js";
 import { NEWS2, NEWS2_LIMITS, NEWS2_POINTS, OXYGEN_ROW } from "./news2.js";
 import { readingsIn, type ScoredPatient, type Verdict } from "./rule.js";

@@ -12,7 +12,7 @@ import {
 import { lengthOf } from "../clinical/chart/windows.js";
 import { type Bands, UNROUNDED } from "./bands.js";
 import { CONFUSED, sedationTracker, withConsciousnessSteps } from "./consciousness.js";
-import { intervalByRisk, type ScoreDefinition, SNOMED_CT, inputWindow } from "./definition.js";
+import { inputWindow, intervalByRisk, type ScoreDefinition, SNOMED_CT } from "./definition.js";
 import { gcsTracker } from "./gcs.js";
 import { ADULTS } from "./population.js";
 import { isValid, missingPart, type Risk, timedPart } from "./score.js";

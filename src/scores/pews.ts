@@ -18,7 +18,14 @@ import {
   unsedatedConsciousness,
   withConsciousnessSteps,
 } from "./consciousness.js";
-import { intervalSetting, type RowDescription, type ScoreContext, type ScoreDefinition, SNOMED_CT, inputWindow } from "./definition.js";
+import {
+  inputWindow,
+  intervalSetting,
+  type RowDescription,
+  type ScoreContext,
+  type ScoreDefinition,
+  SNOMED_CT,
+} from "./definition.js";
 import { gcsTracker } from "./gcs.js";
 import { amountOf, deviceOf, figureOf, readingsOfDelivery } from "./oxygen-delivery.js";
 import type { Patient } from "./population.js";

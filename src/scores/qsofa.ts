@@ -1,7 +1,7 @@
 /** Quick SOFA: Singer et al., Sepsis-3, JAMA 2016. It is a screen, not a diagnosis. */
 
 import type { Bands } from "./bands.js";
-import { type ScoreDefinition, inputWindow } from "./definition.js";
+import { inputWindow, type ScoreDefinition } from "./definition.js";
 import { ADULTS } from "./population.js";
 import { tableScore } from "./table-score.js";
 import { consciousnessRow, pointsBy, vitalRow } from "./vital-rows.js";

@@ -50,11 +50,7 @@ export const SEVERITY_OF_RISK: Readonly<Record<Risk, Severity | undefined>> = {
 };
 
 /** `highestPart` is the most points that any one part of the total has. */
-function riskOf(
-  limits: TableLimits,
-  total: number | undefined,
-  highestPart: number,
-): Risk | undefined {
+function riskOf(limits: TableLimits, total: number | undefined, highestPart: number): Risk | undefined {
   const { warning = Infinity, critical = Infinity, anyPart = Infinity } = limits;
   if (total === undefined) return undefined;
   if (total >= critical) return "high";

@@ -187,7 +187,11 @@ describe("a small record", () => {
     const { encounters } = it.client;
     const reason = "a test";
     await it.client.ingest({ observations: readings("a", it.clock.now, { HEART_RATE: 155, RESP_RATE: 16 }) });
-    await encounters.amendObservation({ observationId: "a/1", result: { case: "value", value: 155 }, reason });
+    await encounters.amendObservation({
+      observationId: "a/1",
+      result: { case: "value", value: 155 },
+      reason,
+    });
     await it.ward.wait(MINUTE);
     await encounters.retractObservation({ observationId: "a/2", companionIds: ["a/1"], reason });
     const report = await figures(...it.record, "--until", iso(it.clock.now + 1));

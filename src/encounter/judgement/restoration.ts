@@ -10,6 +10,7 @@ import { SIDES } from "../../policy/rules.js";
 import { type Finding, isInTimeToAlert, rank, readingsOf } from "../../scores/rule.js";
 import type { Draft } from "../draft.js";
 import { isInHospital } from "../encounter-record.js";
+import { lastUsableAt } from "../monitor-state.js";
 import { remainingSamples } from "../record/samples/remaining-samples.js";
 import { CRITICAL, INSIDE, limitPassedBy, type SignalVerdict } from "../record/samples/window.js";
 import { onsetOf } from "./alerts/episode.js";
@@ -20,7 +21,6 @@ import { findingOfSignal } from "./rules/monitor-limits.js";
 import { type PatientRule, viewOf } from "./rules/patient-rule.js";
 import { RuleSet } from "./rules/rule-set.js";
 import { thresholdRuleName } from "./rules/threshold.js";
-import { lastUsableAt } from "../monitor-state.js";
 
 /** The first and the last of one code's withdrawn readings and samples were taken at these times. */
 interface Withdrawn {

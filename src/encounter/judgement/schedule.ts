@@ -9,9 +9,9 @@ import { readingsIn } from "../../scores/rule.js";
 import type { Score } from "../../scores/score.js";
 import type { Draft } from "../draft.js";
 import { isDormant, isInHospital } from "../encounter-record.js";
+import type { Summary } from "../summary.js";
 import type { Alert } from "./alerts/alert.js";
 import { mutedUntil } from "./comfort-care.js";
-import type { Summary } from "../summary.js";
 
 export const OVERDUE = "overdue";
 export const INCOMPLETE = "overdue:incomplete";

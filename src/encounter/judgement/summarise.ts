@@ -1,13 +1,13 @@
 import { rank } from "../../scores/rule.js";
 import { primaryOf, type Score, type Scores } from "../../scores/score.js";
 import type { Draft } from "../draft.js";
+import type { Totals } from "../summary.js";
 import { isWaiting } from "./alerts/alert.js";
 import { reportTechnicalFault } from "./alerts/technical.js";
 import { reschedule } from "./overdue.js";
 import { emitAlertEvents } from "./paging/notification.js";
 import { chooseIntervals } from "./schedule.js";
 import { recordSets } from "./set-periods.js";
-import type { Totals } from "../summary.js";
 
 const SCORING_FAILED = "Scoring failed for this patient: score by hand. Plain limits are still watched";
 const MAX_WITHDRAWN_IN_EVENT = 500;

@@ -3,7 +3,7 @@
 import { DAY_MS } from "../../clinical/time.js";
 import type { CommandOf } from "../commands.js";
 import type { Draft } from "../draft.js";
-import { resume, pauseUntil } from "./care-plans.js";
+import { pauseUntil, resume } from "./care-plans.js";
 
 /** The message that ends a leave may be lost, so the pause ends by itself. The usual one covers a weekend. */
 const USUAL_LEAVE_MS = 3 * DAY_MS;

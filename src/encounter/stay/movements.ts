@@ -11,7 +11,11 @@ import {
 import { closeAlertsOfEndedStay, reopenUnansweredAlerts } from "../judgement/alerts/end-of-stay.js";
 import { updateAlert } from "../judgement/alerts/episode.js";
 import { handAlertsToNewWard } from "../judgement/alerts/move.js";
-import { applyCurrentSettings, reassessAllRules, reassessWithCurrentSettings } from "../judgement/reassess.js";
+import {
+  applyCurrentSettings,
+  reassessAllRules,
+  reassessWithCurrentSettings,
+} from "../judgement/reassess.js";
 import { endSignals } from "../judgement/rules/signal-lost.js";
 import { Refusal } from "../refusal.js";
 import { announce } from "./announce.js";

@@ -1,8 +1,8 @@
 import type { PatientDetails } from "../../clinical/input.js";
-import type { Draft } from "../draft.js";
-import type { CommandOf } from "../commands.js";
-import { findLink } from "./next-stay/links.js";
 import { dateOf } from "../../clinical/time.js";
+import type { CommandOf } from "../commands.js";
+import type { Draft } from "../draft.js";
+import { findLink } from "./next-stay/links.js";
 
 /**
  * A woman who was pregnant and now is not may just have given birth, so the maternity score goes on as it would

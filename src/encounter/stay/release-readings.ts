@@ -3,9 +3,9 @@ import { MINUTE_MS, startOfMinute } from "../../clinical/time.js";
 import type { Draft } from "../draft.js";
 import type { BedStay } from "../encounter-record.js";
 import { reassessAfterCorrection } from "../judgement/withdrawal.js";
+import type { Signal } from "../monitor-state.js";
 import type { StoredObservation, StoredSeries, TimeRange } from "../record/archive.js";
 import { asInput, asSeriesInput, idOf, retract } from "../record/storing.js";
-import type { Signal } from "../monitor-state.js";
 
 /** Pass `stay` as the record had it before it was known to have ended at `leftAt`. */
 export function releaseBedReadings(draft: Draft, stay: BedStay, leftAt: number, actor: string): void {

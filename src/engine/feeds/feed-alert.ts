@@ -5,7 +5,7 @@ import { type Attribution, SERVICE_ACTOR } from "../../encounter/encounter-recor
 import type { Alert } from "../../encounter/judgement/alerts/alert.js";
 import { criticalWardAlert } from "../../encounter/judgement/alerts/ward-alert.js";
 import { DOCTOR } from "../../encounter/judgement/paging/levels.js";
-import { pageTargetOnWard, includesPerson } from "../../encounter/judgement/paging/recipients.js";
+import { includesPerson, pageTargetOnWard } from "../../encounter/judgement/paging/recipients.js";
 import { FEED_SILENT } from "../../policy/rules.js";
 import type { Rota } from "../../rota/rota.js";
 

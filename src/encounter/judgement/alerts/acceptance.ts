@@ -4,7 +4,7 @@ import type { CommandOf } from "../../commands.js";
 import type { Draft } from "../../draft.js";
 import { Refusal } from "../../refusal.js";
 import { DOCTOR, escalationLevelOf, startingLevel } from "../paging/levels.js";
-import { pageTargetOf, levelOnDuty } from "../paging/recipients.js";
+import { levelOnDuty, pageTargetOf } from "../paging/recipients.js";
 import { type Alert, hasPagedSinceAcknowledged, isHeld, isWaiting, type Reply } from "./alert.js";
 import { openAlertAsSeen, withWhatWasSeen } from "./as-seen.js";
 import { updateAlert } from "./episode.js";

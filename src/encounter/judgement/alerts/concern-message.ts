@@ -6,7 +6,8 @@
  */
 const MAX_CONCERNS_SHOWN = 20;
 const SEPARATOR = " | ";
-const BETWEEN_CONCERNS = / \| (?=(?:Unidentified patient: )?Concern (?:raised|reworded) by |Earlier concerns )/;
+const BETWEEN_CONCERNS =
+  / \| (?=(?:Unidentified patient: )?Concern (?:raised|reworded) by |Earlier concerns )/;
 const LOOKS_LIKE_SEPARATOR = /\|(?=\s*(?:concern|earlier|unidentified))/gi;
 const MORE = "Earlier concerns are in the timeline";
 
@@ -15,7 +16,10 @@ const MORE = "Earlier concerns are in the timeline";
  * someone else's concern, and could push real ones out of the message, so its bar becomes a slash.
  */
 export function concernPart(verb: "raised" | "reworded", name: string, reason: string): string {
-  return `Concern ${verb} by ${name}: ${reason.trim().replace(/\s+/g, " ")}`.replace(LOOKS_LIKE_SEPARATOR, "/");
+  return `Concern ${verb} by ${name}: ${reason.trim().replace(/\s+/g, " ")}`.replace(
+    LOOKS_LIKE_SEPARATOR,
+    "/",
+  );
 }
 
 /** Returns each concern of a message. Any other alert's message is returned in one piece. */

@@ -2,11 +2,11 @@ import { ESCALATION_LEVELS } from "../../../policy/levels.js";
 import type { CommandOf } from "../../commands.js";
 import type { Draft } from "../../draft.js";
 import { Refusal } from "../../refusal.js";
+import { startingLevel } from "../paging/levels.js";
 import { plainWarning } from "../rules/patient-rule.js";
 import { type Alert, isWaiting } from "./alert.js";
-import { joinConcerns, splitConcerns, concernPart } from "./concern-message.js";
+import { concernPart, joinConcerns, splitConcerns } from "./concern-message.js";
 import { fieldsFromFinding, raise, unacknowledgedFields, updateAlert } from "./episode.js";
-import { startingLevel } from "../paging/levels.js";
 
 export function raiseConcern(draft: Draft, command: CommandOf<"concern">): void {
   const { actor, actorName = actor, reason, level, critical = false } = command;
@@ -27,7 +27,11 @@ export function raiseConcern(draft: Draft, command: CommandOf<"concern">): void 
 type Concern = Pick<Alert, "message" | "severity" | "chosenLevel">;
 
 /** Joined concerns start at the higher of the levels that each would have had alone. */
-function joinedLevel({ settings }: Draft, open: Alert, { severity, chosenLevel }: Concern): number | undefined {
+function joinedLevel(
+  { settings }: Draft,
+  open: Alert,
+  { severity, chosenLevel }: Concern,
+): number | undefined {
   if (open.chosenLevel === undefined && chosenLevel === undefined) return undefined;
   return Math.max(startingLevel(open, settings), startingLevel({ ...open, severity, chosenLevel }, settings));
 }

@@ -1,6 +1,7 @@
 /** A review is a clinician's record that they have seen the patient and have a plan. */
 
 import { describeDuration, MINUTE_MS } from "../../../clinical/time.js";
+import { fingerprintOf } from "../../../policy/fingerprint.js";
 import type { CommandOf } from "../../commands.js";
 import type { Draft } from "../../draft.js";
 import type { Attribution } from "../../encounter-record.js";
@@ -13,7 +14,6 @@ import { movedSinceSeen, withWhatWasSeen } from "./as-seen.js";
 import { markLastEvent } from "./episode.js";
 import { downgradeOrRecover } from "./lifecycle.js";
 import { answer } from "./responses.js";
-import { fingerprintOf } from "../../../policy/fingerprint.js";
 
 /** After this long, the same note from the same clinician is a new review. */
 const RETRY_WITHIN_MS = 10 * MINUTE_MS;

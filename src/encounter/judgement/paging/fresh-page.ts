@@ -3,7 +3,7 @@
 import type { Draft } from "../../draft.js";
 import { type Alert, isWaiting, type PageReason } from "../alerts/alert.js";
 import { escalationLevelOf, RAPID_RESPONSE } from "./levels.js";
-import { pageTargetOf, involvesRota } from "./recipients.js";
+import { involvesRota, pageTargetOf } from "./recipients.js";
 
 /** If a hold ends early, its page goes to the level that the alert would have reached without it. */
 export function withHoldEnded(draft: Draft, alert: Alert): Alert {

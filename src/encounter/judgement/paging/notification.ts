@@ -9,7 +9,7 @@ import type { Draft } from "../../draft.js";
 import type { Alert, AlertEventKind, AlertRef, HoldReason } from "../alerts/alert.js";
 import { addRemindersToPage } from "./next-page.js";
 import { reassignAlerts } from "./reassignment.js";
-import { pageTargetOf, involvesRota, mergeRecipients } from "./recipients.js";
+import { involvesRota, mergeRecipients, pageTargetOf } from "./recipients.js";
 import { noteSharedPage, wardWasJustNotified } from "./shared-page.js";
 
 /**

@@ -7,12 +7,12 @@ import { INCOMPLETE } from "../schedule.js";
 import { withHoldEnded } from "./fresh-page.js";
 import { DOCTOR } from "./levels.js";
 import {
-  type PageTarget,
-  pageTargetOf,
   includesPerson,
   involvesRota,
   levelOnDuty,
   mergeRecipients,
+  type PageTarget,
+  pageTargetOf,
   quietTargetOf,
 } from "./recipients.js";
 

@@ -7,10 +7,10 @@ import { MINUTE_MS, SECOND_MS } from "../../../clinical/time.js";
 import type { AlertEvent } from "../../changes.js";
 import type { Draft, SilenceNotification } from "../../draft.js";
 import type { EncounterRecord } from "../../encounter-record.js";
+import type { SharedPage } from "../../monitor-state.js";
 import { NotLoaded } from "../../record/archive.js";
 import { type Alert, isWaiting } from "../alerts/alert.js";
 import { updateAlert } from "../alerts/episode.js";
-import type { SharedPage } from "../../monitor-state.js";
 
 /** A source's last samples for different beds are this close together when it fails as a whole. */
 const SAME_SILENCE_MS = 10 * SECOND_MS;

@@ -3,11 +3,11 @@ import type { Reading } from "../../../clinical/reading.js";
 import type { Finding, Verdict } from "../../../scores/rule.js";
 import { findScore } from "../../../scores/score.js";
 import type { Draft } from "../../draft.js";
+import { lastUsableAt } from "../../monitor-state.js";
 import { applyVerdict, type Cause } from "../alerts/lifecycle.js";
 import { isAnyInDoubt, isNewestDoubtful, noBetterThan } from "../doubt.js";
 import type { PatientRule, PatientView } from "./patient-rule.js";
 import { RuleSet } from "./rule-set.js";
-import { lastUsableAt } from "../../monitor-state.js";
 
 /** This says whether the same request holds a later reading of a code. */
 type IsYetToCome = (code: Code) => boolean;

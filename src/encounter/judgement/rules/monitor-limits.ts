@@ -7,6 +7,7 @@ import type { Reading } from "../../../clinical/reading.js";
 import { SIDES } from "../../../policy/rules.js";
 import { type Finding, isInTimeToAlert, rank, type Severity } from "../../../scores/rule.js";
 import type { Draft } from "../../draft.js";
+import { lastUsableAt } from "../../monitor-state.js";
 import { windowOf } from "../../record/samples/signal.js";
 import {
   CRITICAL,
@@ -21,7 +22,6 @@ import type { Alert } from "../alerts/alert.js";
 import { applyVerdict } from "../alerts/lifecycle.js";
 import { limitsOf, severityBeyond } from "./limits.js";
 import { thresholdFinding, thresholdRuleName } from "./threshold.js";
-import { lastUsableAt } from "../../monitor-state.js";
 
 const EXTREME_FLAG = "extreme";
 

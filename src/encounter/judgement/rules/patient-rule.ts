@@ -1,6 +1,6 @@
+import type { Chart } from "../../../clinical/chart/chart.js";
 import type { Settings } from "../../../policy/settings.js";
 import { type Finding, NO_FLAGS, type Rule, type ScoredPatient } from "../../../scores/rule.js";
-import type { Chart } from "../../../clinical/chart/chart.js";
 import { scoreChart } from "../../../scores/scoring.js";
 
 /** The rules for limits and trends need all of a patient's settings, as well as the scores. */

@@ -5,11 +5,11 @@ import { ALL_CLEAR } from "../../../scores/rule.js";
 import type { Draft } from "../../draft.js";
 import type { Attribution } from "../../encounter-record.js";
 import { isInHospital } from "../../encounter-record.js";
+import type { Signal } from "../../monitor-state.js";
 import { canReopen, close, raise, reopen } from "../alerts/episode.js";
 import { applyVerdict } from "../alerts/lifecycle.js";
 import { mutedUntil } from "../comfort-care.js";
 import { plainWarning } from "./patient-rule.js";
-import type { Signal } from "../../monitor-state.js";
 
 export const SIGNAL_LOST_PREFIX = "signal-lost:";
 

@@ -3,6 +3,7 @@ import { MINUTE_MS, startOfMinute } from "../../../clinical/time.js";
 import type { ItemOutcome } from "../../commands.js";
 import type { Draft } from "../../draft.js";
 import { SERVICE_ACTOR } from "../../encounter-record.js";
+import type { Signal } from "../../monitor-state.js";
 import type { StoredSeries, TimeRange } from "../archive.js";
 import { retract } from "../storing.js";
 import { extend, type Intervals, lastEndBy } from "./intervals.js";
@@ -27,7 +28,6 @@ import {
   type SignalVerdict,
   sampleTime,
 } from "./window.js";
-import type { Signal } from "../../monitor-state.js";
 
 function endOf({ series }: Arrival): number {
   return sampleTime(series, series.values.length);

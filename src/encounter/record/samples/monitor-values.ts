@@ -15,6 +15,7 @@ import type { Draft } from "../../draft.js";
 import { limitsOf, severityBeyond } from "../../judgement/rules/limits.js";
 import { thresholdRuleName } from "../../judgement/rules/threshold.js";
 import { scoreNewReadings } from "../../judgement/sets.js";
+import type { MonitorValue, Signal } from "../../monitor-state.js";
 import type { StoredObservation } from "../archive.js";
 import { type ObservationContent, storeObservation } from "../storing.js";
 import { statusOf } from "../versions.js";
@@ -22,7 +23,6 @@ import { AUTOMATIC_WITHIN_MS } from "./automatic-readings.js";
 import { FOLLOWS_WITHIN_MS, isSameSignal, type SignalName, storedSeries } from "./signal.js";
 import { findSignal, hasRoomForSignals, MAX_SIGNALS_PER_ENCOUNTER, returningSignal } from "./signal-limit.js";
 import { sampleTime } from "./window.js";
-import { type Signal, type MonitorValue } from "../../monitor-state.js";
 
 /** A message that was sent just in time may take a moment longer to come than the one before. */
 export const WAIT_MS = FOLLOWS_WITHIN_MS + SECOND_MS / 2;

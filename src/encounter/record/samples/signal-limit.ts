@@ -6,8 +6,8 @@ import { isOfSingleValues } from "../../../clinical/provenance.js";
 import type { Draft } from "../../draft.js";
 import type { EncounterRecord } from "../../encounter-record.js";
 import { watchedSignals } from "../../judgement/rules/signal-lost.js";
-import { FOLLOWS_WITHIN_MS, isSameSignal, type SignalName } from "./signal.js";
 import type { Signal } from "../../monitor-state.js";
+import { FOLLOWS_WITHIN_MS, isSameSignal, type SignalName } from "./signal.js";
 
 export const MAX_SIGNALS_PER_ENCOUNTER = 200;
 

@@ -5,6 +5,7 @@ import { isOfSingleValues } from "../../../clinical/provenance.js";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../../clinical/time.js";
 import type { Draft } from "../../draft.js";
 import { limitsOf } from "../../judgement/rules/limits.js";
+import type { Signal } from "../../monitor-state.js";
 import type { StoredSeries, TimeRange } from "../archive.js";
 import { storeObservation } from "../storing.js";
 import { lastEndBy } from "./intervals.js";
@@ -17,7 +18,6 @@ import {
   type SignalWindow,
   sampleTime,
 } from "./window.js";
-import type { Signal } from "../../monitor-state.js";
 
 /** Values that are no further apart than this make a stream. */
 export const FOLLOWS_WITHIN_MS = 10 * SECOND_MS;
