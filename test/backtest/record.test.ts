@@ -181,17 +181,16 @@ describe("a small record", () => {
     expect([report.fidelity.same, countsByRule(report.before).concern]).toEqual([true, 1]);
   });
 
-  test("a set's retraction passes over a reading that was already corrected, as it did live", async () => {
+  test("a set's retraction passes over a reading that was moved away and back, as it did live", async () => {
     const it = await openWard();
     onTestFinished(() => it.stop());
     const { encounters } = it.client;
     const reason = "a test";
     await it.client.ingest({ observations: readings("a", it.clock.now, { HEART_RATE: 155, RESP_RATE: 16 }) });
-    await encounters.amendObservation({
-      observationId: "a/1",
-      result: { case: "value", value: 155 },
-      reason,
-    });
+    await encounters.admitEncounter({ encounterId: "b", wardId: "north" });
+    await encounters.moveObservation({ observationId: "a/1", toEncounterId: "b", reason });
+    await it.ward.wait(MINUTE);
+    await encounters.moveObservation({ observationId: "b/1", toEncounterId: "a", reason });
     await it.ward.wait(MINUTE);
     await encounters.retractObservation({ observationId: "a/2", companionIds: ["a/1"], reason });
     const report = await figures(...it.record, "--until", iso(it.clock.now + 1));
