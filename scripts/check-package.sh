@@ -5,6 +5,7 @@ set -euo pipefail
 
 WAIT_LIMIT_S=120
 repo=$(cd "$(dirname "$0")/.." && pwd)
+old_release=$repo/test/upgrade/format-1
 work=$(mktemp -d)
 running=
 
@@ -45,19 +46,25 @@ two_free_ports() {
     });'
 }
 
-is_ready() {
+serves() {
   node -e 'fetch(process.argv[1]).then((reply) => process.exit(reply.ok ? 0 : 1), () => process.exit(1))' \
-    "http://127.0.0.1:$WARDWATCH_HTTP_PORT/health/ready"
+    "http://127.0.0.1:$WARDWATCH_HTTP_PORT$1"
 }
 
 check_command() {
-  local wardwatch=$1
+  local wardwatch=$1 key
+  key=$(node -p 'require(process.argv[1]).secrets.admin' "$old_release/manifest.json")
   read -r WARDWATCH_GRPC_PORT WARDWATCH_HTTP_PORT < <(two_free_ports)
   WARDWATCH_DATA_DIR=$(mktemp -d "$work/data.XXXXXX")
   export WARDWATCH_GRPC_PORT WARDWATCH_HTTP_PORT WARDWATCH_DATA_DIR
 
-  start "$wardwatch" serve
-  wait_until "serve was ready" is_ready
+  "$wardwatch" restore "$old_release/wardwatch.dump" >"$work/output" 2>&1 || fail "the 0.1.0 dump was not restored"
+  start env WARDWATCH_ADMIN_KEY="$key" "$wardwatch" serve
+  wait_until "serve was ready" serves /health/ready
+  for path in / /board.js /board.css; do
+    serves "$path" || fail "the board's $path is not served"
+  done
+  "$wardwatch" observations child --token "$key" | grep HEART_RATE >/dev/null || fail "a reading from 0.1.0 is missing"
   stop || fail "serve did not stop cleanly"
 
   start "$wardwatch" demo
