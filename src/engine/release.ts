@@ -1,7 +1,7 @@
 /** A replica must know which release it is, so that it can refuse data that is too new for it. */
 import { Refusal } from "../encounter/refusal.js";
 
-/** This is the release that this code will ship as. It runs ahead of package.json between releases. */
+/** This is the release that this code will ship as. It may run ahead of package.json between releases. */
 export const RELEASE = "0.2.0";
 
 export function canServe(oldestRelease: string): boolean {
