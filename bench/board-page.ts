@@ -1,6 +1,7 @@
 /**
- * Measures the ward board in Chromium with a whole hospital on it: how soon it opens, how soon a search answers, and
- * whether an hour's updates grow the page. Run `npm run build`, and then `npx tsx bench/board-page.ts`.
+ * Measures the ward board in Chromium with a whole hospital on it: how soon it and the hospital's view open, how soon a
+ * search answers, and whether an hour's updates grow the page. Run `npm run build`, and then
+ * `npx tsx bench/board-page.ts`.
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
@@ -116,16 +117,14 @@ async function timeOf(page: Page, selector: string, text = ""): Promise<number> 
 }
 
 /** Each opening has a new profile, so nothing comes from the browser's cache. */
-async function open(
-  browser: Browser,
-  origin: string,
-): Promise<{ page: Page; firstRowsMs: number; wholeMs: number }> {
+async function open(browser: Browser, address: string): Promise<Page> {
   const page = await browser.newPage({ viewport: { width: 1920, height: 1080 } });
   page.setDefaultTimeout(WAIT_MS);
-  await page.goto(origin, { waitUntil: "commit" });
-  const firstRowsMs = await timeOf(page, ".board tbody tr");
-  return { page, firstRowsMs, wholeMs: await timeOf(page, ".counts", `${patients} patients`) };
+  await page.goto(address, { waitUntil: "commit" });
+  return page;
 }
+
+const timeOfAll = (page: Page): Promise<number> => timeOf(page, ".counts", `${patients} patients`);
 
 /** From the text's arrival in the box to the patient's arrival among the answers. */
 async function search(page: Page, patient: number): Promise<number> {
@@ -179,33 +178,36 @@ async function followAnHour(client: WardwatchClient, page: Page): Promise<void> 
   console.table(samples);
 }
 
-function report(what: string, timesMs: readonly number[]): void {
-  console.log(`${what}: median ${Math.round(median(timesMs))} ms, of ${timesMs.map(Math.round).join(", ")}`);
+async function timeOpenings(browser: Browser, origin: string): Promise<void> {
+  const timesMs = new Map<string, number[]>();
+  const note = (what: string, ms: number): void => void timesMs.set(what, [...(timesMs.get(what) ?? []), ms]);
+  for (let run = 0; run < options.opens; run++) {
+    const board = await open(browser, origin);
+    note("First rows", await timeOf(board, ".board tbody tr"));
+    note(`All ${patients} patients`, await timeOfAll(board));
+    note("A search's answer", await search(board, patients - 1 - run));
+    await board.close();
+
+    const hospital = await open(browser, `${origin}#view=hospital`);
+    note("The whole hospital", await timeOf(hospital, ".ward-card"));
+    await hospital.close();
+
+    const ward = await open(browser, `${origin}#ward=${wardOf(run)}`);
+    note("One ward", await timeOf(ward, ".board tbody tr"));
+    await ward.close();
+  }
+  for (const [what, all] of timesMs)
+    console.log(`${what}: median ${Math.round(median(all))} ms, of ${all.map(Math.round).join(", ")}`);
 }
 
 async function measure(client: WardwatchClient, browser: Browser, origin: string): Promise<void> {
   await timeAll([...stays], IN_FLIGHT, (_, bed) => admit(client, bed, bed));
   while (setsCharted < patients) await chartSets(client, Math.min(BEDS_PER_WARD, patients - setsCharted));
 
-  const runs: { firstRowsMs: number; wholeMs: number; searchMs: number }[] = [];
-  for (let run = 0; run < options.opens; run++) {
-    const { page, ...times } = await open(browser, origin);
-    runs.push({ ...times, searchMs: await search(page, patients - 1 - run) });
-    await page.close();
-  }
-  report(
-    "First rows",
-    runs.map((run) => run.firstRowsMs),
-  );
-  report(
-    `All ${patients} patients`,
-    runs.map((run) => run.wholeMs),
-  );
-  report(
-    "A search's answer",
-    runs.map((run) => run.searchMs),
-  );
-  await followAnHour(client, (await open(browser, origin)).page);
+  await timeOpenings(browser, origin);
+  const page = await open(browser, origin);
+  await timeOfAll(page);
+  await followAnHour(client, page);
 }
 
 const browser = await chromium.launch({ executablePath: options.chromium, args: ["--disable-gpu"] });

@@ -56,7 +56,7 @@ export interface MethodHandler<M extends DescMethod> extends Requirement {
   decode?(bytes: Buffer, before?: object): object;
   /** Stands in for `fromJson` on the HTTP port, in the same way. */
   readonly decodeJson?: (json: JsonValue) => Steps<object>;
-  /** Stands in for `toBinary`, except on a stream over HTTP. Only for a unary call may it give a promise. */
+  /** Stands in for `toBinary`. Only for a unary call may it give a promise. */
   readonly encode?: (response: Output<M>) => Uint8Array | Promise<Uint8Array>;
 }
 

@@ -1,6 +1,11 @@
 import { fromJsonString } from "@bufbuild/protobuf";
 import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { createClient } from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-node";
 import { expect, test } from "vitest";
+import { EncounterService } from "../../gen/ts/wardwatch/v1/encounter_service_pb.js";
+import { boardRpcs } from "../../src/api/handlers/board.js";
+import { entryOf } from "../../src/board/entry.js";
 import { BoardOrder, Code, ListBoardResponseSchema, PartStatus, Risk, Role } from "../../src/client/index.js";
 import { databaseLink } from "../access/fixtures.js";
 import { eventually } from "../support/listener.js";
@@ -153,18 +158,70 @@ test("a watcher follows another replica's admissions, transfers and discharges",
 
 test("a large board comes in parts", async () => {
   const { client, clock } = await openHospital();
-  const ids = Array.from({ length: 620 }, (_, index) => `e${index}`);
+  const ids = Array.from({ length: 170 }, (_, index) => `e${index}`);
   await client.scoring.ingest({
     observations: ids.flatMap((id) => readings(id, clock(), { HEART_RATE: 70 })),
   });
   const screen = await watch(client);
-  await eventually(() => screen.entries.size).toBe(620);
+  await eventually(() => screen.entries.size).toBe(170);
   expect(screen.changes.map(({ reset, more }) => [reset, more])).toEqual([
     [true, true],
     [false, true],
     [false, true],
     [false, false],
   ]);
+});
+
+test("other work has a turn between the parts of a large board", async () => {
+  const { first, admit, clock } = await openHospital();
+  await admit("a", "north");
+  const { engine } = first;
+  const state = (await engine.readStates(["a"])).get("a")!;
+  const entry = entryOf(state, { now: clock(), policy: engine.policy, reachesNobody: () => false });
+  const live = {
+    async *watch() {
+      yield { type: "change", entries: Array(170).fill(entry), removedIds: [], silentFeeds: [] };
+    },
+  };
+  const { handle } = boardRpcs(engine, undefined as never, live as never).find(
+    ({ method }) => method.name === "WatchBoard",
+  )!;
+  const call = { caller: {}, noteRead() {} };
+
+  const order: string[] = [];
+  for await (const _ of handle({ wardIds: [] } as never, call as never) as AsyncIterable<object>) {
+    order.push("part");
+    setImmediate(() => order.push("other"));
+  }
+  expect(order.join(" ")).toBe("part other part other part other part");
+});
+
+test("a watcher gets the listed entries on either port and in JSON, with or without the named scores", async () => {
+  const { client, first, admit } = await openHospital();
+  await admit("a", "north", { SYSTOLIC_BP: 70 });
+  await admit("b", "north");
+  const { entries } = await client.encounters.listBoard({});
+  const unnamed = entries.map(({ scores, ...entry }) => {
+    const { news2, qsofa, gcs, sofa, ...others } = scores!;
+    expect([news2, qsofa, gcs, sofa]).not.toContain(undefined);
+    return { ...entry, scores: others };
+  });
+  const overHttp = [true, false].map((useBinaryFormat) =>
+    createClient(
+      EncounterService,
+      createConnectTransport({ baseUrl: first.url, httpVersion: "1.1", useBinaryFormat }),
+    ),
+  );
+  for (const encounters of [client.encounters, ...overHttp]) {
+    for (const omitNamedScores of [false, true]) {
+      const stop = new AbortController();
+      const stream = encounters.watchBoard({ omitNamedScores }, { signal: stop.signal });
+      const { value } = await stream[Symbol.asyncIterator]().next();
+      stop.abort();
+      expect(value.message.value.reset).toBe(true);
+      expect(value.message.value.entries).toEqual(omitNamedScores ? unnamed : entries);
+    }
+  }
 });
 
 test("time alone makes a watcher's readings stale and a silent signal not ready", async () => {

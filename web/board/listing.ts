@@ -42,7 +42,9 @@ const test = computed((): PatientTest => {
   return typeof mine === "function" ? mine : () => mine === "unknown";
 });
 
-const selection = computed(() => selectPatients(test.value, SORTS[sort.value].order));
+const selection = computed(() =>
+  filter.value || sort.value ? selectPatients(test.value, SORTS[sort.value].order) : patients,
+);
 
 /** The patients who pass the filter, on every page. */
 export const listed = computed(() => selection.value.value);

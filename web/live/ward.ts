@@ -10,8 +10,6 @@ import { now } from "./clock.js";
 import { type Compare, LiveList } from "./live-list.js";
 import { worstFirst } from "./patient-order.js";
 
-export { severityOf } from "./patient-order.js";
-
 export const UNASSIGNED = "unassigned";
 /** They fill a screen, and are drawn much sooner than a whole page. */
 const FIRST_ROWS = 25;
@@ -35,7 +33,7 @@ export const seenWards = signal<ReadonlySet<string>>(new Set());
 /** The worst patients of a board that is still arriving. They are kept apart, so that nothing counts them as all. */
 export const firstArrivals = signal<readonly BoardEntry[]>([]);
 
-/** A whole hospital takes a second or more to arrive, and its first part has those who can least wait. */
+/** A whole hospital takes a moment to arrive, and its first part has those who can least wait. */
 export function showFirstPart({ entries }: BoardChange): void {
   firstArrivals.value = entries
     .map((entry) => withLastSetStanding(entry, now.peek()))

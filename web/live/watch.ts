@@ -113,7 +113,7 @@ function boardFollower(wardIds: string[]): Follower<WatchBoardResponse> {
     async *open(signal) {
       parts = [];
       caller.value = await access.getCaller({}, { signal });
-      yield* watchBoard({ wardIds }, { signal });
+      yield* watchBoard({ wardIds, omitNamedScores: true }, { signal });
     },
     receive({ message }) {
       batch(() => {

@@ -16,7 +16,7 @@ import { nextSlice, runInSlices } from "../../engine/slices.js";
 import type { Policy } from "../../policy/policy.js";
 import { type Caller, maySeeWard } from "../access/caller.js";
 import { BoardPage, bytesOfEntry, toFittingEntry } from "../messages/board-bytes.js";
-import { toWatchResponses } from "../messages/board-stream.js";
+import { toWatchResponses, type WatchResponse } from "../messages/board-stream.js";
 import { countFitting } from "../messages/size.js";
 import { implement, type Rpc } from "../rpc.js";
 import { fromPageToken, pageSizeOf, toPage } from "./pagination.js";
@@ -111,13 +111,14 @@ export function boardRpcs(engine: Engine, board: Board, live: LiveBoard): Rpc[] 
         noteRead(wardIds);
         const seesUnassigned = maySeeWard(caller, UNASSIGNED_WARD);
         for await (const message of live.watch({ wardIds, seesUnassigned, signal })) {
-          for (const response of toWatchResponses(message)) {
+          for (const response of toWatchResponses(message, request.omitNamedScores)) {
             yield response;
-            // Encoding a whole hospital takes most of a second, and alerts must not wait for it.
-            if (response.message?.case === "change" && response.message.value.more) await nextSlice();
+            // Encoding a whole hospital can take most of a second, and alerts must not wait for it.
+            if (response.more) await nextSlice();
           }
         }
       },
+      encode: (response) => (response as WatchResponse).toBytes(),
     },
   });
 }

@@ -1,5 +1,5 @@
 /** Serialising is most of the cost of a board, and most entries are as they were when it was last read. */
-import { create, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import { create, type DescField, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
 import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
 import { BoardEntrySchema } from "../../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { ListBoardResponseSchema } from "../../../gen/ts/wardwatch/v1/encounter_service_pb.js";
@@ -7,7 +7,7 @@ import { ScoresSchema } from "../../../gen/ts/wardwatch/v1/scores_pb.js";
 import { appearanceOf, type BoardEntry } from "../../board/entry.js";
 import type { EncounterRecord } from "../../encounter/encounter-record.js";
 import { toBoardEntry } from "./board.js";
-import { MAX_LIST_BYTES } from "./size.js";
+import { MAX_LIST_BYTES, toBytes } from "./size.js";
 import { toTimestamp } from "./time.js";
 
 type Response = MessageInitShape<typeof ListBoardResponseSchema>;
@@ -17,12 +17,15 @@ interface Encoded {
   readonly appearance: string;
   readonly abridged: boolean;
   /**
-   * These bytes leave out `at`, which differs at every read. It is appended later, since fields can come in
-   * any order.
+   * These bytes leave out the named scores, and `at`, which differs at every read. Those are appended later, since
+   * fields can come in any order.
    */
   readonly scores: Uint8Array;
+  readonly namedScores: Uint8Array;
   readonly rest: Uint8Array;
 }
+
+const NO_NAMED_SCORES = { news2: undefined, qsofa: undefined, gcs: undefined, sofa: undefined };
 
 /** Every commit makes a new record, so nothing here outlives the state that it was made from. */
 const ENCODED = new WeakMap<EncounterRecord, Encoded>();
@@ -30,10 +33,19 @@ const ENCODED = new WeakMap<EncounterRecord, Encoded>();
 /** An entry that is too large for a message by itself is abridged, or it would cost its ward the whole board. */
 function encode(entry: BoardEntry, appearance: string, abridged = false): Encoded {
   const message = create(BoardEntrySchema, toBoardEntry(entry, abridged));
-  const scores = toBinary(ScoresSchema, { ...create(ScoresSchema, message.scores), at: undefined });
-  const rest = toBinary(BoardEntrySchema, { ...message, scores: undefined });
-  if (!abridged && scores.length + rest.length > MAX_LIST_BYTES) return encode(entry, appearance, true);
-  return { appearance, abridged, scores, rest };
+  const whole = create(ScoresSchema, message.scores);
+  const { news2, qsofa, gcs, sofa } = whole;
+  const bytes = {
+    scores: toBinary(ScoresSchema, { ...whole, ...NO_NAMED_SCORES, at: undefined }),
+    namedScores: toBytes(ScoresSchema, { news2, qsofa, gcs, sofa }),
+    rest: toBinary(BoardEntrySchema, { ...message, scores: undefined }),
+  };
+  if (!abridged && lengthOf(Object.values(bytes)) > MAX_LIST_BYTES) return encode(entry, appearance, true);
+  return { appearance, abridged, ...bytes };
+}
+
+function lengthOf(pieces: readonly Uint8Array[]): number {
+  return pieces.reduce((sum, { length }) => sum + length, 0);
 }
 
 function encoded(entry: BoardEntry): Encoded {
@@ -47,12 +59,33 @@ function encoded(entry: BoardEntry): Encoded {
 }
 
 export function bytesOfEntry(entry: BoardEntry): number {
-  const { scores, rest } = encoded(entry);
-  return scores.length + rest.length;
+  const { scores, namedScores, rest } = encoded(entry);
+  return lengthOf([scores, namedScores, rest]);
 }
 
-export function toFittingEntry(entry: BoardEntry): ReturnType<typeof toBoardEntry> {
-  return toBoardEntry(entry, encoded(entry).abridged);
+export function toFittingEntry(entry: BoardEntry, omitNamedScores = false): ReturnType<typeof toBoardEntry> {
+  const message = toBoardEntry(entry, encoded(entry).abridged);
+  if (omitNamedScores) Object.assign(message.scores ?? {}, NO_NAMED_SCORES);
+  return message;
+}
+
+/** Writes what `toFittingEntry` gives, as the items of a repeated field. */
+export function writeEntries(
+  writer: BinaryWriter,
+  field: DescField,
+  entries: readonly BoardEntry[],
+  omitNamedScores = false,
+): BinaryWriter {
+  for (const entry of entries) {
+    const { scores, namedScores, rest } = encoded(entry);
+    const at = toBytes(ScoresSchema, { at: toTimestamp(entry.scores.at) });
+    const pieces = omitNamedScores ? [scores, at] : [scores, namedScores, at];
+    writer.tag(field.number, WireType.LengthDelimited).fork().raw(rest);
+    writer.tag(BoardEntrySchema.field.scores.number, WireType.LengthDelimited).uint32(lengthOf(pieces));
+    for (const piece of pieces) writer.raw(piece);
+    writer.join();
+  }
+  return writer;
 }
 
 /**
@@ -64,7 +97,6 @@ export class BoardPage {
   readonly count: Totals["count"];
   readonly unassigned: Totals["unassigned"];
 
-  /** The patients are all as of one moment. */
   constructor(
     private readonly patients: readonly BoardEntry[],
     totals: Totals,
@@ -75,22 +107,14 @@ export class BoardPage {
   }
 
   get entries(): ReturnType<typeof toBoardEntry>[] {
-    return this.patients.map(toFittingEntry);
+    return this.patients.map((entry) => toFittingEntry(entry));
   }
 
   toBytes(): Uint8Array {
     const { nextPageToken, count, unassigned } = this;
-    const totals = create(ListBoardResponseSchema, { nextPageToken, count, unassigned });
-    const writer = new BinaryWriter().raw(toBinary(ListBoardResponseSchema, totals));
-    const at = toBinary(ScoresSchema, create(ScoresSchema, { at: toTimestamp(this.patients[0]?.scores.at) }));
-    for (const entry of this.patients) {
-      const { scores, rest } = encoded(entry);
-      writer.tag(ListBoardResponseSchema.field.entries.number, WireType.LengthDelimited).fork().raw(rest);
-      writer
-        .tag(BoardEntrySchema.field.scores.number, WireType.LengthDelimited)
-        .uint32(scores.length + at.length);
-      writer.raw(scores).raw(at).join();
-    }
-    return writer.finish();
+    const writer = new BinaryWriter().raw(
+      toBytes(ListBoardResponseSchema, { nextPageToken, count, unassigned }),
+    );
+    return writeEntries(writer, ListBoardResponseSchema.field.entries, this.patients).finish();
   }
 }

@@ -3,12 +3,14 @@ import {
   create,
   type DescField,
   type DescMessage,
+  fromBinary,
   type JsonObject,
   type Message,
   toBinary,
   toJson,
   toJsonString,
 } from "@bufbuild/protobuf";
+import { EmptySchema } from "@bufbuild/protobuf/wkt";
 import { mapInSteps, type Steps } from "../../clinical/steps.js";
 import { runInSlices } from "../../engine/slices.js";
 
@@ -19,6 +21,11 @@ type Fields = Record<string, unknown>;
 export function toProtobuf(schema: DescMessage, reply: object): Buffer {
   const bytes = toBinary(schema, create(schema, reply as Message));
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+/** Gives a message that serialises to these bytes, because unknown fields are written out as they are. */
+export function asUnknownFields(schema: DescMessage, bytes: Uint8Array): Message {
+  return { ...create(schema), $unknown: fromBinary(EmptySchema, bytes).$unknown };
 }
 
 /** This and `encodeJson` give a promise only if the work takes more than one slice. */

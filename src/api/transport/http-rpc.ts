@@ -17,7 +17,7 @@ import {
 import type { Credential } from "../access/credential.js";
 import type { Reservation } from "./capacity.js";
 import { decodeJson, decodeProtobuf } from "./decode.js";
-import { encodeJson, encodeProtobuf } from "./encode.js";
+import { asUnknownFields, encodeJson, encodeProtobuf } from "./encode.js";
 import type { Endpoint } from "./endpoints.js";
 import type { Gate, OpenStream } from "./gate.js";
 import { codeOfReply, holdReply, httpPeer } from "./http-exchange.js";
@@ -110,7 +110,10 @@ class HttpRpcCall {
       const stream = this.gate.open(this.endpoint.name, this.#credential);
       this.#stream = stream;
       deadline.addEventListener("abort", () => stream.end(ConnectError.from(deadline.reason, Code.Canceled)));
-      yield* untilEnded(this.endpoint.handle(request, stream.call) as AsyncIterable<object>, stream);
+      const { method, encode } = this.endpoint;
+      const replies = untilEnded(this.endpoint.handle(request, stream.call) as AsyncIterable<object>, stream);
+      if (this.#isJson || !encode) return yield* replies;
+      for await (const reply of replies) yield asUnknownFields(method.output, encode(reply) as Uint8Array);
     } catch (error) {
       throw this.#status(error);
     }
