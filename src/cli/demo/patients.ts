@@ -2,6 +2,22 @@
 
 export const WARD = "simulated";
 
+/** These are in the order of the beds. Nobody could take them for real people's names. */
+export const NAMES = [
+  "Example, Ada",
+  "Sample, Ben",
+  "Specimen, Cora",
+  "Madeup, Dev",
+  "Pretend, Edith",
+  "Fictional, Farah",
+  "Notreal, George",
+  "Imaginary, Hana",
+  "Invented, Ivan",
+  "Placeholder, Joy",
+  "Mockup, Kofi",
+  "Standin, Lena",
+];
+
 export interface Vitals {
   readonly RESP_RATE: number;
   readonly SPO2: number;

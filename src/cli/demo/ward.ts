@@ -5,7 +5,7 @@ import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { awaitsAcknowledgement } from "../../client/display/alerts.js";
 import { Code, ConnectError, durationFromMs, Risk, type WardwatchClient } from "../../client/index.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../clinical/time.js";
-import { CYCLE_SECONDS, PATIENTS, type Patient, WARD } from "./patients.js";
+import { CYCLE_SECONDS, NAMES, PATIENTS, type Patient, WARD } from "./patients.js";
 import { bloodsOf, onAdmission, setOf, vitalOf } from "./readings.js";
 
 export const HISTORY_MS = Math.max(...PATIENTS.map(({ admittedHoursAgo }) => admittedHoursAgo)) * HOUR_MS;
@@ -85,6 +85,7 @@ export class SimulatedWard {
       wardId: WARD,
       bed: String(patient.bed),
       patientId: encounterId,
+      patientName: NAMES[patient.bed - 1],
       birthDate: new Date(bornAt).toISOString().slice(0, 10),
       pregnant: patient.pregnant,
       reason: "Simulated admission",
