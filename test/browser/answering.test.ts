@@ -99,6 +99,21 @@ test("a concern pages once whatever becomes of its reply, and a second leaves th
   await page.locator(".open-alerts").getByText("Grey, with stridor").waitFor();
   expect((await timeline("b1")).pages).toBe(3);
   expect(await page.locator(".open-alerts").innerText()).toContain(long);
+
+  // The reply to "Page again" is lost too, and that page is answered.
+  await button(page, "Raise a concern").click();
+  await worry.fill("Cold");
+  const rewordAnswered = (words: string) => () => acknowledge().then(() => worry.fill(words));
+  await sendTwice(page, "RaiseConcern", "Raise concern", rewordAnswered("Cold and blue"));
+  await button(page, "Page again").waitFor();
+  await loseReply(page, "RaiseConcern");
+  await button(page, "Page again").click();
+  await page.getByText("Try again: repeating it is safe").waitFor();
+  await rewordAnswered("Cold, blue and limp")();
+  await button(page, "Raise concern").click();
+  await button(page, "Page again").click();
+  await closed(page);
+  expect((await timeline("b1")).pages).toBe(6);
   await page.goto("/#ward=B");
   await expect.poll(() => row(page, "b1").innerText()).toMatch(/with stridor.*Not herself.*The end/s);
 });

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
 import { type Alert, Escalation, Severity } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { RefusalReason } from "../../gen/ts/wardwatch/v1/refusal_pb.js";
@@ -43,15 +44,18 @@ export function CloseDialog({ entry, alert: opened }: { entry: BoardEntry; alert
 
 export function ConcernDialog({ entry }: { entry: BoardEntry }): JSX.Element {
   const open = entry.alerts.find(({ rule }) => rule === "concern");
+  // Each "Page again" is a new request, and the tries after it are retries of that one.
+  const rounds = useRef({ asked: 0, agreed: 0 }).current;
 
   async function submit(fields: FormData, { requestId, confirmed, isRetry }: Attempt): Promise<Outcome> {
+    if (confirmed) rounds.agreed = rounds.asked;
     try {
       const { alert } = await scoring.raiseConcern({
         encounterId: entry.encounterId,
         reason: String(fields.get("reason")),
         level: Number(fields.get("level")),
         severity: fields.has("critical") ? Severity.CRITICAL : Severity.WARNING,
-        requestId: confirmed ? `${requestId}-again` : requestId,
+        requestId: `${requestId}-${rounds.agreed}`,
       });
       const answer = alert?.closed ?? alert?.acknowledged;
       if (!isRetry || !answer) return undefined;
@@ -62,6 +66,7 @@ export function ConcernDialog({ entry }: { entry: BoardEntry }): JSX.Element {
       };
     } catch (error) {
       if (!isRefusedFor(error, RefusalReason.CONCERN_ANSWERED)) throw error;
+      rounds.asked = rounds.agreed + 1;
       return { confirm: `${explain(error)} Page again with these words?`, action: "Page again" };
     }
   }
