@@ -138,6 +138,7 @@ test("the whole hospital puts the longest unanswered first, and follows who has 
 
   await link(page, "n1").tap();
   await page.locator(".patient").waitFor();
+  expect(await link(page, "Board").getAttribute("href")).toBe("#view=hospital");
   await button(page, "Menu").tap();
   await link(page.getByRole("navigation", { name: "Views" }), "Ward").tap();
   await row(page, "c1").waitFor();

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findingsIn } from "../../web/board/finding-words.js";
+import { findingsForWall, findingsIn } from "../../web/board/finding-words.js";
 import { LiveList } from "../../web/live/live-list.js";
 
 type Item = { id: string; rank: number };
@@ -77,11 +77,18 @@ test.each([
   },
 );
 
-test("each concern is a finding, and a wall takes the patient's name out of it word by word", () => {
-  const message =
-    "Concern raised by Ann: Mrs MÜLLER is cannulated | pale | Concern raised by Raj: Zoë's cold";
-  expect(findingsIn({ rule: "concern", message }, "Müller, Zoë Ann")).toEqual([
-    { finding: "Concern raised by Ann", rest: ": Mrs [name] is cannulated | pale" },
-    { finding: "Concern raised by Raj", rest: ": [name]'s cold" },
+test("each concern is a finding, and a wall says only whose it is", () => {
+  const concerns = ["Ann: Mrs Müller is cannulated | pale", "Raj: Zoë: cold", "Ann: Her son is worried"];
+  const message = concerns.map((words) => `Concern raised by ${words}`).join(" | ");
+  expect(findingsIn({ rule: "concern", message })).toEqual([
+    { finding: "Concern raised by Ann", rest: ": Mrs Müller is cannulated | pale" },
+    { finding: "Concern raised by Raj", rest: ": Zoë: cold" },
+    { finding: "Concern raised by Ann", rest: ": Her son is worried" },
   ]);
+  for (const prefix of ["", "Unidentified patient: "])
+    expect(findingsForWall({ rule: "concern", message: prefix + message })).toEqual([
+      { finding: "Concern raised by Ann" },
+      { finding: "Concern raised by Raj" },
+    ]);
+  expect(findingsForWall({ rule: "concern", message: "Zoë is cold" })).toEqual([{ finding: "Concern raised" }]);
 });

@@ -1,6 +1,7 @@
 import type { Page } from "playwright-core";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { Escalation, timestampFromDate } from "../../src/client/index.js";
+import { listenTo } from "../support/listener.js";
 import { HOUR } from "../support/readings.js";
 import { button, expectAccessible, order, row, SIZES } from "./browser.js";
 import { chart, fillWard, ILL, OFF_COLOUR, observationsOf, UNWELL, WELL } from "./patients.js";
@@ -111,29 +112,67 @@ test("a row shows every finding whole, with the patient's name, number and age, 
   }
 });
 
-test("a wall fits 30 beds with all their findings, and names nobody", async () => {
+test("a wall fits 30 beds with all their findings, and has no name, number or typed word", async () => {
   const page = await board.open("ward=W", SIZES.wall);
+  const expectNobodyKnown = async () =>
+    expect(await page.content()).not.toMatch(/Okafor|Alexandria|Featherstone|44719|9434765|clammy|drowsy/);
   await row(page, LONG_NAME).waitFor();
   await page.getByRole("link", { name: "Wall mode" }).click();
   await page.reload();
-  await row(page, LONG_NUMBER).waitFor();
   await expect.poll(() => rowsInView(page)).toBe(30);
   expect(await page.locator("main").evaluate((main) => main.scrollHeight - main.clientHeight)).toBe(0);
   expect(await page.evaluate("parseFloat(document.documentElement.style.fontSize)")).toBeGreaterThanOrEqual(
     14,
   );
   expect(await cutOff(page)).toEqual([]);
-  expect(await row(page, LONG_NUMBER).locator(".finding:visible").count()).toBe(
-    (await alertsOf("w4")).flatMap(({ message }) => message.split(" | ")).length,
-  );
-  expect(await page.content()).not.toMatch(/Okafor|Alexandria|Featherstone/);
+  const four = page.getByRole("row").filter({ hasText: "Concern raised by local" });
+  expect(await four.locator(".finding:visible").count()).toBe((await alertsOf("w4")).length);
+  await expectNobodyKnown();
+  await expectAccessible(page);
 
-  await row(page, "4471909").getByRole("link").click();
-  await page.locator(".timeline").waitFor();
-  expect(await page.content()).not.toContain("Okafor");
-  await page.goBack();
+  await page.goto("/#view=hospital&wall");
+  await page.locator(".ward-card").getByText("Concern raised by local").waitFor();
+  await expectNobodyKnown();
+  for (const address of ["patient=w4", "view=handover"]) {
+    await page.goto(`/#ward=W&${address}&wall`);
+    await four.waitFor();
+    await expectNobodyKnown();
+  }
   await page.getByRole("link", { name: "Leave wall mode" }).click();
   await row(page, LONG_NAME).waitFor();
+
+  await board.client.encounters.admitEncounter({ encounterId: "chair", wardId: "X", patientId: "4471999" });
+  await page.goto("/#ward=X&wall");
+  await page.getByText("Number ending 1999").waitFor();
+  await expectNobodyKnown();
+});
+
+test("the whole hospital gives every concern in full", async () => {
+  const page = await board.open("view=hospital");
+  const four = page.locator(".sick-patient").filter({ hasText: LONG_NAME });
+  for (const words of [CONCERN, "Now drowsy", "Potassium 7.3"]) await four.getByText(words).waitFor();
+});
+
+test("a phone shows six patients who have three alerts each", async () => {
+  const ids = [1, 2, 3, 4, 5, 6].map((bed) => `q${bed}`);
+  await fillWard(board.client, "Q", Object.fromEntries(ids.map((id) => [id, ILL])));
+  for (const encounterId of ids) {
+    await board.client.encounters.updateEncounter({ encounterId, patientName: "Lindqvist, Margaret" });
+    await result(encounterId, "POTASSIUM", 5.7);
+    await result(encounterId, "GLUCOSE", 3.5);
+    expect(await alertsOf(encounterId)).toHaveLength(3);
+  }
+  // A ward with no pager has a further notice at the top.
+  onTestFinished((await listenTo(board.client, { wardIds: ["Q"] })).close);
+  const page = await board.open("ward=Q", SIZES.phone);
+  await expect.poll(() => rowsInView(page)).toBe(6);
+  expect(await page.locator(".finding:visible").count()).toBe(18);
+  expect(await cutOff(page)).toEqual([]);
+
+  await button(page, "Menu").tap();
+  await page.getByLabel("Show", { exact: true }).selectOption("High risk");
+  await button(page, "Menu").tap();
+  await page.locator(".filtering").waitFor();
 });
 
 test("a phone shows six patients, says that a warning waits behind an acknowledged alert, and keeps a touched row still", async () => {
@@ -248,7 +287,7 @@ test("every patient can be reached, beyond the first 200", async () => {
   );
   await chart(board.client, "m205", ILL);
 
-  // The stream breaks after its first part, which has the worst 200.
+  // The stream breaks after its first part, which has the worst patients.
   const page = await board.open("ward=W");
   await page.route("**/WatchBoard", async (route) => {
     const request = route.request();

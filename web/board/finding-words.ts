@@ -7,6 +7,7 @@ const SCORES_OF_VITALS = ["news2", "qsofa"];
 const SCORE = /^(?<finding>(?:Unidentified patient: )?[^,:]+)(?<advice>, [^:]+)?(?<evidence>: .*)?$/;
 const PASSED_LIMIT = /^(?<finding>.+?)(?<evidence>, (?:above|below) the \w+ limit of .+?)(?<rest>[,:] .*)?$/;
 const PLAIN = /^(?<finding>.+?)(?<rest>: .*)$/s;
+const CONCERN_BY = /Concern (?:raised|reworded) by [^:]+(?=: )/;
 
 /** An alert's message in pieces, which joined give all of it. */
 export interface MessageParts {
@@ -19,15 +20,15 @@ export interface MessageParts {
 }
 
 /** An alert has one finding, except that a patient's open concerns are all in one alert. */
-export function findingsIn(
-  { rule, message }: Pick<Alert, "rule" | "message">,
-  hiddenName = "",
-): MessageParts[] {
-  if (rule !== "concern") return [splitMessage(rule, message)];
-  return splitConcerns(message).map((concern) => {
-    const { finding, rest = "" } = splitMessage(rule, concern);
-    return { finding, rest: withoutName(rest, hiddenName) };
-  });
+export function findingsIn({ rule, message }: Pick<Alert, "rule" | "message">): MessageParts[] {
+  return (rule === "concern" ? splitConcerns(message) : [message]).map((each) => splitMessage(rule, each));
+}
+
+/** What staff have typed could name anyone, so a wall says only whose a concern is. */
+export function findingsForWall(alert: Pick<Alert, "rule" | "message">): MessageParts[] {
+  if (alert.rule !== "concern") return findingsIn(alert);
+  const authors = splitConcerns(alert.message).map((each) => CONCERN_BY.exec(each)?.[0] ?? "Concern raised");
+  return [...new Set(authors)].map((finding) => ({ finding }));
 }
 
 function splitMessage(rule: string, message: string): MessageParts {
@@ -37,12 +38,4 @@ function splitMessage(rule: string, message: string): MessageParts {
       ? SCORE
       : PLAIN;
   return { finding: message, ...(pattern.exec(message) ?? PLAIN.exec(message))?.groups };
-}
-
-const WORD = /[\p{L}\p{M}]{2,}/gu;
-
-/** Takes each word of a patient's name out of what someone typed about them. */
-function withoutName(text: string, name: string): string {
-  const names = new Set(name.toLowerCase().match(WORD));
-  return text.replace(WORD, (word) => (names.has(word.toLowerCase()) ? "[name]" : word));
 }

@@ -13,7 +13,7 @@ import {
 } from "../show/alert-line.js";
 import { describeReview } from "../show/flags.js";
 import { span, toMs } from "../show/words.js";
-import { findingsIn, type MessageParts } from "./finding-words.js";
+import { findingsForWall, findingsIn, type MessageParts } from "./finding-words.js";
 
 type Group = [Alert, ...Alert[]];
 
@@ -33,18 +33,13 @@ export function Findings({ entry }: { entry: BoardEntry }): JSX.Element {
   const reviewed = describeReview(entry, now.value);
   if (entry.alerts.length === 0)
     return reviewed ? <span class="standing">{reviewed}</span> : <span class="unseen">None</span>;
-  const hiddenName = (isWall.value && entry.encounter?.patientName) || "";
   return (
     <ul class="findings">
       {groupsOf(entry, now.value).map((alerts) => (
         <li key={`${alerts[0].id} ${alerts[0].rule}`}>
           <SeverityTag alert={alerts[0]} />{" "}
           <span class="finding-list">
-            {alerts
-              .flatMap((alert) => findingsIn(alert, hiddenName))
-              .map((parts, index) => (
-                <Finding key={index} {...parts} />
-              ))}
+            <FindingsOf alerts={alerts} />
             <span class="finding-facts">
               <NoResponderTag alerts={alerts} /> <Wait alerts={alerts} />
               <AlertStanding alert={alerts[0]} reviewed={reviewed} hideAge />
@@ -53,6 +48,17 @@ export function Findings({ entry }: { entry: BoardEntry }): JSX.Element {
         </li>
       ))}
     </ul>
+  );
+}
+
+/** What these alerts say, without how they stand. */
+export function FindingsOf({ alerts }: { alerts: readonly Alert[] }): JSX.Element {
+  return (
+    <>
+      {alerts.flatMap(isWall.value ? findingsForWall : findingsIn).map((parts, index) => (
+        <Finding key={index} {...parts} />
+      ))}
+    </>
   );
 }
 

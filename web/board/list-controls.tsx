@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { isWall, linkTo, linkWith, setParameters, wardId } from "../live/route.js";
+import { isWall, linkTo, setParameters, view, wardId } from "../live/route.js";
 import { caller } from "../live/session.js";
 import { patients } from "../live/ward.js";
 import { Icon } from "../show/icon.js";
@@ -43,8 +43,9 @@ export function ListControls(): JSX.Element {
 }
 
 export function WallSwitch(): JSX.Element {
+  const changes = { wall: isWall.value ? "" : "on", view: view.value === "hospital" ? "hospital" : "" };
   return (
-    <a class={`button ${isWall.value ? "" : "to-wall"}`} href={linkWith({ wall: isWall.value ? "" : "on" })}>
+    <a class={`button ${isWall.value ? "" : "to-wall"}`} href={linkTo(wardId.value, "", changes)}>
       {isWall.value ? "Leave wall mode" : "Wall mode"}
     </a>
   );

@@ -9,6 +9,7 @@ import { ReviewDialog } from "../dialogs/review-dialog.js";
 import { now } from "../live/clock.js";
 import { isWall, linkTo, wardId } from "../live/route.js";
 import { mayAct } from "../live/session.js";
+import { UNASSIGNED } from "../live/ward.js";
 import { pregnancyOf } from "../show/age.js";
 import { canAcknowledge, severityClass } from "../show/alert-line.js";
 import { flagsOf } from "../show/flags.js";
@@ -98,7 +99,7 @@ function Flags({ entry }: { entry: BoardEntry }): JSX.Element {
   const pregnancy = encounter && pregnancyOf(encounter);
   return (
     <span class="flags">
-      {!wardId.value && <b>{encounter?.wardId}</b>}
+      {!wardId.value && encounter?.wardId !== UNASSIGNED && <b>{encounter?.wardId}</b>}
       {pregnancy && <b>{pregnancy}</b>}
       {flagsOf(entry, now.value).map(({ label, isGap }) => (
         <span key={label} class={`flag ${isGap ? "gap" : ""}`}>

@@ -5,7 +5,6 @@ import type { BoardEntry, Encounter } from "../../gen/ts/wardwatch/v1/encounter_
 import { PatientClass } from "../../gen/ts/wardwatch/v1/observation_pb.js";
 import { openDialog } from "../dialogs/open-dialog.js";
 import { EndReviewDialog } from "../dialogs/reason-dialogs.js";
-import { isWall } from "../live/route.js";
 import { mayAct, mayChart } from "../live/session.js";
 import { UNASSIGNED } from "../live/ward.js";
 import { DetailsDialog, PregnancyDialog } from "./details-dialogs.js";
@@ -26,8 +25,7 @@ function groupsOf(entry: BoardEntry, encounter: Encounter): [string, Action[]][]
       ["Discharge", DischargeDialog, mayMove && !dischargedAt],
       [died ? "Undo the record of death" : "Undo discharge", UndoDischargeDialog, mayMove && dischargedAt],
       ["Record a death", DischargeDialog, mayMove && dischargedAt && !died],
-      // The form would show the name that wall mode hides.
-      ["Correct name or date of birth", DetailsDialog, mayMove && !isWall.value],
+      ["Correct name or date of birth", DetailsDialog, mayMove],
     ],
     Scoring: [
       ["SpO₂ scale", ScaleDialog, mayPlan],

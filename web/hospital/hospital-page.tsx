@@ -4,6 +4,7 @@ import type { Alert } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { awaitsAcknowledgement, LEVEL_WORDS } from "../../src/client/display/alerts.js";
 import { describeWhoHasIt } from "../../src/client/display/people.js";
+import { FindingsOf } from "../board/findings.js";
 import { bedLabel, wardLabel } from "../frame/place-labels.js";
 import { now } from "../live/clock.js";
 import { isWall, linkTo } from "../live/route.js";
@@ -70,7 +71,7 @@ function SickPatient({ entry }: { entry: BoardEntry }): JSX.Element {
       <b class="sick-bed">{dischargedAt ? "Discharged" : bedLabel(bed)}</b>
       {alerts.map((alert) => (
         <p key={alert.id || alert.rule} class="sick-alert">
-          <SeverityTag alert={alert} /> <span>{alert.message.split(": ")[0]}</span>{" "}
+          <SeverityTag alert={alert} /> <FindingsOf alerts={[alert]} />
           <NoResponderTag alerts={[alert]} />
           {awaitsAcknowledgement(alert) && !alert.provisional ? (
             <Waiting alert={alert} />

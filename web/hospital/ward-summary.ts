@@ -4,6 +4,8 @@ import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { type Alert, Severity } from "../../gen/ts/wardwatch/v1/alert_pb.js";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { awaitsAcknowledgement } from "../../src/client/display/alerts.js";
+import { compareWardIds } from "../live/wards.js";
+import { primaryOf } from "../show/primary-score.js";
 
 /** A ward lists at least this many of its patients who have an alert or any points. */
 const SICKEST = 3;
@@ -42,8 +44,7 @@ function standingOf(entry: BoardEntry, nowMs: number): Standing {
   const longestWait = (alerts: readonly Alert[]): number =>
     Math.max(-Infinity, ...alerts.map((alert) => nowMs - (unansweredSince(alert, nowMs) ?? Infinity)));
   const critical = entry.alerts.filter(({ severity }) => severity === Severity.CRITICAL);
-  const { riskWithExpired = 0, valueWithExpired = 0 } =
-    entry.scores?.all.find(({ primary }) => primary) ?? {};
+  const { riskWithExpired = 0, valueWithExpired = 0 } = primaryOf(entry) ?? {};
   const wait = longestWait(entry.alerts);
   return {
     entry,
@@ -59,8 +60,6 @@ function worstFirst(a: Standing | undefined, b: Standing | undefined): number {
   return index < 0 ? 0 : Math.sign((b?.rank[index] ?? 0) - (a?.rank[index] ?? 0));
 }
 
-const wardNames = new Intl.Collator("en", { numeric: true });
-
 /** A ward is as bad as its worst patient. The worst is whoever has waited longest with a critical alert. */
 export function summariseWards(entries: readonly BoardEntry[], nowMs: number): WardSummary[] {
   const byWard = new Map<string, Standing[]>();
@@ -72,7 +71,7 @@ export function summariseWards(entries: readonly BoardEntry[], nowMs: number): W
   }
   for (const standings of byWard.values()) standings.sort(worstFirst);
   return [...byWard]
-    .sort(([aId, a], [bId, b]) => worstFirst(a[0], b[0]) || wardNames.compare(aId, bId))
+    .sort(([aId, a], [bId, b]) => worstFirst(a[0], b[0]) || compareWardIds(aId, bId))
     .map(([wardId, standings]) => summarise(wardId, standings));
 }
 

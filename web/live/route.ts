@@ -28,12 +28,19 @@ export function parameter(name: string): ReadonlySignal<string> {
 
 /** The ward on show, or "" for all that the caller may see. */
 export const wardId = parameter("ward");
-/** The encounter whose page is open, or "" on the board. */
-export const patientId = parameter("patient");
-/** A screen other than the board, such as "hospital" or "handover", or "". */
-export const view = parameter("view");
 /** The screen hangs where visitors can read it. A bare `wall` counts, as people type it. */
 export const isWall = computed(() => parameters.value.has("wall"));
+
+const asked = { patient: parameter("patient"), view: parameter("view") };
+
+// A patient's page and the handover sheet are full of what staff have typed, so a wall has neither.
+/** The encounter whose page is open, or "" on the board. */
+export const patientId = computed(() => (isWall.value ? "" : asked.patient.value));
+/** A screen other than the board, or "". */
+export const view = computed((): "hospital" | "handover" | "" => {
+  const name = asked.view.value;
+  return name === "hospital" || (name === "handover" && !isWall.value) ? name : "";
+});
 
 /** New values for some parameters. "" takes one out of the address. */
 export type Changes = Readonly<Record<string, string>>;

@@ -6,7 +6,7 @@ import { openDialog } from "../dialogs/open-dialog.js";
 import { ConcernDialog } from "../dialogs/reason-dialogs.js";
 import { ReviewDialog } from "../dialogs/review-dialog.js";
 import { now } from "../live/clock.js";
-import { isWall, linkTo, wardId } from "../live/route.js";
+import { linkTo, view, wardId } from "../live/route.js";
 import { mayAct, mayChart } from "../live/session.js";
 import { ObservationsDialog } from "../sets/observations-dialog.js";
 import { describeAge } from "../show/age.js";
@@ -24,7 +24,7 @@ export function PatientHeading({ entry }: { entry: BoardEntry }): JSX.Element {
   const end = hasEnded ? flags.shift() : undefined;
   return (
     <div class="card patient-heading">
-      <a class="button" href={linkTo(wardId.value)}>
+      <a class="button" href={linkTo(wardId.value, "", { view: view.value })}>
         <Icon name="back" /> Board
       </a>
       <Identity entry={entry} />
@@ -85,7 +85,7 @@ function Identity({ entry }: { entry: BoardEntry }): JSX.Element {
     encounter && capitalise(`${dischargedAt ? "was on " : ""}${describePlace(encounter)}`),
   ];
   const details = [
-    birthDate && !isWall.value && `born ${showDate(birthDate)}`,
+    birthDate && `born ${showDate(birthDate)}`,
     admittedAt && `admitted ${moment(toMs(admittedAt), now.value)}`,
     `stay ${encounterId}`,
   ];

@@ -77,8 +77,8 @@ export function SearchBox(): JSX.Element {
       <Icon name="search" />
       <input
         role="combobox"
-        aria-label="Search for a patient by name, id or bed"
-        title="Search by name, id or bed"
+        aria-label="Search for a patient by name, number or bed"
+        title="Search by name, number or bed"
         aria-autocomplete="list"
         aria-controls="found"
         aria-expanded={found.length > 0}
@@ -152,5 +152,5 @@ function describeAnswer(answer: Answer | undefined): string {
   const { encounters, more } = answer.found;
   if (more) return `These are the first ${encounters.length}. Type more to find the others.`;
   if (encounters.length > 0) return `${count(encounters.length, "patient")} found.`;
-  return "No patient found on the wards that you may see. For someone who left over a week ago, type their whole id.";
+  return "No patient found on the wards that you may see. For someone who left over a week ago, type their whole number.";
 }

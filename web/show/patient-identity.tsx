@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { BoardEntry } from "../../gen/ts/wardwatch/v1/encounter_pb.js";
 import { now } from "../live/clock.js";
+import { isWall } from "../live/route.js";
 import { describeAge } from "./age.js";
 import { patientName, patientNumber } from "./words.js";
 
@@ -10,10 +11,10 @@ interface Options {
 }
 
 /** What follows the name. The number is left out where it already stands in for the name. */
-function detailsOf(entry: BoardEntry, { withPlace }: Options): string[] {
+function detailsOf(entry: BoardEntry, { withPlace }: Options = {}): string[] {
   const { birthDate, bed, wardId } = entry.encounter ?? {};
   const details = [
-    patientName(entry) !== patientNumber(entry) && patientNumber(entry),
+    !isWall.value && patientName(entry) !== patientNumber(entry) && patientNumber(entry),
     describeAge(birthDate, now.value),
     withPlace && bed && `bed ${bed}`,
     withPlace && wardId,
@@ -21,26 +22,31 @@ function detailsOf(entry: BoardEntry, { withPlace }: Options): string[] {
   return details.flatMap((detail) => detail || []);
 }
 
-/** "Okafor, Ann · 4471920 · 72 years". Wall mode leaves out the name. */
+/** "Okafor, Ann · 4471920 · 72 years". */
 export function describePatient(entry: BoardEntry, options: Options = {}): string {
   return [patientName(entry), ...detailsOf(entry, options)].join(" · ");
 }
 
-interface Props extends Options {
+interface Props {
   readonly entry: BoardEntry;
-  /** Makes the name a link. */
+  /** Makes the name a link, except on a wall. */
   readonly href?: string;
 }
 
-/** The patient's name, with their number and age under it. Wall mode leaves out the name. */
-export function PatientIdentity({ entry, href, ...options }: Props): JSX.Element {
-  const Name = href === undefined ? "span" : "a";
+/** The patient's name, with their number and age under it. A wall knows them by their bed, if they are in one. */
+export function PatientIdentity({ entry, href }: Props): JSX.Element {
+  const { bed, dischargedAt } = entry.encounter ?? {};
+  const isKnownByBed = isWall.value && bed && !dischargedAt;
+  const link = isWall.value ? undefined : href;
+  const Name = link === undefined ? "span" : "a";
   return (
     <span class="patient-identity">
-      <Name class="patient-name" href={href}>
-        {patientName(entry)}
-      </Name>{" "}
-      <span class="patient-details">{detailsOf(entry, options).join(" · ")}</span>
+      {!isKnownByBed && (
+        <Name class="patient-name" href={link}>
+          {patientName(entry)}
+        </Name>
+      )}{" "}
+      <span class="patient-details">{detailsOf(entry).join(" · ")}</span>
     </span>
   );
 }

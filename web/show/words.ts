@@ -7,6 +7,9 @@ import { scoreDefinition } from "../live/definitions.js";
 import { isWall } from "../live/route.js";
 import { codeLabel } from "./inputs.js";
 
+/** These last characters tell a ward's patients apart, and are too few to look one up. */
+const NUMBER_SHOWN_ON_WALL = 4;
+
 export const RISK_WORDS: Record<Risk, string> = {
   [Risk.UNSPECIFIED]: "",
   [Risk.LOW]: "Low",
@@ -33,14 +36,17 @@ export function patientNumber({ encounter, encounterId }: BoardEntry): string {
   return encounter?.patientId || encounterId;
 }
 
-/** What to call the patient: their name, or their number if they have none or the screen is on a wall. */
+/** What to call the patient: their name, or else their number. A wall has only the end of the number. */
 export function patientName(entry: BoardEntry): string {
-  return (!isWall.value && entry.encounter?.patientName) || patientNumber(entry);
+  if (isWall.value) return `Number ending ${patientNumber(entry).slice(-NUMBER_SHOWN_ON_WALL)}`;
+  return entry.encounter?.patientName || patientNumber(entry);
 }
 
 /** Short enough for a label. Before an action, use `describePatient`. */
 export function bedAndName(entry: BoardEntry): string {
-  return entry.encounter?.bed ? `Bed ${entry.encounter.bed}, ${patientName(entry)}` : patientName(entry);
+  const bed = entry.encounter?.bed;
+  if (!bed) return patientName(entry);
+  return isWall.value ? `Bed ${bed}` : `Bed ${bed}, ${patientName(entry)}`;
 }
 
 /** Short enough for a column: "<1 min", "12 min", "3 h 05", "14 h", "2 d". */
