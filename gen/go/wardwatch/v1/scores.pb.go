@@ -146,7 +146,7 @@ type Scores struct {
 	unknownFields protoimpl.UnknownFields
 
 	EncounterId string `protobuf:"bytes,1,opt,name=encounter_id,json=encounterId,proto3" json:"encounter_id,omitempty"`
-	// These four are always set, even for a patient whom they do not apply to.
+	// These four are set even for a patient whom they do not apply to, unless the request omits them.
 	News2 *Score `protobuf:"bytes,2,opt,name=news2,proto3" json:"news2,omitempty"`
 	Qsofa *Score `protobuf:"bytes,3,opt,name=qsofa,proto3" json:"qsofa,omitempty"`
 	Gcs   *Score `protobuf:"bytes,4,opt,name=gcs,proto3" json:"gcs,omitempty"`

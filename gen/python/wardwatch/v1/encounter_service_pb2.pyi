@@ -560,10 +560,12 @@ class Ward(_message.Message):
     def __init__(self, ward_id: _Optional[str] = ..., has_patients: bool = ...) -> None: ...
 
 class WatchBoardRequest(_message.Message):
-    __slots__ = ["ward_ids"]
+    __slots__ = ["omit_named_scores", "ward_ids"]
+    OMIT_NAMED_SCORES_FIELD_NUMBER: _ClassVar[int]
     WARD_IDS_FIELD_NUMBER: _ClassVar[int]
+    omit_named_scores: bool
     ward_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, ward_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, ward_ids: _Optional[_Iterable[str]] = ..., omit_named_scores: bool = ...) -> None: ...
 
 class WatchBoardResponse(_message.Message):
     __slots__ = ["change", "heartbeat"]

@@ -29,7 +29,7 @@ export type Scores = Message<"wardwatch.v1.Scores"> & {
   encounterId: string;
 
   /**
-   * These four are always set, even for a patient whom they do not apply to.
+   * These four are set even for a patient whom they do not apply to, unless the request omits them.
    *
    * @generated from field: wardwatch.v1.Score news2 = 2;
    */
