@@ -30,7 +30,8 @@ test("the header keeps everything on the screen at every width, with long names 
     for (const width of [320, 390, 699, 700, 820, 1100, 1349, 1350, 1600, 1920, 2560]) {
       await page.setViewportSize({ width, height: 900 });
       expect(await offScreen(), `at ${width}`).toEqual([]);
-      if (width >= 1350 && !fontSize) expect((await page.locator(".top").boundingBox())!.height).toBeLessThan(70);
+      if (width >= 1350 && !fontSize)
+        expect((await page.locator(".top").boundingBox())!.height).toBeLessThan(70);
     }
   }
 });

@@ -90,5 +90,7 @@ test("each concern is a finding, and a wall says only whose it is", () => {
       { finding: "Concern raised by Ann" },
       { finding: "Concern raised by Raj" },
     ]);
-  expect(findingsForWall({ rule: "concern", message: "Zoë is cold" })).toEqual([{ finding: "Concern raised" }]);
+  expect(findingsForWall({ rule: "concern", message: "Zoë is cold" })).toEqual([
+    { finding: "Concern raised" },
+  ]);
 });
