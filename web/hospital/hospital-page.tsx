@@ -68,7 +68,7 @@ function SickPatient({ entry }: { entry: BoardEntry }): JSX.Element {
         <ScoreMark score={score} /> {score?.label}
       </span>
       <PatientIdentity entry={entry} href={linkTo("", entry.encounterId, { view: "hospital" })} />
-      <b class="sick-bed">{dischargedAt ? "Discharged" : bedLabel(bed)}</b>
+      <b class="sick-bed">{dischargedAt ? "Discharged" : bedLabel(bed) || "No bed"}</b>
       {alerts.map((alert) => (
         <p key={alert.id || alert.rule} class="sick-alert">
           <SeverityTag alert={alert} /> <FindingsOf alerts={[alert]} />
