@@ -154,10 +154,11 @@ test("the whole hospital gives every concern in full", async () => {
 });
 
 test("a phone shows six patients who have three alerts each", async () => {
-  const ids = [1, 2, 3, 4, 5, 6].map((bed) => `q${bed}`);
-  await fillWard(board.client, "Q", Object.fromEntries(ids.map((id) => [id, ILL])));
-  for (const encounterId of ids) {
-    await board.client.encounters.updateEncounter({ encounterId, patientName: "Lindqvist, Margaret" });
+  for (const bed of ["1", "2", "3", "4", "5", "6"]) {
+    const encounterId = `q${bed}`;
+    const patientName = "Lindqvist, Margaret";
+    await board.client.encounters.admitEncounter({ encounterId, wardId: "Q", bed, patientName });
+    await chart(board.client, encounterId, ILL, 5);
     await result(encounterId, "POTASSIUM", 5.7);
     await result(encounterId, "GLUCOSE", 3.5);
     expect(await alertsOf(encounterId)).toHaveLength(3);
