@@ -52,11 +52,16 @@ test("a late set, a correction, a withdrawal and a late result show at once, eac
   await chart(ann.client, encounterId, { ...WELL, HEART_RATE: 88 }, 30);
   await expect.poll(() => cellsOf(page, "Pulse")).toEqual(["72", "72", "72", "88", "72"]);
   const scroller = page.getByRole("region", { name: "Sets of observations" });
-  const [left, right] = await scroller.evaluate((it) => [
-    it.scrollLeft,
-    it.scrollWidth - it.clientWidth - it.scrollLeft,
-  ]);
-  expect([left! > 0, right! < 2]).toEqual([true, true]);
+  const hidden = () =>
+    scroller.evaluate((it) => ({
+      oldest: it.scrollLeft > 0,
+      newest: it.scrollWidth - it.clientWidth - it.scrollLeft >= 2,
+    }));
+  expect(await hidden()).toEqual({ oldest: true, newest: false });
+  await page.setViewportSize({ width: 844, height: 390 });
+  await expect.poll(hidden).toEqual({ oldest: false, newest: false });
+  await page.setViewportSize(SIZES.phone.viewport);
+  await expect.poll(hidden).toEqual({ oldest: true, newest: false });
 
   await scroller.press("ArrowDown");
   for (const key of ["ArrowLeft", ...Array(4).fill("ArrowDown"), "Enter"]) await page.keyboard.press(key);

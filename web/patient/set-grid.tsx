@@ -28,7 +28,14 @@ export function SetGrid({ entry, grid, label }: Props): JSX.Element {
   const isCorrectable = mayAct(entry);
   useLayoutEffect(() => {
     const element = scroller.current as HTMLElement;
-    element.scrollLeft = element.scrollWidth - element.clientWidth - fromEndPx.current;
+    const keepPlace = (): void => {
+      element.scrollLeft = element.scrollWidth - element.clientWidth - fromEndPx.current;
+    };
+    keepPlace();
+    // Turning a tablet upright leaves room for fewer columns, and those must be the newest.
+    const observer = new ResizeObserver(keepPlace);
+    observer.observe(element);
+    return () => observer.disconnect();
   }, [grid, limit.value]);
 
   function onScroll({ currentTarget }: TargetedEvent<HTMLElement>): void {
