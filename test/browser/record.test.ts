@@ -123,6 +123,15 @@ test("a late set, a correction, a withdrawal and a late result show at once, eac
   await expectAccessible(page);
 });
 
+test("the points of a GCS under 15 are shown on the component that is not normal", async () => {
+  const ann = await staff("Gia");
+  await ann.client.encounters.admitEncounter({ encounterId: "g1", wardId: "G", bed: "1" });
+  await chart(ann.client, "g1", { ...WELL, GCS_EYE: 4, GCS_VERBAL: 4, GCS_MOTOR: 6 });
+  const page = await openAs(ann, "ward=G&patient=g1");
+  await expect.poll(() => cellsOf(page, "GCS verbal")).toEqual(["4 +3 to the score"]);
+  expect([await cellsOf(page, "GCS eye"), await cellsOf(page, "GCS motor")]).toEqual([["4"], ["6"]]);
+});
+
 test("a patient prints whole from a dark phone, with who they are on every page", async () => {
   const { client } = board;
   const encounterId = "p1";

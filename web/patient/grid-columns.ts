@@ -104,6 +104,11 @@ function toColumn(
   };
 }
 
+/** A GCS under 15 scores as a whole, but a component that is normal is not what caused it. */
+function isBestResponse({ code, value }: Reading): boolean {
+  return code.startsWith("GCS_") && value === findInput(code)?.definition.range?.[1];
+}
+
 /** `then` is the patient with the scores that they had at the set. */
 function toReading(
   then: BoardEntry,
@@ -116,8 +121,11 @@ function toReading(
   const part = primaryOf(then)?.parts.find(({ readings }) => readings.some(isThis));
   const isCorrection = stored.replacesObservationId.startsWith(`${observation.encounterId}/`);
   const reading = { stored, observation, result, isCorrection };
-  if (part)
-    return { ...reading, points: part.points ?? 0, sharesPoints: !isThis(part.readings.find(isOfSet)) };
+  if (part) {
+    const causes = part.readings.filter((each) => !isBestResponse(each));
+    const points = causes.some(isThis) ? (part.points ?? 0) : 0;
+    return { ...reading, points, sharesPoints: !isThis(causes.find(isOfSet)) };
+  }
   // The score rests on a worse reading of the same sign. This one may be abnormal too.
   const row = stored.retracted ? undefined : bandsOf(then, observation.code);
   const { usualValue } = result;
