@@ -74,7 +74,7 @@ function verdict(score: Score, { chart }: ScoredPatient): Verdict {
   const baseline = lowest(chart.charted.SOFA_BASELINE)?.value ?? 0;
   if ((score.totalWithExpired ?? 0) < baseline + WARNING_RISE) return ALL_CLEAR;
   if ((score.total ?? 0) < baseline + WARNING_RISE) return { finding: undefined, lingering: "warning" };
-  const organs = scoringParts(score).map(({ name, points }) => `${name === "cns" ? "CNS" : name} ${points}`);
+  const organs = scoringParts(score).map(({ name, points }) => `${name} ${points}`);
   const message = `${headline(score)} against a baseline of ${baseline}, review organ function: ${organs.join(", ")}`;
   return { finding: scoreFinding("warning", score, message), lingering: "warning" };
 }
