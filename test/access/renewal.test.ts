@@ -109,6 +109,25 @@ test("a renewed certificate and client authority are taken up on every port, and
     await eventually(async () => (await stream.next()).value.message.case).toBe("event");
 });
 
+test("a mixture of old and new files, read while they were replaced, is not taken up", async () => {
+  const authorities = [old.ca.certFile, renewed.ca.certFile];
+  const files = {
+    certFile: old.server.certFile,
+    keyFile: old.server.keyFile,
+    // The first read after the start meets another authority, and no later one does.
+    get clientCaFile() {
+      return authorities.shift() ?? old.ca.certFile;
+    },
+  };
+  const tls = (await Tls.open(files, pino({ level: "silent" })))!;
+  onTestFinished(() => tls.close());
+  const takenUp: unknown[] = [];
+  tls.onRenewal((pems) => takenUp.push(pems));
+  await tls.reload();
+  expect(authorities).toEqual([]);
+  expect(takenUp).toEqual([]);
+});
+
 test("a renewed chain is not taken up while it is cut short, wherever the cut is", async () => {
   const folder = scratchFolder();
   function issue(name: string, issuer: Identity): Identity {

@@ -75,7 +75,8 @@ export class Tls {
   async #renew(): Promise<void> {
     try {
       const pems = await readPems(this.files);
-      if (!isSame(pems, this.#pems)) this.#takeUp(pems);
+      // Files that are replaced during a read give a mixture of old and new, so a second read must agree.
+      if (!isSame(pems, this.#pems) && isSame(pems, await readPems(this.files))) this.#takeUp(pems);
       this.#loggedFault = undefined;
     } catch (error) {
       const cause = (error as Error).message;
