@@ -1,5 +1,5 @@
 import { type Code, definitionOf, NOT_TESTABLE } from "./codes/codes.js";
-import { asDecimal, showUnit, type Unit } from "./codes/units.js";
+import { asDecimal, joinUnit, showUnit, type Unit } from "./codes/units.js";
 import type { AbsentReason } from "./input.js";
 
 export interface Result {
@@ -41,9 +41,8 @@ export function inUsualUnit(code: Code, value: number, unit: Unit): number {
 }
 
 export function showValue(code: Code, value: number, unit: Unit = definitionOf(code).unit): string {
-  const shown = showUnit(unit);
   const number = Number.isInteger(value) ? value : Number(value.toPrecision(4));
-  return shown === "" || shown === "%" || shown === "/min" ? `${number}${shown}` : `${number} ${shown}`;
+  return joinUnit(number, showUnit(unit));
 }
 
 /** Writes the result for a person to read, such as "135/min", "oxygen" or "NT". */

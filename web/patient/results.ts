@@ -3,7 +3,7 @@
 import type { Attribution, Observation } from "../../gen/ts/wardwatch/v1/observation_pb.js";
 import { actorOf } from "../../src/client/display/actor.js";
 import { checkResult } from "../../src/clinical/codes/check-result.js";
-import { showUnit, type Unit } from "../../src/clinical/codes/units.js";
+import { joinUnit, showUnit, type Unit } from "../../src/clinical/codes/units.js";
 import { NO_VOCABULARY } from "../../src/clinical/codes/vocabulary.js";
 import { Problem } from "../../src/clinical/input.js";
 import { inUsualUnit, showReading } from "../../src/clinical/reading.js";
@@ -48,7 +48,7 @@ export function showResult({ code: name, result, unit }: Observation): ShownResu
 }
 
 export function withUnit({ figure, unit }: ShownResult): string {
-  return ["", "%", "/min"].includes(unit) ? figure + unit : `${figure} ${unit}`;
+  return joinUnit(figure, unit);
 }
 
 /** "pulse 72/min", "on oxygen" or "temperature refused". */

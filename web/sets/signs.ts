@@ -1,5 +1,5 @@
 import type { Code } from "../../src/clinical/codes/codes.js";
-import { showUnit, type Unit } from "../../src/clinical/codes/units.js";
+import { joinUnit, showUnit, type Unit } from "../../src/clinical/codes/units.js";
 import type { CodeMeaning } from "../../src/clinical/codes/vocabulary.js";
 
 /** An input as a form asks for it. */
@@ -47,6 +47,5 @@ export function withValue({ label, unit }: Sign, value: number | string): string
 }
 
 export function withUnit(value: number | string, unit: Unit): string {
-  const shown = showUnit(unit);
-  return /^(\/min|%|)$/.test(shown) ? `${value}${shown}` : `${value} ${shown}`;
+  return joinUnit(value, showUnit(unit));
 }

@@ -163,3 +163,8 @@ export function isCellCount(unit: Unit): boolean {
 export function asDecimal(value: number): number {
   return Math.round(value * 100) / 100 === value ? value : Number(value.toPrecision(7));
 }
+
+/** Joins a figure to a unit that `showUnit` gave, as in "135/min" and "38.4 °C". */
+export function joinUnit(figure: number | string, shownUnit: string): string {
+  return ["", "%", "/min"].includes(shownUnit) ? `${figure}${shownUnit}` : `${figure} ${shownUnit}`;
+}
